@@ -1,0 +1,1 @@
+"""Nightly GPU and HPC benchmarks on Apache Airflow."""

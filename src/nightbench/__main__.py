@@ -1,0 +1,3 @@
+from nightbench.cli.main import main
+
+main()

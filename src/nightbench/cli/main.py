@@ -1,0 +1,39 @@
+"""The entry point: finds the command, and turns errors into messages and exit codes."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+
+import typer
+
+from nightbench.cli import commands
+from nightbench.errors import NightbenchError
+
+BAD_INPUT = 2
+
+
+def _overview() -> None:
+    """Nightly GPU and HPC benchmarks: what got slower, whether that is real, and why."""
+
+
+def _application(wanted: str | None) -> typer.Typer:
+    modules = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+    application = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    application.callback()(_overview)
+    # Importing only the command that was asked for keeps the quick ones quick.
+    for name in [wanted] if wanted in modules else modules:
+        module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
+        application.command(name)(module.command)
+    return application
+
+
+def main() -> None:
+    progress = logging.getLogger("nightbench")
+    progress.addHandler(logging.StreamHandler(sys.stderr))
+    progress.setLevel(logging.INFO)
+    try:
+        _application(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="nightbench")
+    except NightbenchError as error:
+        print(f"nightbench: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""Postgres. Every function is handed a psycopg2 connection."""
