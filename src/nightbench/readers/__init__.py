@@ -1,0 +1,21 @@
+"""Benchmark output in, measurements out. Cheap to import: each format is loaded when it is first used."""
+
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import MAX_SERIES, Measurement, Reading
+from nightbench.readers.registry import MAX_BYTES, check_size, formats, read
+from nightbench.readers.table import Table, read_table
+from nightbench.readers.units import convert
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_SERIES",
+    "Measurement",
+    "ReaderOptions",
+    "Reading",
+    "Table",
+    "check_size",
+    "convert",
+    "formats",
+    "read",
+    "read_table",
+]

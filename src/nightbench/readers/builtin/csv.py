@@ -1,0 +1,230 @@
+"""CSV results: wide (a column a metric) or long (`metric,value[,unit]`)."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from nightbench.errors import ReadError
+from nightbench.readers.headers import name_key, plain_name, split_unit
+from nightbench.readers.numbers import is_missing, parse_cell
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import MAX_SERIES, Better, Collector, Metric, Reading, TooManySeries
+from nightbench.readers.table import NotANumber, Table, TooManyRows, read_table
+from nightbench.readers.text import quote
+from nightbench.readers.units import convert, is_unit
+
+_DIRECTIONS: dict[str, Better | None] = {"higher": "higher", "lower": "lower", "": None}
+
+
+def read(text: str, options: ReaderOptions, declared: Sequence[str] = ()) -> Reading:
+    repeated = options.repeated or "label"
+    named = options.labels if isinstance(options.labels, tuple) else None
+    try:
+        table = read_table(
+            text,
+            options.separator,
+            options.decimal,
+            expected=[*declared, *(named or ())]
+            if "value" not in text[:2000].lower()
+            else ["metric", "value"],
+            max_rows=2 * MAX_SERIES if repeated == "label" else None,
+        )
+    except TooManyRows:
+        raise TooManySeries from None
+    if len(table.header) > 2 * MAX_SERIES:
+        raise TooManySeries
+    table = _without_notes(table)
+    labels = None if named is None else {table.require(name): name for name in named}
+    if labels:
+        table = replace(table, text_columns=frozenset(labels))
+    found = Collector(repeated)
+    metric, value = table.find("metric"), table.find("value")
+    if metric is not None and value is not None:
+        _read_long(table, metric, value, labels, declared, found)
+        return found.reading()
+    return found.reading(_read_wide(table, labels, declared, found))
+
+
+def _without_notes(table: Table) -> Table:
+    """Drop sentences that stand alone in a row, such as a footer or the title of a second table."""
+    if len(table.header) < 2:
+        return table
+    notes = {
+        index
+        for index, row in enumerate(table.rows)
+        if not row[-1] and " " in row[0] and not any(row[1:]) and not parse_cell(row[0], any_unit=True)
+    }
+    if not notes:
+        return table
+    kept = [index for index in range(len(table.rows)) if index not in notes]
+    return replace(table, rows=[table.rows[i] for i in kept], lines=[table.lines[i] for i in kept])
+
+
+def _declared_as(header: str, declared: Sequence[str]) -> tuple[str, str | None] | None:
+    """The name and unit of a column or metric that the suite declares."""
+    name, unit = split_unit(header)
+    if header in declared:
+        return header, unit
+    for spelling in (header, name):
+        for wanted in declared:
+            if name_key(wanted) == name_key(spelling) and "*" not in wanted:
+                return wanted, unit
+    for spelling in (plain_name(name), name, header):
+        if any(fnmatchcase(spelling, wanted) for wanted in declared):
+            return spelling, unit
+    return None
+
+
+def _names(table: Table, declared: Sequence[str]) -> list[tuple[str, bool]]:
+    """Each column's name, and whether it is declared. Columns that would share a name keep their suffixes."""
+    names = []
+    for header in table.header:
+        match = _declared_as(header, declared) or _declared_with_unit(header, table, declared)
+        names.append((match[0], True) if match else (plain_name(split_unit(header)[0]), False))
+    uses = Counter(name for name, _ in names)
+    for column, header in enumerate(table.header):
+        if header and uses[names[column][0]] > 1 and header not in declared:
+            names[column] = (plain_name(header), False)
+    for name, count in Counter(name for name, _ in names if name).items():
+        if count > 1:
+            raise ReadError(f"{count} columns are named {quote(name)}; give each its own name")
+    return names
+
+
+def _declared_with_unit(header: str, table: Table, declared: Sequence[str]) -> tuple[str, str] | None:
+    """`latency_ms` and `Latency ms` are the declared `latency`, unless another column is."""
+    name, _, unit = header.replace("_", " ").rpartition(" ")
+    if name and len(unit) > 1 and unit != "min" and is_unit(unit):
+        for wanted in declared:
+            if name_key(wanted) == name_key(name) and table.find(wanted) is None:
+                return wanted, unit
+    return None
+
+
+def _read_wide(
+    table: Table, labels: dict[int, str] | None, declared: Sequence[str], found: Collector
+) -> list[str]:
+    names = _names(table, declared)
+    guessed: dict[int, str] = {}
+    metrics: list[tuple[Metric, list[float | None]]] = []
+    reason = None
+    for column, (name, is_declared) in enumerate(names):
+        if labels and column in labels:
+            continue
+        try:
+            values, unit = table.numbers(column, any_unit=is_declared)
+        except NotANumber as error:
+            if is_declared and (name in declared or _holds_a_number(table, column)):
+                raise
+            guessed[column], reason = name or f"column_{column + 1}", error
+            continue
+        if not is_declared and all(row[column].lower() == "none" for row in table.rows):
+            guessed[column] = name  # A setting such as `compression: none`.
+        elif name:
+            suffix = _declared_with_unit(table.header[column], table, declared) if is_declared else None
+            metrics.append((Metric(name, unit or (suffix[1] if suffix else None)), values))
+    if reason and not metrics:
+        raise ReadError(f"no column holds only numbers: {reason}")
+    for pairs, rows in _groups(table, guessed if labels is None else labels).items():
+        for metric, values in metrics:
+            found.extend(metric, [values[row] for row in rows], dict(pairs))
+    return [name for name, _ in names if name]
+
+
+def _holds_a_number(table: Table, column: int) -> bool:
+    return any(parse_cell(row[column]) for row in table.rows)
+
+
+def _groups(table: Table, labels: dict[int, str]) -> dict[tuple[tuple[str, str], ...], list[int]]:
+    """The rows of each label set. An empty cell is no label."""
+    if not labels:
+        return {(): list(range(len(table.rows)))}
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for row, cells in enumerate(zip(*map(table.texts, labels), strict=True)):
+        groups.setdefault(cells, []).append(row)
+        if len(groups) > MAX_SERIES:
+            raise TooManySeries
+    return {
+        tuple((name, cell) for name, cell in zip(labels.values(), cells, strict=True) if cell): rows
+        for cells, rows in groups.items()
+    }
+
+
+def _read_long(
+    table: Table,
+    metric: int,
+    value: int,
+    labels: dict[int, str] | None,
+    declared: Sequence[str],
+    found: Collector,
+) -> None:
+    # These three are what `nightbench parse` prints, so its output can be read back.
+    own = {"\0metric": metric} | {
+        f"\0{name}": column
+        for name, column in (
+            ("unit", table.find("unit") if table.find("unit") is not None else table.find("units")),
+            ("better", table.find("better")),
+            ("labels", table.find("labels")),
+        )
+        if column is not None
+    }
+    if labels is None:
+        # The only number of a long row is its value, so every other column tells rows apart.
+        others = enumerate(_names(table, ()))
+        labels = {at: name for at, (name, _) in others if name and at != value and at not in own.values()}
+    table = replace(table, text_columns=frozenset(labels))
+    values, written = table.quantities(value, any_unit=True)
+    units: dict[str, str | None] = {}
+    for pairs, rows in _groups(table, labels | {column: name for name, column in own.items()}).items():
+        cells = dict(pairs)
+        if "\0metric" not in cells:
+            if any(values[row] is not None for row in rows):
+                raise ReadError(f"line {table.lines[rows[0]]} has a value but no metric name")
+            continue
+        text = cells.pop("\0metric")
+        name, unit = _declared_as(text, declared) or _long_name(text)
+        given = cells.pop("\0unit", "")
+        unit = (None if is_missing(given) else given) or unit or split_unit(table.header[value])[1]
+        wanted = units.get(name) or unit or next((written[row] for row in rows if row in written), None)
+        units[name] = wanted
+        better = _direction(cells.pop("\0better", ""), table.lines[rows[0]])
+        cells |= _packed_labels(cells.pop("\0labels", ""))
+        series = [_in_unit(values[row], written.get(row, unit), wanted) for row in rows]
+        kept = wanted if all(fits for _, fits in series) else written.get(rows[-1], unit)
+        if kept != wanted and len({written.get(row, unit) for row in rows}) > 1:
+            raise ReadError(
+                f"line {table.lines[rows[0]]}: {quote(name)} is given in units of different kinds"
+            )
+        numbers = [number for number, _ in series] if kept == wanted else [values[row] for row in rows]
+        found.extend(Metric(name, kept, better, better is not None), numbers, cells)
+
+
+def _long_name(text: str) -> tuple[str, str | None]:
+    """A metric named in a cell stays as typed, less a suffix that is certainly a unit."""
+    name, unit = split_unit(text)
+    return (name, unit) if unit and unit != "min" and is_unit(unit) else (text, None)
+
+
+def _in_unit(value: float | None, unit: str | None, wanted: str | None) -> tuple[float | None, bool]:
+    if value is None or unit is None or wanted is None or unit == wanted:
+        return value, True
+    converted = convert(value, unit, wanted)
+    return converted, converted is not None
+
+
+def _direction(text: str, line: int) -> Better | None:
+    if text.lower() not in _DIRECTIONS:
+        raise ReadError(f'line {line}, column "better": {quote(text)} is neither "higher" nor "lower"')
+    return _DIRECTIONS[text.lower()]
+
+
+def _packed_labels(text: str) -> dict[str, str]:
+    try:
+        packed = json.loads(text or "{}", parse_float=str, parse_int=str)
+    except (ValueError, RecursionError):
+        packed = None
+    return (
+        {name: str(value) for name, value in packed.items()} if isinstance(packed, dict) else {"labels": text}
+    )

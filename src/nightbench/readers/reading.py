@@ -1,0 +1,122 @@
+"""What a reader returns, and the collector that keeps it free of duplicates and missing values."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from nightbench.errors import ReadError
+
+MAX_SERIES = 10_000
+
+Better = Literal["higher", "lower"]
+Repeated = Literal["label", "median", "last"]
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """One finite number. A headline one can fail a case when the suite declares no metrics."""
+
+    metric: str
+    value: float
+    labels: Mapping[str, str] = field(default_factory=dict)
+    unit: str | None = None
+    better: Better | None = None
+    headline: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One output, read. No two measurements share both metric and labels.
+
+    `columns` are the names found, with or without a value. `failure` is the tool's own verdict that its
+    answer is wrong.
+    """
+
+    measurements: tuple[Measurement, ...]
+    columns: tuple[str, ...] = ()
+    failure: str | None = None
+
+
+class Metric(NamedTuple):
+    """What a format knows about one of its numbers."""
+
+    name: str
+    unit: str | None = None
+    better: Better | None = None
+    headline: bool = False
+
+
+class TooManySeries(ReadError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"the output holds more than {MAX_SERIES:,} series (metrics times label sets); report fewer, "
+            "or, if the rows are samples of one thing, set `repeated: median`"
+        )
+
+
+class Collector:
+    """Gathers a format's numbers. Rows with the same metric and labels are settled as `repeated` says."""
+
+    def __init__(self, repeated: Repeated) -> None:
+        self._repeated = repeated
+        self._series: dict[tuple[str, tuple[tuple[str, str], ...]], tuple[Metric, list[float | None]]] = {}
+        self._size = 0
+        self._failures: dict[str, None] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._series)
+
+    def add(self, metric: Metric, value: float | None, labels: Mapping[str, str] | None = None) -> None:
+        self.extend(metric, [value], labels)
+
+    def extend(
+        self, metric: Metric, values: list[float | None], labels: Mapping[str, str] | None = None
+    ) -> None:
+        """Add successive rows of one series. A missing value keeps its place, so later rows keep theirs."""
+        key = (metric.name, tuple(sorted(labels.items())) if labels else ())
+        series = self._series.get(key)
+        if series is None:
+            self._series[key] = (metric, list(values))
+        elif series[0].unit != metric.unit:
+            raise ReadError(
+                f'"{metric.name}" is given both in {series[0].unit or "no unit"} and in '
+                f"{metric.unit or 'no unit'}; use one unit, or two names"
+            )
+        else:
+            series[1].extend(values)
+        self._size += len(values) if self._repeated == "label" else series is None
+        if self._size > MAX_SERIES:
+            raise TooManySeries
+
+    def fail(self, reason: str) -> None:
+        """Record the tool's own verdict that its answer is wrong."""
+        if len(self._failures) < 3:
+            self._failures[reason] = None
+
+    def reading(self, columns: Iterable[str] = ()) -> Reading:
+        found = []
+        for (name, pairs), (metric, values) in self._series.items():
+            for labels, value in self._settle(dict(pairs), values):
+                found.append(Measurement(name, value, labels, metric.unit, metric.better, metric.headline))
+        names = dict.fromkeys([*columns, *(name for name, _ in self._series)])
+        return Reading(tuple(found), tuple(names), "; ".join(self._failures) or None)
+
+    def _settle(
+        self, labels: dict[str, str], values: list[float | None]
+    ) -> list[tuple[dict[str, str], float]]:
+        if self._repeated == "label" and len(values) > 1:
+            name = "row"
+            while name in labels:
+                name += "_"
+            return [
+                ({**labels, name: str(row)}, value)
+                for row, value in enumerate(values, 1)
+                if value is not None and math.isfinite(value)
+            ]
+        wanted = values[-1:] if self._repeated == "last" else values
+        finite = sorted([value for value in wanted if value is not None and math.isfinite(value)])
+        if not finite:
+            return []
+        middle, odd = divmod(len(finite), 2)
+        return [(labels, finite[middle] if odd else finite[middle - 1] / 2 + finite[middle] / 2)]
