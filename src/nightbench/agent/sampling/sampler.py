@@ -1,0 +1,170 @@
+"""The sampler's loop, and the small files through which others steer and watch it."""
+
+import contextlib
+import json
+import os
+import signal
+import time
+from typing import Any, Dict, Optional
+
+from ..gpus.driver import Reading
+from ..gpus.vendors import VENDORS
+from .gpu_watch import GpuWatch
+from .host_load import HostLoad
+from .process_tree import process, read_bytes
+from .stream import HOST, Writer, plain_name
+
+_POLL_S = 0.05
+_FLUSH_S = 0.9
+_SHORTEST_INTERVAL_S = 0.01
+_FIRST_READING_PATIENCE_S = 20.0
+_LAST_READING_PATIENCE_S = 0.25
+# With hundreds of processes to read, the host is sampled less often: at most this much CPU for each interval.
+_HOST_BUDGET_S = 0.001
+_SLOWEST_HOST_INTERVAL_S = 2.0
+
+
+def sample(
+    folder: str, interval_s: float, owner_pid: Optional[int] = None, scope: Optional[str] = None
+) -> None:
+    """Samples until `folder/stop` appears, SIGTERM arrives or the owner is gone.
+
+    `folder/ready` appears after the first sample, and `folder/stopped` after the last.
+    """
+    os.makedirs(folder, exist_ok=True)
+    # A `stop` with no `stopped` is meant for this sampler, which was slow to start.
+    if os.path.exists(os.path.join(folder, "stopped")):
+        for name in ("ready", "stop", "stopped"):
+            with contextlib.suppress(FileNotFoundError):
+                os.remove(os.path.join(folder, name))
+    sampler = _Sampler(folder, interval_s, owner_pid, scope)
+    signal.signal(signal.SIGTERM, sampler.terminate)
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    try:
+        sampler.run()
+    finally:
+        sampler.close()
+        _publish(folder, "stopped", "")
+
+
+def set_interval(folder: str, seconds: float) -> None:
+    """Changes the pace of the sampler that writes to this folder."""
+    if read_bytes(os.path.join(folder, "interval")) != repr(seconds).encode("ascii"):
+        _publish(folder, "interval", repr(seconds))
+
+
+def latest(folder: str) -> Dict[str, Any]:
+    """`{"host": reading, "gpus": [reading with uuid and index]}`, at most a second old; empty before the first."""
+    try:
+        return dict(json.loads(read_bytes(os.path.join(folder, "latest.json"), 1 << 20).decode("ascii")))
+    except (ValueError, TypeError):
+        return {}
+
+
+def _publish(folder: str, name: str, text: str) -> None:
+    """Telemetry never fails a benchmark, so neither does a full disk here."""
+    draft = os.path.join(folder, ".{}.{}".format(name, os.getpid()))
+    with contextlib.suppress(OSError):
+        with open(draft, "wb", buffering=0) as file:
+            file.write(text.encode("ascii"))
+        os.replace(draft, os.path.join(folder, name))
+
+
+class _Sampler:
+    def __init__(
+        self, folder: str, interval_s: float, owner_pid: Optional[int], scope: Optional[str]
+    ) -> None:
+        self._folder = folder
+        self._stop_file, self._interval_file = os.path.join(folder, "stop"), os.path.join(folder, "interval")
+        self._interval_s = max(interval_s, _SHORTEST_INTERVAL_S)
+        self._owner_pid = owner_pid
+        self._owner = None if owner_pid is None else process(owner_pid)
+        self._terminated = False
+        self._writer = Writer(folder)
+        self._host = HostLoad(owner_pid, scope)
+        self._host_cost_s = self._host_due = self._owner_due = 0.0
+        self._watches = [GpuWatch(vendor, self._record_gpu) for vendor in VENDORS]
+        self._newest_host: Reading = {}
+        self._newest_gpus: Dict[str, Dict[str, Any]] = {}
+
+    def terminate(self, *_signal: object) -> None:
+        self._terminated = True
+
+    def run(self) -> None:
+        self._read_interval()
+        self._read_gpus_and_wait(_FIRST_READING_PATIENCE_S, may_stop=True)
+        self._watches = [watch for watch in self._watches if not watch.is_absent]
+        self._read_host()
+        self._flush()
+        _publish(self._folder, "ready", "")
+        sampled = flushed = time.monotonic()
+        while not self._should_stop():
+            self._read_interval()
+            now = time.monotonic()
+            for watch in self._watches:
+                watch.collect()
+            if now >= sampled + self._interval_s:
+                # Keeping to the beat avoids drift; after a stall there is no burst to catch up.
+                sampled = now - (now - sampled) % self._interval_s
+                if now >= self._host_due:
+                    self._read_host()
+                for watch in self._watches:
+                    watch.ask(self._interval_s)
+            if now >= flushed + _FLUSH_S:
+                flushed = now
+                self._flush()
+            time.sleep(max(0.0, min(_POLL_S, sampled + self._interval_s - time.monotonic())))
+        self._read_host()
+        self._await_gpus(_LAST_READING_PATIENCE_S, may_stop=False)
+        self._read_gpus_and_wait(_LAST_READING_PATIENCE_S, may_stop=False)
+
+    def close(self) -> None:
+        self._flush()
+        self._writer.close()
+        for watch in self._watches:
+            watch.close()
+
+    def _should_stop(self) -> bool:
+        if self._owner_pid is not None and time.monotonic() >= self._owner_due:
+            self._owner_due = time.monotonic() + 0.5
+            owner = process(self._owner_pid)
+            if not owner or not self._owner or owner.is_zombie or owner.started != self._owner.started:
+                self._terminated = True
+        return self._terminated or os.access(self._stop_file, os.F_OK)
+
+    def _read_interval(self) -> None:
+        if os.access(self._interval_file, os.F_OK):
+            with contextlib.suppress(ValueError):
+                self._interval_s = max(_SHORTEST_INTERVAL_S, float(read_bytes(self._interval_file)))
+
+    def _read_gpus_and_wait(self, patience_s: float, *, may_stop: bool) -> None:
+        for watch in self._watches:
+            watch.ask(self._interval_s, at_once=True)
+        self._await_gpus(patience_s, may_stop=may_stop)
+
+    def _await_gpus(self, patience_s: float, *, may_stop: bool) -> None:
+        deadline = time.monotonic() + patience_s
+        for watch in self._watches:
+            while watch.is_waiting and time.monotonic() < deadline and not (may_stop and self._should_stop()):
+                watch.collect(_POLL_S)
+
+    def _read_host(self) -> None:
+        began = time.process_time()
+        reading = self._host.read()
+        if self._newest_host:  # the first reading sorts every process on the host, once
+            self._host_cost_s += (time.process_time() - began - self._host_cost_s) / 8
+        beats = int(min(self._host_cost_s / _HOST_BUDGET_S + 1, _SLOWEST_HOST_INTERVAL_S / self._interval_s))
+        beats = max(1, beats)
+        self._host_due = time.monotonic() + (beats - 1) * self._interval_s
+        reading["interval_s"] = beats * self._interval_s
+        self._writer.add(HOST, "", reading)
+        self._newest_host = reading
+
+    def _record_gpu(self, uuid: str, index: int, reading: Reading) -> None:
+        self._writer.add(plain_name(uuid), index, reading)
+        self._newest_gpus[uuid] = dict(reading, uuid=uuid, index=index)
+
+    def _flush(self) -> None:
+        self._writer.flush()
+        newest = {"host": self._newest_host, "gpus": list(self._newest_gpus.values())}
+        _publish(self._folder, "latest.json", json.dumps(newest))
