@@ -53,7 +53,7 @@ def _chosen_command(chosen: str) -> list[str]:
         command = []
     if not command or not shutil.which(command[0]):
         raise NightbenchError(
-            f"NIGHTBENCH_ALLURE is {chosen!r}, which cannot be run. Set it to Allure 3's command, or unset it."
+            f"NIGHTBENCH_ALLURE is {chosen!r}, which cannot be run. Name Allure 3's command, or unset it."
         )
     return command
 
