@@ -1,0 +1,113 @@
+"""A validated suite with its cases, and the choice of some of them for one run."""
+
+import fnmatch
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from nightbench.errors import SuiteError
+from nightbench.suite.benchmark import MAX_REPEATS, Benchmark
+from nightbench.suite.model import Settings
+from nightbench.suite.targets import Target
+from nightbench.suite.values import suggestion
+
+
+@dataclass(frozen=True)
+class Case:
+    """One combination of a benchmark's values on one target."""
+
+    target: str
+    benchmark: str
+    id: str
+    params: Mapping[str, str]
+    spec: Benchmark
+    target_spec: Target
+
+
+@dataclass(frozen=True)
+class Suite:
+    settings: Settings
+    cases: tuple[Case, ...]
+    text: str
+    inputs: Mapping[str, str]
+    """The text of other files that the suite was read from, such as templates."""
+    left_out: tuple[str, ...] = ()
+    """Combinations that could never run, each with the reason."""
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    def benchmark_names(self) -> list[str]:
+        return list(dict.fromkeys(case.benchmark for case in self.cases))
+
+    def tags(self) -> list[str]:
+        return sorted({tag for case in self.cases for tag in case.spec.tags})
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a manual run may choose. The default is the whole suite as written."""
+
+    targets: tuple[str, ...] = ()
+    benchmarks: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    cases: str = ""
+    repeats: int | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def is_everything(self) -> bool:
+        return not (self.targets or self.benchmarks or self.tags or self.cases)
+
+
+def select(suite: Suite, selection: Selection) -> Suite:
+    _check_known("target", selection.targets, suite.settings.targets)
+    _check_known("benchmark", selection.benchmarks, suite.benchmark_names())
+    _check_known("tag", selection.tags, suite.tags())
+    if selection.repeats is not None and not 1 <= selection.repeats <= MAX_REPEATS:
+        raise SuiteError(f"repeats is {selection.repeats}; choose 1 to {MAX_REPEATS}")
+    on_targets = [c for c in suite.cases if not selection.targets or c.target in selection.targets]
+    chosen = {(case.target, case.id) for case in on_targets if _wanted(case, selection)}
+    if not chosen:
+        raise SuiteError(
+            f"the selection matches no case of {suite.name}; `nightbench plan` lists them, "
+            f"such as {suite.cases[0].id}"
+        )
+    while needed := _needed(suite, chosen) - chosen:
+        chosen |= needed
+    cases = [case for case in suite.cases if (case.target, case.id) in chosen]
+    if selection.repeats:
+        cases = [replace(c, spec=c.spec.model_copy(update={"repeats": selection.repeats})) for c in cases]
+    return replace(suite, cases=tuple(cases))
+
+
+def checks_of(case: Case, candidates: Iterable[Case]) -> list[Case]:
+    """The cases that `needs` refers to: those that agree on shared parameters, on this target if it has any."""
+    found = []
+    agreeing = [c for c in candidates if all(c.params.get(k, v) == v for k, v in case.params.items())]
+    for name in case.spec.needs:
+        named = [other for other in agreeing if other.benchmark == name]
+        found += [other for other in named if other.target == case.target] or named
+    return found
+
+
+def _needed(suite: Suite, chosen: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    needing = [case for case in suite.cases if case.spec.needs and (case.target, case.id) in chosen]
+    names = {name for case in needing for name in case.spec.needs}
+    candidates = [case for case in suite.cases if case.benchmark in names]
+    return {(check.target, check.id) for case in needing for check in checks_of(case, candidates)}
+
+
+def _check_known(kind: str, wanted: Iterable[str], known: Iterable[str]) -> None:
+    for name in wanted:
+        if name not in known:
+            raise SuiteError(f'the suite has no {kind} "{name}"; {suggestion(name, known)}')
+
+
+def _wanted(case: Case, selection: Selection) -> bool:
+    # Brackets are part of every case id, so only * and ? are special.
+    pattern = selection.cases.replace("[", "[[]")
+    return (
+        (not selection.benchmarks or case.benchmark in selection.benchmarks)
+        and (not selection.tags or not set(selection.tags).isdisjoint(case.spec.tags))
+        and (not pattern or case.benchmark == pattern or fnmatch.fnmatchcase(case.id, pattern))
+    )
