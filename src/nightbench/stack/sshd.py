@@ -1,5 +1,6 @@
 """A private OpenSSH server on a loopback port that admits one user, this one, with one generated key."""
 
+import logging
 import os
 import pwd
 import re
@@ -14,6 +15,8 @@ from nightbench.stack.daemon import Daemon
 from nightbench.stack.processes import own_children
 from nightbench.stack.state import LOOPBACK, KeptPort, write_private
 from nightbench.tools import ssh_path, sshd_path
+
+log = logging.getLogger(__name__)
 
 
 class Sshd:
@@ -67,6 +70,12 @@ class Sshd:
         write_private(self.folder / "sshd_config", self._server_config())
         command = [str(sshd_path(self._tools)), "-f", str(self.folder / "sshd_config")]
         _prepare_system(command)
+        if _root_password_is_locked() and b"UsePAM" in _check(command).stderr:
+            log.warning(
+                "root's password is locked and %s lacks PAM, so it will refuse the demo's login. "
+                "Install the system's OpenSSH server, or run nightbench as an ordinary user.",
+                command[0],
+            )
         # From 9.8 on, sshd shuts out an address after a few failed logins, and all our clients share one.
         unpunished = [*command, "-o", "PerSourcePenalties=no"]
         command = command if _complaint(unpunished) else unpunished
@@ -113,7 +122,7 @@ class Sshd:
             "PasswordAuthentication no",
             "KbdInteractiveAuthentication no",
             "PermitRootLogin prohibit-password",
-            f"UsePAM {'yes' if _root_password_is_locked() else 'no'}",
+            *(["UsePAM yes"] if _root_password_is_locked() else []),
             # The folder is private, but one above it, such as /tmp, need not be.
             "StrictModes no",
             "PidFile none",
@@ -149,6 +158,7 @@ def _prepare_system(command: list[str]) -> None:
     if "Privilege separation user sshd does not exist" in _complaint(command):
         useradd = shutil.which("useradd", path="/usr/sbin:/sbin:/usr/bin")
         if useradd:
+            log.info("Adding the system account sshd, which OpenSSH needs when root starts it")
             options = ["--system", "--no-create-home", "--home-dir=/run/sshd", "--shell=/usr/sbin/nologin"]
             subprocess.run([useradd, *options, "sshd"], capture_output=True)
     if missing := re.search(r"Missing privilege separation directory: (\S+)", _complaint(command)):
@@ -157,8 +167,12 @@ def _prepare_system(command: list[str]) -> None:
         raise NightbenchError(f"{command[0]} cannot start: {complaint}")
 
 
+def _check(command: list[str]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run([*command, "-t"], stdin=subprocess.DEVNULL, capture_output=True)
+
+
 def _complaint(command: list[str]) -> str:
-    done = subprocess.run([*command, "-t"], stdin=subprocess.DEVNULL, capture_output=True)
+    done = _check(command)
     return (done.stderr.decode(errors="replace").strip() or "no reason given") if done.returncode else ""
 
 
