@@ -1,0 +1,165 @@
+"""Sets two sets of measurements side by side."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from nightbench.errors import NightbenchError
+from nightbench.verdict.scale import (
+    DEFAULT_MIN_CHANGE,
+    LEAST_NOISE,
+    Better,
+    Floats,
+    Scale,
+    check_min_change,
+    finite,
+    worse_sign,
+)
+
+Key = TypeVar("Key", bound=Hashable)
+Outcome = Literal[
+    "regressed", "improved", "changed", "same", "not judged", "only in base", "only in candidate"
+]
+"""Of these, "same" means that no difference was shown, and "changed" is one with no known direction."""
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The repeats of one series. Leave a side empty where the series is missing."""
+
+    base: Sequence[float | None]
+    candidate: Sequence[float | None]
+    better: Better
+    min_change: float = DEFAULT_MIN_CHANGE
+
+
+@dataclass(frozen=True)
+class Ratio:
+    value: float
+    low: float | None = None
+    high: float | None = None
+    """With `low`, the confidence interval; None where a single repeat leaves the noise unknown."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    outcome: Outcome
+    base: float | None
+    candidate: float | None
+    """With `base`, the geometric mean of the repeats; the plain mean if any is zero or negative."""
+    ratio: Ratio | None = None
+    """Candidate over base; None unless every value is positive."""
+    p_value: float | None = None
+    """Two-sided, and already corrected for the number of series."""
+
+
+@dataclass(frozen=True)
+class Comparison(Generic[Key]):
+    series: dict[Key, Difference]
+    speedup: Ratio | None
+    """The geometric mean of the ratios, each turned so that above 1 is better."""
+    series_in_speedup: int
+    """Those with a ratio and a known direction."""
+
+    @property
+    def regressed(self) -> bool:
+        return any(difference.outcome == "regressed" for difference in self.series.values())
+
+
+@dataclass(frozen=True)
+class _Test:
+    shift: float
+    error: float
+    freedom: float
+
+    @property
+    def p_value(self) -> float:
+        return 2 * float(stdtr(self.freedom, -abs(self.shift) / self.error))
+
+
+def compare(series: Mapping[Key, Sides], *, confidence: float = 0.95) -> Comparison[Key]:
+    """Compare every series. With no real difference, the chance that any is flagged is 1 - `confidence`."""
+    if not 0 < confidence < 1:
+        raise NightbenchError(f"confidence is {confidence}; give a share between 0 and 1, such as 0.95")
+    differences: dict[Key, Difference] = {}
+    tests: dict[Key, _Test] = {}
+    for key, sides in series.items():
+        differences[key], test = _compare_one(sides, confidence)
+        if test:
+            tests[key] = test
+    corrected = 0.0
+    # Holm's method, which holds however the series depend on each other.
+    for rank, key in enumerate(sorted(tests, key=lambda key: tests[key].p_value)):
+        corrected = min(max(corrected, (len(tests) - rank) * tests[key].p_value), 1.0)
+        outcome = differences[key].outcome if corrected < 1 - confidence else "same"
+        differences[key] = replace(differences[key], outcome=outcome, p_value=corrected)
+    gains = [
+        (-worse_sign(series[key].better) * math.log(difference.ratio.value), tests.get(key))
+        for key, difference in differences.items()
+        if difference.ratio and difference.ratio.value > 0 and series[key].better
+    ]
+    return Comparison(differences, _geometric_mean(gains, confidence), len(gains))
+
+
+def _compare_one(sides: Sides, confidence: float) -> tuple[Difference, _Test | None]:
+    """The outcome is the one that applies if the difference turns out to be significant."""
+    check_min_change(sides.min_change)
+    worse, base, candidate = worse_sign(sides.better), finite(sides.base), finite(sides.candidate)
+    if not base and not candidate:
+        return Difference("not judged", None, None), None
+    scale = Scale.of(base + candidate)
+    old, new = scale.levels(base), scale.levels(candidate)
+    means = [scale.value(float(side.mean())) if len(side) else None for side in (old, new)]
+    if not base or not candidate:
+        return Difference("only in base" if base else "only in candidate", means[0], means[1]), None
+    shift, test = float(new.mean() - old.mean()), _t_test(old, new)
+    ratio = _ratio(shift, test, confidence) if scale.unit is None else None
+    outcome: Outcome = "regressed" if worse * shift > 0 else "improved" if worse else "changed"
+    if not scale.matters(float(old.mean()), shift, sides.min_change):
+        outcome = "same"
+    return Difference(outcome if test else "not judged", means[0], means[1], ratio), test
+
+
+def _t_test(old: Floats, new: Floats) -> _Test | None:
+    freedom: float = len(old) + len(new) - 2
+    if freedom < 2:
+        return None
+    # With equal counts the pooled test tolerates unequal noise, and has more power than Welch's.
+    if len(old) == len(new) or min(len(old), len(new)) == 1:
+        variance = (
+            float(old.var() * len(old) + new.var() * len(new)) / freedom * (1 / len(old) + 1 / len(new))
+        )
+    else:
+        parts = [
+            (max(float(side.var(ddof=1)), LEAST_NOISE**2) / len(side), len(side) - 1) for side in (old, new)
+        ]
+        variance, freedom = _sum_of_variances(parts)
+    return _Test(float(new.mean() - old.mean()), max(math.sqrt(variance), LEAST_NOISE), freedom)
+
+
+def _sum_of_variances(parts: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """The sum, and its degrees of freedom by Welch and Satterthwaite."""
+    total = sum(variance for variance, _ in parts)
+    return total, total**2 / sum(variance**2 / freedom for variance, freedom in parts)
+
+
+def _ratio(shift: float, test: _Test | None, confidence: float) -> Ratio:
+    as_ratio = Scale(None).value
+    if test is None:
+        return Ratio(as_ratio(shift))
+    margin = float(stdtrit(test.freedom, (1 + confidence) / 2)) * test.error
+    return Ratio(as_ratio(shift), as_ratio(shift - margin), as_ratio(shift + margin))
+
+
+def _geometric_mean(gains: Sequence[tuple[float, _Test | None]], confidence: float) -> Ratio | None:
+    if not gains:
+        return None
+    shift, tests = float(np.mean([gain for gain, _ in gains])), [test for _, test in gains if test]
+    if len(tests) < len(gains):
+        return _ratio(shift, None, confidence)
+    variance, freedom = _sum_of_variances([(test.error**2, test.freedom) for test in tests])
+    return _ratio(shift, _Test(shift, math.sqrt(variance) / len(tests), freedom), confidence)
