@@ -87,12 +87,19 @@ class AirflowServer:
             self.daemons[name].wait_until(ready, _START_TIMEOUT_S, interval_s=0.25)
 
     def stop(self, names: Collection[str]) -> None:
+        workers = [self.daemons[name] for name in names if name != "api-server"]
+        for daemon in workers:
+            daemon.ask_to_stop()
+        if "triggerer" in names:
+            # It waits 10 s for its runner, which in turn waits for a reply from it. Without the runner it
+            # signs off in good order, and the next triggerer takes its work over at once.
+            self.daemons["triggerer"].kill_children(after_s=1)
+        for daemon in workers:
+            daemon.stop(grace_s=10)
         # Running tasks report to the API server, so it goes last.
-        for group in ([n for n in names if n != "api-server"], [n for n in names if n == "api-server"]):
-            for name in group:
-                self.daemons[name].ask_to_stop()
-            for name in group:
-                self.daemons[name].stop(grace_s=10)
+        if "api-server" in names:
+            self.daemons["api-server"].ask_to_stop()
+            self.daemons["api-server"].stop(grace_s=1.5)
 
     def stored_connection(self, conn_id: str, environment: Mapping[str, str]) -> str | None:
         """The REST API masks passwords, so this asks the command line."""

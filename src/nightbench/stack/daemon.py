@@ -102,15 +102,19 @@ class Daemon:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, how)
 
+    def kill_children(self, after_s: float) -> None:
+        self._wait_for_end(after_s)
+        for member in self._session():
+            if member.parent == self.pid:
+                member.kill()
+
     def stop(self, grace_s: float, also: Iterable[Process] = ()) -> None:
         """Give it `grace_s` to end, then kill what is left of its session, and `also`.
 
         A benchmark agent has a session of its own, so it goes on measuring.
         """
         doomed = {*self._session(), *also}
-        deadline = time.monotonic() + grace_s
-        while self.pid and time.monotonic() < deadline:
-            time.sleep(0.02)
+        self._wait_for_end(grace_s)
         deadline = time.monotonic() + 30
         while doomed := {member for member in doomed.union(self._session()) if member.is_alive()}:
             if time.monotonic() > deadline:
@@ -120,6 +124,11 @@ class Daemon:
                 member.kill()
             time.sleep(0.02)
         self._pid_file.unlink(missing_ok=True)
+
+    def _wait_for_end(self, timeout_s: float) -> None:
+        deadline = time.monotonic() + timeout_s
+        while self.pid and time.monotonic() < deadline:
+            time.sleep(0.02)
 
     def _session(self) -> list[Process]:
         record = self._record()

@@ -21,6 +21,7 @@ from nightbench.tools import postgres_bin
 
 # For root alone, and only when the tools folder is out of reach of the account that runs the server.
 _PUBLIC_TOOLS = Path("/var/lib/nightbench/tools")
+_WORKERS_END_S = 15  # The workers of a killed server take a moment to notice.
 
 
 class Postgres:
@@ -141,7 +142,7 @@ class Postgres:
     def _clear_remains(self) -> None:
         """After a crash the lock file's pid may be a stranger's, and Postgres would refuse to start."""
         data = (self._cluster / "data").resolve()
-        deadline = time.monotonic() + 15  # The workers of a killed server take a moment to notice.
+        deadline = time.monotonic() + _WORKERS_END_S
         while users := [p.pid for p in all_processes() if p.name == "postgres" and _works_in(p.pid, data)]:
             if time.monotonic() > deadline:
                 raise NightbenchError(f"another Postgres (pid {min(users)}) is using {data}; stop it first")

@@ -158,13 +158,14 @@ class Stack:
     def _start(self) -> None:
         self.suites.mkdir(exist_ok=True)
         with ThreadPoolExecutor() as background:
-            background.submit(self._install_allure)
+            allure = background.submit(self._install_allure)
             sshd = background.submit(self.sshd.start)
             self.postgres.start()
             self.postgres.ensure_database(_AIRFLOW_DATABASE)
             self.postgres.ensure_database(_RESULTS_DATABASE)
             sshd.result()
             self._start_airflow()
+            allure.result()
 
     def _start_airflow(self) -> None:
         if "api-server" not in self.status().running:

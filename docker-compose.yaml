@@ -1,0 +1,148 @@
+# nightbench on a team's server: `docker compose up --build --detach`. See docs/deployment.md.
+name: nightbench
+
+x-image: &image
+  build: .
+  init: true
+
+x-airflow: &airflow
+  <<: *image
+  restart: unless-stopped
+  environment:
+    # The embedded stack's settings; src/nightbench/stack/settings.py gives the reasons.
+    AIRFLOW__CORE__EXECUTOR: LocalExecutor
+    AIRFLOW__CORE__LOAD_EXAMPLES: "False"
+    AIRFLOW__CORE__AUTH_MANAGER: airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager
+    AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS: admin:admin
+    AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS: "False"
+    AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION: "False"
+    AIRFLOW__CORE__PARALLELISM: "8"
+    AIRFLOW__CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL: "0"
+    AIRFLOW__DAG_PROCESSOR__REFRESH_INTERVAL: "2"
+    AIRFLOW__DAG_PROCESSOR__BUNDLE_REFRESH_CHECK_INTERVAL: "1"
+    AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL: "30"
+    AIRFLOW__DAG_PROCESSOR__PRINT_STATS_INTERVAL: "0"
+    AIRFLOW__LOGGING__NAMESPACE_LEVELS: airflow.dag_processing.manager=WARNING
+    AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME: "0.5"
+    AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT: "90"
+    AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL: "30"
+    AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT: "30"
+
+    AIRFLOW__API__HOST: 0.0.0.0
+    AIRFLOW__API__PORT: "8080"
+    AIRFLOW__API__BASE_URL: ${NIGHTBENCH_URL:-http://127.0.0.1:${NIGHTBENCH_PORT:-8080}}
+    AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
+
+    AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_CMD: cat /secrets/airflow_database
+    AIRFLOW__CORE__FERNET_KEY_CMD: cat /secrets/fernet_key
+    AIRFLOW__API__SECRET_KEY_CMD: cat /secrets/api_secret
+    AIRFLOW__API_AUTH__JWT_SECRET_CMD: cat /secrets/jwt_secret
+    AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE: /secrets/logins.json
+
+    AIRFLOW__CORE__DAGS_FOLDER: /opt/nightbench/dags
+    AIRFLOW__CORE__PLUGINS_FOLDER: /opt/nightbench/plugins
+    AIRFLOW_HOME: /var/lib/nightbench/airflow
+    NIGHTBENCH_HOME: /var/lib/nightbench
+    NIGHTBENCH_RUNS: /var/lib/nightbench/runs
+  volumes:
+    - state:/var/lib/nightbench
+    - secrets:/secrets
+    - ./dags:/opt/nightbench/dags:ro
+    - ./plugins:/opt/nightbench/plugins:ro
+    - ./include/suites:/opt/nightbench/include/suites:ro
+    - ./include/workloads:/opt/nightbench/include/workloads:ro
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+
+x-health: &health
+  interval: 60s
+  timeout: 30s
+  retries: 3
+  start_period: 120s
+
+services:
+  secrets:
+    <<: *image
+    command: [python, docker/make_secrets.py, /secrets, /demo-keys]
+    volumes:
+      - secrets:/secrets
+      - demo-keys:/demo-keys
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    command: [postgres, --max_connections=200]
+    shm_size: 256m
+    environment:
+      POSTGRES_USER: nightbench
+      POSTGRES_PASSWORD_FILE: /secrets/postgres_password
+      POSTGRES_DB: airflow
+    ports:
+      - 127.0.0.1:${NIGHTBENCH_POSTGRES_PORT:-5432}:5432
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - secrets:/secrets:ro
+      - ./docker/create-results-database.sh:/docker-entrypoint-initdb.d/create-results-database.sh:ro
+    healthcheck:
+      <<: *health
+      # Over TCP, which the image's temporary server for first-time set-up does not listen on.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=nightbench, --dbname=airflow]
+      interval: 5s
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+
+  migrate:
+    <<: *airflow
+    restart: "no"
+    # The import leaves alone a connection that exists, so edits in the UI last.
+    command: [sh, -c, airflow db migrate && airflow connections import /secrets/connections.json]
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  api-server:
+    <<: *airflow
+    command: [airflow, api-server]
+    ports:
+      - 127.0.0.1:${NIGHTBENCH_PORT:-8080}:8080
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/api/v2/monitor/health')"]
+
+  scheduler:
+    <<: *airflow
+    command: [airflow, scheduler, --skip-serve-logs]
+    healthcheck:
+      <<: *health
+      test: [CMD, airflow, jobs, check, --job-type, SchedulerJob, --local]
+
+  triggerer:
+    <<: *airflow
+    command: [airflow, triggerer, --skip-serve-logs]
+    healthcheck:
+      <<: *health
+      test: [CMD, airflow, jobs, check, --job-type, TriggererJob, --local]
+
+  dag-processor:
+    <<: *airflow
+    command: [airflow, dag-processor]
+    healthcheck:
+      <<: *health
+      test: [CMD, airflow, jobs, check, --job-type, DagProcessorJob, --local]
+
+  demo-target:
+    <<: *image
+    restart: unless-stopped
+    command: [/usr/sbin/sshd, -D, -e, -f, /opt/nightbench/docker/sshd_config]
+    volumes:
+      - demo-keys:/demo-keys:ro
+    healthcheck:
+      <<: *health
+      test: [CMD, ssh-keyscan, -p, "2222", 127.0.0.1]
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+
+volumes:
+  postgres:
+  state:
+  secrets:
+  demo-keys:
