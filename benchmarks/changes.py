@@ -48,10 +48,10 @@ def otava(values: Floats, max_pvalue: float = 0.001, min_magnitude: float = 0.0)
     return [point.index for point in found]
 
 
-def asv(values: Floats, errors: float = 0.0) -> list[int]:
-    """With `errors`, a step must exceed that many times the spread of its two sides."""
-    steps = importlib.import_module("asv.step_detect").detect_steps(values.tolist())
-    pairs = pairwise(steps)
+def asv(values: Floats, nights: int = 1, errors: float = 0.0) -> list[int]:
+    """Its raw steps, between levels that last `nights` and differ by `errors` times their spread."""
+    levels = importlib.import_module("asv.step_detect").detect_steps(values.tolist())
+    pairs = pairwise(level for level in levels if level[1] - level[0] >= nights)
     return [new[0] for old, new in pairs if abs(new[2] - old[2]) > errors * max(old[4], new[4])]
 
 
@@ -66,7 +66,7 @@ def ruptures(values: Floats, penalty: float = 2.0) -> list[int]:
 
 PEERS: dict[str, tuple[Detector, list[Detector]]] = {
     "otava": (otava, [partial(otava, max_pvalue=p, min_magnitude=0.01) for p in (1e-5, 1e-7, 1e-9)]),
-    "asv": (asv, [partial(asv, errors=errors) for errors in (1, 2, 3)]),
+    "asv": (asv, [partial(asv, nights=3, errors=errors) for errors in (1, 2, 3)]),
     "ruptures": (ruptures, [partial(ruptures, penalty=penalty) for penalty in (4, 8, 12, 16, 24)]),
 }
 

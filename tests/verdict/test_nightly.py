@@ -225,3 +225,11 @@ def test_random_histories_always_get_a_judgement_that_can_be_stored():
                 assert "nan" not in repr(judged)
             if rng.random() < 0.3:
                 series.memory = series.memory.accepted()
+
+
+def test_tight_repeats_do_not_make_a_short_history_look_certain():
+    values = [100, 101, 99, 100.5, 99.5]
+    history = [
+        Point(at, value, repeats=[value - 0.001, value, value + 0.001]) for at, value in enumerate(values)
+    ]
+    assert judge_night(history, Point(5, 112, remeasured=[112] * 6), better="lower").state == "suspect"

@@ -13,7 +13,7 @@ from nightbench.verdict.scale import Floats, median, median_variance
 from nightbench.verdict.segments import MIN_SEGMENT, Move, spread
 
 MAX_REMEASUREMENTS = 6
-_CHANCE = 5e-6
+_CHANCE = 3e-6
 """The one-sided chance of noise below which a run of up to three nights is confirmed."""
 _CHANCE_OF_LONG_RUN = 2e-7
 """Stricter, since its start was picked from many and a false one takes longer to clear."""
@@ -54,7 +54,9 @@ def weigh(nights: Nights, start: int, baseline: Baseline, suite: SuiteNoise) -> 
     unheard_of = abs(shift) > _precedent(nights, baseline, length, suite)
     proven = chance < limit and unheard_of and _holds_throughout(nights, run, baseline.level, shift)
     at_best, _ = chance_and_error(abs(shift) + error, [*counts[:-1], 1 + MAX_REMEASUREMENTS])
-    move = Move(start, start, baseline.level, baseline.level + shift, error, max(int(noise.freedom), 1))
+    move = Move(
+        start, start, baseline.level, baseline.level + shift, error, round(noise.weights @ noise.freedom)
+    )
     return Evidence(start, baseline, move, proven, unheard_of and at_best < limit, -length * shift**2)
 
 

@@ -44,7 +44,7 @@ class Explanations:
 
     weights: Floats
     variances: Floats
-    freedom: float
+    freedom: Floats
 
 
 def learn_suite_noise(histories: Iterable[Sequence[Point]]) -> SuiteNoise:
@@ -77,8 +77,10 @@ def learn_suite_noise(histories: Iterable[Sequence[Point]]) -> SuiteNoise:
 def explain_noise(nights: Nights, baseline: Baseline, suite: SuiteNoise) -> Explanations:
     ratio, freedom = _fleeting_ratio(nights, baseline)
     weights = np.array(suite.share_weights) * _likelihoods(ratio, freedom, baseline.freedom)
-    pooled = (baseline.freedom + freedom * ratio / FLEETING_SHARES) / (baseline.freedom + freedom)
-    return Explanations(weights / weights.sum(), baseline.noise**2 * pooled, baseline.freedom + freedom)
+    # A small share is known only to within a large factor, so it says nothing about the whole variance.
+    telling = np.where(FLEETING_SHARES > 0.2, freedom, 0.0)
+    pooled = (baseline.freedom + telling * ratio / FLEETING_SHARES) / (baseline.freedom + telling)
+    return Explanations(weights / weights.sum(), baseline.noise**2 * pooled, baseline.freedom + telling)
 
 
 def _commonness(likelihoods: Floats) -> Floats:

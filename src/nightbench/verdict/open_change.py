@@ -27,7 +27,7 @@ def undone_from(nights: Nights, opened: OpenChange, min_change: float) -> int | 
         error = noise * math.sqrt(median_variance(length))
         is_back = left < 2.5 * error or not nights.scale.matters(before, sign * left, min_change)
         # A change seen on only a night or two is let go more easily than one that has lasted.
-        needed = 4.0 if len(nights) - length - first >= MIN_SEGMENT else 2.5
+        needed = 4.0 if len(nights) - length - first >= MIN_SEGMENT else 2.0
         has_left = abs(after - before) - left > max(needed * error, abs(after - before) / 2)
         if is_back and has_left and sign * shifts[-1] < abs(after - before) / 2:
             return len(nights) - length

@@ -25,10 +25,10 @@ Peer = TypeVar("Peer", bound=Hashable)
 
 MIN_PEERS = 3
 DEFAULT_MIN_GAP = 0.03
-_USUAL_SPREAD = 0.02
+_USUAL_SPREAD = 0.015
 _USUAL_SPREAD_WEIGHT = 3
 """Two or three peers cannot tell their own spread, so the usual one counts as this many more of them."""
-_CHANCE = 0.002
+_CHANCE = 0.01
 """Of naming any peer of a healthy group."""
 
 
