@@ -6,6 +6,7 @@ from collections.abc import Iterator
 # A key, an index, or None for "each".
 Step = str | int | None
 
+_INDEX = re.compile(r"-?\d{1,9}")
 _STEP = re.compile(r"""\.?\[(?:(-?\d{1,9})|\*?|"([^"]*)"|'([^']*)')\]|(?:^|\.)(?:"([^"]*)"|([^.\[\]]+))""")
 
 
@@ -41,9 +42,8 @@ def follow(node: object, steps: tuple[Step, ...]) -> Iterator[tuple[tuple[str | 
         elif rest and isinstance(rest[0], str):
             # A key may itself hold dots, as "99.9" does.
             yield from follow(node, (f"{step}.{rest[0]}", *rest[1:]))
-    elif isinstance(node, list) and re.fullmatch(r"-?\d{1,9}", str(step)):
-        if -len(node) <= int(step) < len(node):
-            yield from follow(node[int(step)], rest)
+    elif isinstance(node, list) and _INDEX.fullmatch(str(step)) and -len(node) <= int(step) < len(node):
+        yield from follow(node[int(step)], rest)
 
 
 def children(node: object) -> Iterator[tuple[str | int, object]]:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from nightbench.readers.units import is_unit
 
-_MISSING = frozenset(
+_MISSING_WORDS = (
     "|-|--|---|\u2013|\u2014|?|na|n/a|n.a.|[n/a]|<na>|null|none|nil|nan|-nan|+nan|-nan(ind)|inf|-inf|+inf"
-    "|infinity|-infinity|+infinity|∞|-∞|#n/a|#div/0!|#num!|#value!|#ref!|[not supported]".split("|")
+    "|infinity|-infinity|+infinity|∞|-∞|#n/a|#div/0!|#num!|#value!|#ref!|[not supported]"
 )
+_MISSING = frozenset(_MISSING_WORDS.split("|"))
+_MOMENT = re.compile(r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[T ,]+\d\d?:\d\d.{0,24})?")
 _SPELLINGS = str.maketrans(
     {"\u2212": "-", "\u2013": "-", "\u2019": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "}
 )
@@ -75,3 +77,17 @@ def number(value: object) -> float | None:
     except (ValueError, OverflowError):
         return None
     return result if math.isfinite(result) and not (isinstance(value, str) and "_" in value) else None
+
+
+def numbers(texts: list[str]) -> list[float | None]:
+    """A whole column of a tool's printing, quickly."""
+    try:
+        return list(map(float, texts))
+    except ValueError:
+        known = {text: number(text) for text in set(texts)}
+        return [known[text] for text in texts]
+
+
+def is_moment(text: str) -> bool:
+    """Whether text is a date or a timestamp. As a label, it would start a new series with every run."""
+    return bool(_MOMENT.fullmatch(text))

@@ -28,7 +28,8 @@ class ReaderOptions(BaseModel):
     repeated: Repeated | None = Field(
         None,
         description="What rows with the same metric and labels mean: `label` numbers them in a `row` label, "
-        "`median` takes their median, `last` the last. Default: label for csv, json and regex, else median.",
+        "`median` takes their median, `last` the last. Default: label for csv, json, regex, vllm, "
+        "trtllm-bench and mlperf, else median.",
     )
     separator: str | None = Field(
         None, description="csv: the character between cells, or `tab` or `space`. Default: detected."

@@ -1,7 +1,8 @@
 """What a reader returns, and the collector that keeps it free of duplicates and missing values."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -61,6 +62,7 @@ class Collector:
     def __init__(self, repeated: Repeated) -> None:
         self._repeated = repeated
         self._series: dict[tuple[str, tuple[tuple[str, str], ...]], tuple[Metric, list[float | None]]] = {}
+        self._blocks: Counter[tuple[tuple[str, str], ...]] = Counter()
         self._size = 0
         self._failures: dict[str, None] = {}
 
@@ -71,7 +73,7 @@ class Collector:
         self.extend(metric, [value], labels)
 
     def extend(
-        self, metric: Metric, values: list[float | None], labels: Mapping[str, str] | None = None
+        self, metric: Metric, values: Sequence[float | None], labels: Mapping[str, str] | None = None
     ) -> None:
         """Add successive rows of one series. A missing value keeps its place, so later rows keep theirs."""
         key = (metric.name, tuple(sorted(labels.items())) if labels else ())
@@ -89,6 +91,18 @@ class Collector:
         if self._size > MAX_SERIES:
             raise TooManySeries
 
+    def add_block(self, values: Mapping[Metric, float | None], labels: Mapping[str, str]) -> None:
+        """Add numbers that belong together. They share a `row`, even if earlier blocks lack some of them."""
+        if not values:
+            return
+        pairs = tuple(sorted(labels.items()))
+        earlier = self._blocks[pairs]
+        self._blocks[pairs] += 1
+        for metric, value in values.items():
+            series = self._series.get((metric.name, pairs))
+            gap = earlier - len(series[1] if series else ()) if self._repeated == "label" else 0
+            self.extend(metric, [*[None] * gap, value], labels)
+
     def fail(self, reason: str) -> None:
         """Record the tool's own verdict that its answer is wrong."""
         if len(self._failures) < 3:
@@ -97,15 +111,15 @@ class Collector:
     def reading(self, columns: Iterable[str] = ()) -> Reading:
         found = []
         for (name, pairs), (metric, values) in self._series.items():
-            for labels, value in self._settle(dict(pairs), values):
+            for labels, value in self._settle(dict(pairs), values, self._blocks[pairs]):
                 found.append(Measurement(name, value, labels, metric.unit, metric.better, metric.headline))
         names = dict.fromkeys([*columns, *(name for name, _ in self._series)])
         return Reading(tuple(found), tuple(names), "; ".join(self._failures) or None)
 
     def _settle(
-        self, labels: dict[str, str], values: list[float | None]
+        self, labels: dict[str, str], values: list[float | None], blocks: int
     ) -> list[tuple[dict[str, str], float]]:
-        if self._repeated == "label" and len(values) > 1:
+        if self._repeated == "label" and max(len(values), blocks) > 1:
             name = "row"
             while name in labels:
                 name += "_"
@@ -120,3 +134,12 @@ class Collector:
             return []
         middle, odd = divmod(len(finite), 2)
         return [(labels, finite[middle] if odd else finite[middle - 1] / 2 + finite[middle] / 2)]
+
+
+def telling_apart(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """Of each row's settings, those that differ between the rows.
+
+    A setting that every row shares makes a poor label: its spelling changes with the tool's version.
+    """
+    counts = Counter(pair for row in rows for pair in row.items())
+    return [{name: value for name, value in row.items() if counts[name, value] < len(rows)} for row in rows]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nightbench.errors import ReadError
+from nightbench.readers.logs import plain_log, without_colours
 from nightbench.readers.reading import Collector, Metric, Reading
 from nightbench.readers.text import decode, ending
 
@@ -64,6 +65,8 @@ def read(data: bytes, options: "ReaderOptions", declared: Sequence[str] = ()) ->
     if options.format == "csv":
         reading = _built_in_reader("csv")(text, options, declared)
     elif options.format in built_in():
+        # A user's own pattern is written against the output as they see it, prefixes and all.
+        text = without_colours(text) if options.format == "regex" else plain_log(text)
         reading = _built_in_reader(options.format)(text, options)
     else:
         reading = _read_with_installed(text, options)

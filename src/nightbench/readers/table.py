@@ -107,8 +107,8 @@ class Table:
                 mark = self._file_mark or (self._usual_mark if "," not in text else None)
                 if mark is None:
                     raise ReadError(
-                        f"{self.where(texts.index(text), column)} is {point:g} if the decimal mark is a point "
-                        f'and {comma:g} if it is a comma; set `decimal` to "." or ","'
+                        f"{self.where(texts.index(text), column)} is {point:g} with a decimal point "
+                        f'and {comma:g} with a decimal comma; set `decimal` to "." or ","'
                     )
             value = comma if mark == "," else point
             if value is None:
@@ -198,7 +198,7 @@ def _body(found: Iterator[tuple[int, Row]], header: Row, max_rows: int | None) -
                 continue
             if any(row[width:]):
                 raise ReadError(
-                    f"line {line} has {len(row)} cells under {width} column names: {quote(' | '.join(row), 80)}; "
+                    f"line {line} has {len(row)} cells under {width} names: {quote(' | '.join(row), 80)}; "
                     "quote the cells that hold the separator, or set `separator`"
                 )
             row = row[:width] + ("",) * (width - len(row))

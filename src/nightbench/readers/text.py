@@ -51,6 +51,6 @@ def ending(text: str) -> str:
     """What an output with no results says instead: a line near its end that names trouble, or its last."""
     lines = [line for line in text[-20_000:].split("\n") if any(map(str.isalnum, line))]
     for line in lines:
-        if _TROUBLE.search(line) and not line.startswith("#"):
+        if _TROUBLE.search(line) and not line.lstrip().startswith(("#", "0 ")):
             return f"the output says {quote(line)}"
     return f"the output ends with {quote(lines[-1] if lines else text[-200:])}"

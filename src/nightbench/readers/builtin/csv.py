@@ -7,8 +7,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from nightbench.errors import ReadError
+from nightbench.readers.documents import storable
 from nightbench.readers.headers import name_key, plain_name, split_unit
-from nightbench.readers.numbers import is_missing, parse_cell
+from nightbench.readers.numbers import is_missing, is_moment, parse_cell
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Better, Collector, Metric, Reading, TooManySeries
 from nightbench.readers.table import NotANumber, Table, TooManyRows, read_table
@@ -118,7 +119,9 @@ def _read_wide(
         except NotANumber as error:
             if is_declared and (name in declared or _holds_a_number(table, column)):
                 raise
-            guessed[column], reason = name or f"column_{column + 1}", error
+            reason = error
+            if not _holds_moments(table, column):
+                guessed[column] = name or f"column_{column + 1}"
             continue
         if not is_declared and all(row[column].lower() == "none" for row in table.rows):
             guessed[column] = name  # A setting such as `compression: none`.
@@ -131,6 +134,10 @@ def _read_wide(
         for metric, values in metrics:
             found.extend(metric, [values[row] for row in rows], dict(pairs))
     return [name for name, _ in names if name]
+
+
+def _holds_moments(table: Table, column: int) -> bool:
+    return all(is_moment(row[column]) for row in table.rows if row[column])
 
 
 def _holds_a_number(table: Table, column: int) -> bool:
@@ -222,7 +229,7 @@ def _direction(text: str, line: int) -> Better | None:
 
 def _packed_labels(text: str) -> dict[str, str]:
     try:
-        packed = json.loads(text or "{}", parse_float=str, parse_int=str)
+        packed = json.loads(storable(text) or "{}", parse_float=str, parse_int=str)
     except (ValueError, RecursionError):
         packed = None
     return (

@@ -1,0 +1,118 @@
+"""Google Benchmark's JSON, CSV and console output. Times are in ns, whatever unit each benchmark chose."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from nightbench.errors import ReadError
+from nightbench.readers.documents import Record, label, objects, records
+from nightbench.readers.logs import NUMBER, lines_with
+from nightbench.readers.numbers import number
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries
+from nightbench.readers.text import quote
+from nightbench.readers.units import convert
+
+_KNOWN = {
+    "real_time": Metric("real_time", "ns", "lower", True),
+    "cpu_time": Metric("cpu_time", "ns", "lower"),
+    "bytes_per_second": Metric("bytes_per_second", "B/s", "higher"),
+    "items_per_second": Metric("items_per_second", "1/s", "higher"),
+}
+_NOT_COUNTERS = frozenset(
+    [
+        *("name", "run_name", "label", "iterations", "threads", "repetitions", "repetition_index"),
+        *("family_index", "per_family_instance_index", "error_message", "skip_message"),
+    ]
+)
+_AGGREGATE = re.compile(r"_(mean|median|stddev|cv|BigO|RMS)$")
+_TIMES = re.compile(rf" ({NUMBER}) ([num]?s) ++({NUMBER}) ([num]?s) ++\d++")
+_COUNTER = re.compile(rf" ([^\s=]++)=({NUMBER})([kKMGTPmun]?)(i?)")
+_OLD_RATE = re.compile(rf" ({NUMBER})([kMGT]?)(B/s| items/s)")
+_POWERS = {"": 0, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5, "m": -1, "u": -2, "n": -3}
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    found = Collector(options.repeated or "median")
+    rows = [row for report in objects(text, "benchmarks") for row in records(report["benchmarks"])]
+    # By benchmark, then by aggregate; a repetition has none.
+    benchmarks: dict[str, dict[str, list[Record]]] = {}
+    for row in rows or (_csv_rows(text) if "name,iterations," in text else _console_rows(text)):
+        name, aggregate = _identity(row)
+        if row.get("error_occurred") in (True, "true"):
+            found.fail(f"{quote(name)} reported an error: {quote(label(row.get('error_message')))}")
+        elif not row.get("skipped") and aggregate not in ("cv", "BigO", "RMS"):
+            benchmarks.setdefault(name, {}).setdefault(aggregate, []).append(row)
+            if len(benchmarks) > MAX_SERIES:
+                raise TooManySeries
+    for name, runs in benchmarks.items():
+        # The same series whether or not the repetitions themselves were reported.
+        for row in runs.get("") or runs.get("median") or runs.get("mean") or ():
+            found.add_block(_values(row), {"name": name})
+        for aggregate, row in (
+            (kind, row) for kind in runs if kind not in ("", "median") for row in runs[kind]
+        ):
+            for metric, value in _values(row).items():
+                if metric.unit == "ns":
+                    better = metric.better if aggregate == "mean" else None
+                    found.add(Metric(f"{metric.name}_{aggregate}", "ns", better), value, {"name": name})
+    return found.reading()
+
+
+def _identity(row: Record) -> tuple[str, str]:
+    name = label(row.get("name"))
+    if "aggregate_name" in row:
+        aggregate = label(row["aggregate_name"])
+        return name.removesuffix(f"_{aggregate}"), "cv" if row.get(
+            "aggregate_unit"
+        ) == "percentage" else aggregate
+    match = None if row.get("run_type") == "iteration" else _AGGREGATE.search(name)
+    return (name[: match.start()], match[1]) if match else (name, "")
+
+
+def _values(row: Record) -> dict[Metric, float | None]:
+    values: dict[Metric, float | None] = {}
+    for key, given in row.items():
+        if key not in _NOT_COUNTERS and (value := number(given)) is not None:
+            metric = _KNOWN.get(key) or Metric(key)
+            unit = label(row.get("time_unit")) or "ns"
+            values[metric] = convert(value, unit, "ns") if metric.unit == "ns" else value
+    return values
+
+
+def _csv_rows(text: str) -> Iterator[Record]:
+    header: list[str] = []
+    for line in lines_with(r'\n(?:name,iterations,|")', text):
+        cells = next(csv.reader([line]))
+        if line.startswith("name,"):
+            header = cells
+        elif header:
+            yield dict(zip(header, cells, strict=False))
+
+
+def _console_rows(text: str) -> Iterator[Record]:
+    for line in lines_with("ERROR OCCURRED: ", text):
+        name, _, message = line.partition("ERROR OCCURRED: ")
+        yield {"name": name.strip(), "error_occurred": True, "error_message": message.strip("'")}
+    if "Time(ns)" in text:
+        raise ReadError("this console output is from before 2016; run with --benchmark_format=json")
+    for line in lines_with(r"s ++\d[\d.e+-]*+ [num]?s ++\d", text):
+        if times := _TIMES.search(line):
+            row: Record = {
+                "name": line[: times.start()].strip(),
+                "time_unit": times[2],
+                "real_time": times[1],
+            }
+            yield _counters(line[times.end() :]) | row | {"cpu_time": times[3]}
+
+
+def _counters(rest: str) -> Record:
+    counters = {}
+    for value, prefix, kind in _OLD_RATE.findall(rest):
+        key = "bytes_per_second" if kind == "B/s" else "items_per_second"
+        counters[key] = float(value) * 1024.0 ** _POWERS[prefix]
+    for key, value, prefix, binary in _COUNTER.findall(rest):
+        # Bytes were always counted in 1024s; only later versions say so.
+        base = 1024.0 if binary or key == "bytes_per_second" else 1000.0
+        counters[key] = float(value) * base ** _POWERS[prefix]
+    return counters

@@ -1,0 +1,64 @@
+"""hyperfine's `--export-json` and `--export-csv` files, and what it prints. Times are in seconds."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from nightbench.errors import ReadError
+from nightbench.readers.documents import Record, label, objects, record, records
+from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.numbers import number
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.text import quote
+from nightbench.readers.units import convert
+
+_METRICS = {
+    name: Metric(name, "s", None if name == "stddev" else "lower", name == "mean")
+    for name in ("mean", "median", "stddev", "min", "max", "user", "system")
+}
+_TIME = rf" *+({NUMBER}) (s|ms|[µμu]s|ns)"
+_PRINTED = {
+    ("mean", "stddev"): re.compile(rf"Time \([^)\n]{{1,20}}\):{_TIME}(?: \S++{_TIME})?"),
+    ("user", "system"): re.compile(rf"\[User:{_TIME}, System:{_TIME}"),
+    ("min", "max"): re.compile(rf"Range \([^)\n]{{1,20}}\):{_TIME} \S++{_TIME}"),
+}
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    if error := first_line_with(text, r"\nError: "):
+        raise ReadError(f"hyperfine reported an error: {quote(error)}")
+    found = Collector(options.repeated or "median")
+    results = [result for report in objects(text, "results") for result in records(report["results"])]
+    for result in results or (_csv_results(text) if "\ncommand,mean," in text else _printed_results(text)):
+        labels = {name: label(value) for name, value in record(result.get("parameters")).items()}
+        labels["command"] = label(result.get("command"))
+        found.add_block(
+            {metric: number(result[key]) for key, metric in _METRICS.items() if key in result}, labels
+        )
+        codes = result.get("exit_codes")
+        if isinstance(codes, list) and any(code != 0 for code in codes):
+            found.fail(f"{quote(labels['command'])} did not exit with 0 in every run")
+    return found.reading()
+
+
+def _csv_results(text: str) -> Iterator[Record]:
+    try:
+        for row in csv.DictReader(text[text.index("\ncommand,mean,") + 1 :].split("\n"), restkey=""):
+            if number(row["mean"]) is not None:
+                parameters = {key[10:]: value for key, value in row.items() if key.startswith("parameter_")}
+                yield {**row, "parameters": parameters}
+    except csv.Error as error:
+        raise ReadError(f"hyperfine's CSV is broken: {error}") from None
+
+
+def _printed_results(text: str) -> Iterator[Record]:
+    for start, body in sections(r"Benchmark #?\d++: ([^\n]*+)", text):
+        result: Record = {"command": start[1].strip()}
+        for names, pattern in _PRINTED.items():
+            if match := pattern.search(body):
+                for name, value, unit in zip(names, match.groups()[::2], match.groups()[1::2], strict=True):
+                    result[name] = convert(float(value), unit, "s") if value else None
+        if "Ignoring non-zero exit code" in body:
+            result["exit_codes"] = [1]
+        yield result

@@ -1,0 +1,78 @@
+"""IOR 2 to 4: the summary table, or the JSON of `-O summaryFormat=JSON`."""
+
+import re
+from collections.abc import Iterator
+
+from nightbench.errors import ReadError
+from nightbench.readers.documents import label, objects, records
+from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.numbers import number
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.text import quote
+
+Row = dict[str, str]
+
+# By the table's column: the JSON's key, and the metric that follows `write_` or `read_`.
+_FIGURES = {
+    "Mean(MiB)": ("bwMeanMIB", Metric("bandwidth", "MiB/s", "higher", True)),
+    "Max(MiB)": ("bwMaxMIB", Metric("max_bandwidth", "MiB/s", "higher")),
+    "Min(MiB)": ("bwMinMIB", Metric("min_bandwidth", "MiB/s", "higher")),
+    "Mean(OPs)": ("OPsMean", Metric("iops", "IOPS", "higher")),
+    "Mean(s)": ("MeanTime", Metric("time", "s", "lower")),
+}
+# Likewise: the JSON's key, and the label.
+_SETTINGS = {
+    "#Tasks": ("numTasks", "tasks"),
+    "xsize": ("transferSize", "transfer_size"),
+    "blksiz": ("blockSize", "block_size"),
+    "segcnt": ("segmentCount", "segments"),
+    "fPP": ("filePerProc", "file_per_process"),
+    "API": ("API", "api"),
+}
+_ROW = re.compile(r"\n *+((?:write|read) ++\d[^\n]*+)")
+_MAX = re.compile(rf"Max (Write|Read): *+({NUMBER}) MiB/sec")
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    if error := first_line_with(text, r"\n(?:ior )?ERROR\b"):
+        raise ReadError(f"IOR reported an error: {quote(error)}")
+    # From -vv on, each test's summary is printed after it too.
+    rows = list(_json_rows(text)) or list(_summary_rows(text)) or list(_unfinished_rows(text))
+    settings = [{name: row[key] for key, (_, name) in _SETTINGS.items() if row.get(key)} for row in rows]
+    found = Collector(options.repeated or "median")
+    for row, labels in zip(rows, telling_apart(settings), strict=True):
+        for column, (_, metric) in _FIGURES.items():
+            if column in row:
+                found.add(
+                    metric._replace(name=f"{row['Operation']}_{metric.name}"), number(row[column]), labels
+                )
+    if line := first_line_with(text, r"ncorrect data on (?:read|write)", r"FAILED comparison of buffer"):
+        found.fail(f"IOR read back wrong data: {quote(line)}")
+    return found.reading()
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    keys = {column: key for column, (key, _) in (*_FIGURES.items(), *_SETTINGS.items())}
+    for document in objects(text, "summary"):
+        for result in records(document["summary"]):
+            yield {
+                column: label(result.get(key)) for column, key in (keys | {"Operation": "operation"}).items()
+            }
+
+
+def _summary_rows(text: str) -> Iterator[Row]:
+    for start, body in sections(r"Operation ++Max ?\(MiB\)[^\n]{0,1000}+", text):
+        header = start[0].replace(" (", "(").replace("Std Dev", "StdDev").split()
+        # The next run's table of iterations also has rows that start with write and read.
+        for line in _ROW.findall(body.partition("bw(MiB/s)")[0]):
+            yield dict(zip(header, line.split(), strict=False))
+
+
+def _unfinished_rows(text: str) -> Iterator[Row]:
+    """What an output without its summary still tells."""
+    for _, body in sections(r"access ++bw\(MiB/s\)", text):
+        for operation, rate, *_ in map(str.split, _ROW.findall(body)):
+            yield {"Operation": operation, "Mean(MiB)": rate}
+    for operation, rate in _MAX.findall(text):
+        yield {"Operation": operation.lower(), "Max(MiB)": rate}

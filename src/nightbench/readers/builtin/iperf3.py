@@ -1,0 +1,95 @@
+"""iperf3's totals over TCP or UDP, as text, `--json` or `--json-stream`."""
+
+import re
+
+from nightbench.errors import ReadError
+from nightbench.readers.documents import Record, objects, record
+from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.numbers import number
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.text import quote
+from nightbench.readers.units import convert
+
+Values = dict[Metric, float | None]
+
+_RECEIVED = Metric("throughput", "bit/s", "higher", True)
+_SENT = Metric("sent_throughput", "bit/s", "higher")
+_RETRANSMITS = Metric("retransmits", None, "lower")
+_JITTER = Metric("jitter", "ms", "lower")
+_LOSS = Metric("loss", "%", "lower")
+
+_LINE = re.compile(
+    r"\n *+\[ *+(SUM|\d++)\](?:\[([TR]X-[CS])\])? ++[\d.]++- *+[\d.]++ ++sec ++[\d.]++ ++\w++ ++"
+    rf"({NUMBER}) ++([KMGT]?)(bits|Bytes)/sec([^\n]{{0,200}}+)"
+)
+_DATAGRAMS = re.compile(rf" *+({NUMBER}) ms ++\S++ ++\(({NUMBER})%\)")
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    found = Collector(options.repeated or "median")
+    for report in [*objects(text, "start"), *objects(text, "event")]:
+        event = report.get("event")
+        if error := report.get("data") if event == "error" else report.get("error"):
+            raise ReadError(f"iperf3 reported an error: {quote(str(error))}")
+        end = record(report.get("data") if event == "end" else report.get("end"))
+        _add(_from_json(end, ""), False, found)
+        _add(_from_json(end, "_bidir_reverse"), True, found)
+    if error := first_line_with(text, r"iperf3: (?:error|interrupt)"):
+        raise ReadError(f"iperf3 reported an error: {quote(error)}")
+    if not found:
+        for _, body in sections(r"\[ ID\](?:\[Role\])? Interval", text):
+            _read_table(body, found)
+    return found.reading()
+
+
+def _add(values: Values, reverse: bool, found: Collector) -> None:
+    found.add_block(
+        {m: v for m, v in values.items() if v is not None}, {"direction": "reverse"} if reverse else {}
+    )
+
+
+def _from_json(end: Record, suffix: str) -> Values:
+    sent, received, datagrams = (
+        record(end.get(f"{key}{suffix}")) for key in ("sum_sent", "sum_received", "sum")
+    )
+    values = {
+        _RECEIVED: number(received.get("bits_per_second")),
+        _SENT: number((sent or datagrams).get("bits_per_second")),
+        _RETRANSMITS: number(sent.get("retransmits")),
+        _JITTER: number(datagrams.get("jitter_ms")),
+        _LOSS: number(datagrams.get("lost_percent")),
+    }
+    return _with_received(values)
+
+
+def _with_received(values: Values) -> Values:
+    """For UDP, older versions give only the rate sent and the share lost."""
+    sent, loss = values.get(_SENT), values.get(_LOSS)
+    if values.get(_RECEIVED) is None and sent is not None and loss is not None:
+        values[_RECEIVED] = sent * (1 - loss / 100)
+    return values
+
+
+def _read_table(table: str, found: Collector) -> None:
+    is_old_udp = "Lost/Total" in table[:200] and "] Sent " in table
+    if not is_old_udp and "sender" not in table and "receiver" not in table:
+        return  # A table of intervals.
+    # A SUM line comes after its streams' lines, and replaces them.
+    directions: dict[bool, Values] = {}
+    for _, role, rate, prefix, kind, rest in _LINE.findall(table):
+        side = "sender" if is_old_udp else "".join(rest.split()[-1:])
+        if side not in ("sender", "receiver"):
+            continue
+        values = directions.setdefault(role in ("RX-C", "TX-S"), {})
+        unit = f"{prefix}bit/s" if kind == "bits" else f"{prefix}{'i' if prefix else ''}B/s"
+        rate_in_unit = convert(float(rate), unit, "bit/s" if kind == "bits" else "B/s")
+        values[_SENT if side == "sender" else _RECEIVED] = rate_in_unit and rate_in_unit * (
+            1 if kind == "bits" else 8
+        )
+        if datagrams := _DATAGRAMS.match(rest):
+            values[_JITTER], values[_LOSS] = float(datagrams[1]), float(datagrams[2])
+        elif side == "sender":
+            values[_RETRANSMITS] = number(rest.split()[0])
+    for reverse, values in directions.items():
+        _add(_with_received(values), reverse, found)

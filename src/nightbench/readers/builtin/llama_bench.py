@@ -1,0 +1,111 @@
+"""llama.cpp's llama-bench, as Markdown, CSV, JSON or JSON Lines."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from nightbench.errors import ReadError
+from nightbench.readers.documents import label, objects
+from nightbench.readers.logs import NUMBER, first_line_with, lines_with
+from nightbench.readers.numbers import number
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.text import quote
+
+Row = dict[str, str]
+
+_RATE = re.compile(rf"({NUMBER})(?:[^\d.]++({NUMBER}))?")
+# The JSON and CSV names for the Markdown table's columns.
+_SHORT_NAMES = {
+    "model_type": "model",
+    "backends": "backend",
+    "n_gpu_layers": "ngl",
+    "n_threads": "threads",
+    "flash_attn": "fa",
+    "split_mode": "sm",
+    "tensor_split": "ts",
+    "use_mmap": "mmap",
+    "no_kv_offload": "nkvo",
+    "embeddings": "embd",
+    "mul_mat_q": "mmq",
+    "devices": "dev",
+}
+_NOT_SETTINGS = (
+    "test",
+    "t/s",
+    "size",
+    "params",
+    "model_size",
+    "model_n_params",
+    "n_prompt",
+    "n_gen",
+    "n_depth",
+)
+_NOT_SETTING_STARTS = ("avg_", "stddev_", "samples_", "build_", "test_", "model_filename")
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    if error := first_line_with(text, r"error: failed to (?:load model|create context|run)"):
+        raise ReadError(f"llama-bench reported an error: {quote(error)}")
+    rows = list(_json_rows(text)) or list(_csv_rows(text)) or list(_markdown_rows(text))
+    # Rows of one sweep share most of their settings, so each distinct set is worked out once.
+    groups: dict[tuple[str, tuple[tuple[str, str], ...]], list[Row]] = {}
+    for row in rows:
+        settings = tuple(
+            pair
+            for pair in row.items()
+            if pair[0] not in _NOT_SETTINGS and not pair[0].startswith(_NOT_SETTING_STARTS)
+        )
+        groups.setdefault((_test(row), settings), []).append(row)
+    named = [
+        {_SHORT_NAMES.get(name, name): value for name, value in settings if value} for _, settings in groups
+    ]
+    found = Collector(options.repeated or "median")
+    for ((test, _), same), labels in zip(groups.items(), telling_apart(named), strict=True):
+        kind = "combined" if "+" in test else "generation" if test.startswith("tg") else "prompt"
+        metric, labels = Metric(f"{kind}_throughput", "tokens/s", "higher", True), labels | {"test": test}
+        found.extend(metric, [number(row.get("avg_ts")) for row in same], labels)
+        spread = Metric(f"{metric.name}_stddev", "tokens/s")
+        found.extend(spread, [number(row.get("stddev_ts")) for row in same], labels)
+    return found.reading()
+
+
+def _test(row: Row) -> str:
+    """Such as pp512, tg128 or pp512+tg128@d4096."""
+    if "test" in row:
+        return row["test"].replace(" ", "")
+    parts = [
+        f"{name}{row[key]}" for name, key in (("pp", "n_prompt"), ("tg", "n_gen")) if number(row.get(key))
+    ]
+    return "+".join(parts) + (f"@d{row['n_depth']}" if number(row.get("n_depth")) else "")
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    for result in objects(text, "avg_ts"):
+        yield {key: label(int(value) if isinstance(value, bool) else value) for key, value in result.items()}
+
+
+def _csv_rows(text: str) -> Iterator[Row]:
+    if ",avg_ts" not in text:
+        return
+    header: list[str] = []
+    for line in lines_with(r'\n(?:build_commit,|")', text):
+        cells = next(csv.reader([line]))
+        if "avg_ts" in cells:
+            header = cells
+        elif header and len(cells) >= len(header):
+            # From the right, where the results are: some versions print more values than names.
+            yield dict(zip(header, cells[-len(header) :], strict=True))
+
+
+def _markdown_rows(text: str) -> Iterator[Row]:
+    header: list[str] = []
+    for line in lines_with(r"\n *+\|", text):
+        cells = [cell.strip() for cell in line.strip("|").split("|")]
+        if "t/s" in cells and "test" in cells:
+            header = cells
+        elif len(cells) == len(header):
+            row = dict(zip(header, cells, strict=True))
+            if rate := _RATE.match(row["t/s"]):
+                row["avg_ts"], row["stddev_ts"] = rate.groups("")
+                yield row

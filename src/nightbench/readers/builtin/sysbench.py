@@ -1,0 +1,86 @@
+"""sysbench 0.4 to 1.1: the closing report of the cpu, memory, fileio, threads, mutex and database tests."""
+
+import re
+
+from nightbench.errors import ReadError
+from nightbench.readers.logs import NUMBER, first_line_with, percentile
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.text import quote
+from nightbench.readers.units import convert
+
+Values = dict[Metric, float | None]
+
+_EVENTS = Metric("events_per_s", "events/s", "higher")
+_TIME = Metric("time", "s")
+_VALUE = rf" *+({NUMBER})"
+_RATE = rf" *+\d++ *+\({_VALUE} (?:per sec|ops/sec)"
+_PATTERNS = {
+    Metric("bandwidth", "MiB/s", "higher", True): [rf"B transferred \({_VALUE} Mi?B/sec"],
+    Metric("read_bandwidth", "MiB/s", "higher", True): [
+        rf"read, MiB/s:{_VALUE}",
+        rf"read: ++IOPS=\S++{_VALUE} MiB",
+    ],
+    Metric("write_bandwidth", "MiB/s", "higher", True): [
+        rf"written, MiB/s:{_VALUE}",
+        rf"write: ++IOPS=\S++{_VALUE} MiB",
+    ],
+    Metric("read_iops", "IOPS", "higher"): [rf"reads/s:{_VALUE}", rf"read: ++IOPS={_VALUE}"],
+    Metric("write_iops", "IOPS", "higher"): [rf"writes/s:{_VALUE}", rf"write: ++IOPS={_VALUE}"],
+    Metric("fsyncs_per_s", "1/s", "higher"): [rf"fsyncs/s:{_VALUE}", rf"fsync: ++IOPS={_VALUE}"],
+    Metric("transactions_per_s", "1/s", "higher", True): [f"transactions:{_RATE}"],
+    Metric("queries_per_s", "1/s", "higher"): [f"queries:{_RATE}"],
+    Metric("ignored_errors_per_s", "1/s", "lower"): [f"ignored errors:{_RATE}"],
+    _EVENTS: [
+        f"events per second:{_VALUE}",
+        rf"events/s \(eps\):{_VALUE}",
+        f"Total operations:{_RATE}",
+        f"Operations performed:{_RATE}",
+    ],
+    _TIME: [f"total time:{_VALUE}s", f"time elapsed:{_VALUE}s"],
+}
+_COUNT = re.compile(f"total number of events:{_VALUE}")
+_LATENCY = re.compile(
+    rf"\n *+(?:approx\. *+)?(min|avg|max|\d++)(?:(?:st|nd|rd|th)? percentile)?:{_VALUE}(s?)"
+)
+_SETTINGS = {
+    "threads": re.compile(r"Number of threads: (\d++)"),
+    "block_size": re.compile(r"lock size:? (\d\S*+)"),
+    "operation": re.compile(r"(?:operation: |Doing )(read|write|none|[a-z /]{1,40}(?= test))"),
+}
+_REPORT_LENGTH = 3000
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    if error := first_line_with(text, "FATAL: "):
+        raise ReadError(f"sysbench reported an error: {quote(error)}")
+    runs, settings = [], []
+    for run in text.split("Running the test with following options"):
+        if count := _COUNT.search(run):
+            start, end = (
+                max(0, count.start() - _REPORT_LENGTH),
+                run.rfind("\n", 0, count.end() + _REPORT_LENGTH),
+            )
+            runs.append(_values(run[start:end], float(count[1])))
+            matches = {name: pattern.search(run, 0, _REPORT_LENGTH) for name, pattern in _SETTINGS.items()}
+            settings.append({name: match[1] for name, match in matches.items() if match})
+    found = Collector(options.repeated or "median")
+    for values, labels in zip(runs, telling_apart(settings), strict=True):
+        found.add_block(values, labels)
+    return found.reading()
+
+
+def _values(report: str, events: float) -> Values:
+    values: Values = {}
+    for metric, patterns in _PATTERNS.items():
+        match = next(filter(None, (re.search(pattern, report) for pattern in patterns)), None)
+        # fileio prints zeros for the direction that it did not test.
+        if match and (float(match[1]) or not metric.name.startswith(("read", "write", "fsync"))):
+            values[metric] = float(match[1])
+    time_s = values.get(_TIME)
+    rate = values.pop(_EVENTS, events / time_s if time_s else None)
+    values[_EVENTS._replace(headline=not any(metric.headline for metric in values))] = rate
+    for statistic, value, in_seconds in _LATENCY.findall(report):
+        name = percentile(statistic) if statistic.isdigit() else statistic.replace("avg", "mean")
+        values[Metric(f"{name}_latency", "ms", "lower")] = convert(float(value), in_seconds or "ms", "ms")
+    return values

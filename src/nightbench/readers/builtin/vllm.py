@@ -1,0 +1,127 @@
+"""`vllm bench serve`, `throughput` and `latency` and the scripts before them, as text or JSON."""
+
+import re
+
+from nightbench.errors import ReadError
+from nightbench.readers import serving
+from nightbench.readers.documents import Record, label, objects, record
+from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, percentile, sections
+from nightbench.readers.numbers import number
+from nightbench.readers.options import ReaderOptions
+from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.text import quote
+
+Values = dict[Metric, float | None]
+
+_FAILED = Metric("failed", None, "lower")
+# Each metric with its wording in the text, and its other keys in the JSON.
+_KNOWN: dict[Metric, tuple[str, ...]] = {
+    serving.COMPLETED: ("successful requests", "num_requests"),
+    _FAILED: ("failed requests",),
+    serving.DURATION: ("benchmark duration (s)", "elapsed_time"),
+    Metric("total_input_tokens", "tokens"): ("total input tokens",),
+    Metric("total_output_tokens", "tokens"): ("total generated tokens",),
+    serving.REQUEST_THROUGHPUT: ("request throughput (req/s)", "requests_per_second"),
+    Metric("request_goodput", "req/s", "higher"): ("request goodput (req/s)", "request_goodput:"),
+    Metric("input_throughput", "tokens/s", "higher"): ("input token throughput (tok/s)",),
+    serving.OUTPUT_THROUGHPUT: ("output token throughput (tok/s)",),
+    serving.TOTAL_THROUGHPUT: ("total token throughput (tok/s)", "tokens_per_second", "total_throughput"),
+    Metric("peak_output_throughput", "tokens/s", "higher"): (
+        "peak output token throughput (tok/s)",
+        "max_output_tokens_per_s",
+    ),
+    Metric("peak_concurrent_requests"): ("peak concurrent requests", "max_concurrent_requests"),
+    Metric("acceptance_rate", "%", "higher"): ("acceptance rate (%)", "spec_decode_acceptance_rate"),
+    Metric("acceptance_length", "tokens", "higher"): ("acceptance length", "spec_decode_acceptance_length"),
+}
+_BY_NAME = {name: metric for metric, names in _KNOWN.items() for name in (metric.name, *names)}
+_LATENCY = re.compile(
+    r"(mean|median|std|max|p\d[\d.]*)[ _](ttft|tpot|itl|e2el|e2e[ _]latency)(?: \(ms\)|_ms)"
+)
+# The settings that label a result, as printed before it or inside it.
+_SETTINGS = {
+    "concurrency": re.compile(r"Max(?:imum)? request concurrency: *+(\S++)"),
+    "request_rate": re.compile(r"(?:Traffic request rate|Request rate configured \(RPS\)): *+(\S++)"),
+}
+_OFFLINE = re.compile(
+    rf"Throughput: ({NUMBER}) requests/s, ({NUMBER}) (?:total )?tokens/s(?:, ({NUMBER}) output tokens/s)?"
+)
+_PERCENTILE = re.compile(rf"\n(\d++)% percentile latency: ({NUMBER}) seconds")
+
+
+def read(text: str, options: ReaderOptions) -> Reading:
+    found = Collector(options.repeated or "label")
+    _read_serving_text(text, found)
+    _read_offline_text(text, found)
+    # A command that prints its JSON after its text has still measured only once.
+    for key in ("request_throughput", "requests_per_second", "avg_latency"):
+        for document in () if found else objects(text, key):
+            _read_json(document, found)
+    return found.reading()
+
+
+def _metric(name: str) -> Metric | None:
+    match = _LATENCY.fullmatch(name)
+    if match:
+        return serving.latency(match[1], "e2el" if match[2].startswith("e2e") else match[2])
+    return _BY_NAME.get(name)
+
+
+def _labels(settings: dict[str, object]) -> dict[str, str]:
+    """No limit is None or inf in some versions, and unmentioned in others."""
+    return {name: label(value) for name, given in settings.items() if (value := number(given))}
+
+
+def _add(values: Values, labels: dict[str, str], reason: str | None, found: Collector) -> None:
+    completed, failed = values.get(serving.COMPLETED), values.get(_FAILED)
+    why = f": {quote(reason)}" if reason else ""
+    if completed == 0:
+        raise ReadError(f"vLLM completed no request{why}")
+    if failed:
+        found.fail(f"{failed:.0f} of {failed + (completed or 0):.0f} requests failed{why}")
+    if serving.OUTPUT_THROUGHPUT not in values:
+        # Embedding, offline and latency runs lack the usual headline.
+        leading = ("request_throughput", "mean_e2el_ms")
+        values = {m._replace(headline=m.headline or m.name in leading): value for m, value in values.items()}
+    found.add_block(values, labels)
+
+
+def _read_serving_text(text: str, found: Collector) -> None:
+    before = 0
+    for start, body in sections(r"= Serving Benchmark Result =++", text, 20_000):
+        block = body.partition("\n=====")[0]
+        end = start.end() + len(block)
+        around = text[max(before, start.start() - 200_000) : end]
+        settings = {name: (pattern.findall(around) or [None])[-1] for name, pattern in _SETTINGS.items()}
+        values: Values = {metric: value for name, value in named_numbers(block) if (metric := _metric(name))}
+        troubled = values.get(_FAILED) or values.get(serving.COMPLETED) == 0
+        _add(values, _labels(settings), first_line_with(around, r"Error\b") if troubled else None, found)
+        before = end
+
+
+def _read_offline_text(text: str, found: Collector) -> None:
+    metrics = (serving.REQUEST_THROUGHPUT, serving.TOTAL_THROUGHPUT, serving.OUTPUT_THROUGHPUT)
+    for rates in _OFFLINE.findall(text):
+        _add({m: number(rate) for m, rate in zip(metrics, rates, strict=True) if rate}, {}, None, found)
+    for start, body in sections(rf"Avg latency: ({NUMBER}) seconds", text, 1000):
+        _add(_batch_latencies(start[1], dict(_PERCENTILE.findall(body))), {}, None, found)
+
+
+def _batch_latencies(mean_s: object, percentiles_s: Record) -> Values:
+    named = {percentile(rank): value for rank, value in percentiles_s.items() if number(rank)}
+    seconds = {name: number(value) for name, value in {"mean": mean_s, **named}.items()}
+    return {serving.latency(name, "e2el"): value and value * 1e3 for name, value in seconds.items()}
+
+
+def _read_json(result: Record, found: Collector) -> None:
+    if "avg_latency" in result:
+        _add(_batch_latencies(result["avg_latency"], record(result.get("percentiles"))), {}, None, found)
+        return
+    values: Values = {metric: number(value) for key, value in result.items() if (metric := _metric(key))}
+    asked, completed = number(result.get("num_prompts")), values.get(serving.COMPLETED)
+    if values.get(_FAILED) is None and asked and completed is not None:
+        values[_FAILED] = max(0, asked - completed)  # Older versions do not count failures.
+    errors = result.get("errors")
+    reason = next((str(error) for error in errors if error), None) if isinstance(errors, list) else None
+    settings = {"concurrency": result.get("max_concurrency"), "request_rate": result.get("request_rate")}
+    _add(values, _labels(settings), reason, found)

@@ -1,0 +1,75 @@
+"""Finding a tool's lines in a long log, in time that grows with the log's size and no faster.
+
+A pattern for a whole line starts with a line feed, which the engine can search for, where `^` would be tried
+at every character. Repeats are possessive or bounded.
+"""
+
+import re
+from collections.abc import Iterator
+
+NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
+_LONGEST_LINE = 4000
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+# What launchers put before each line: container logs, mpirun --tag-output, mpiexec -l and srun --label.
+_PREFIX = re.compile(
+    r"\n(?:\d{4}-\d\d-\d\dT[\d:.]{8,20}Z "
+    r"|\[[^\n<]{1,60}<std(?:out|err)>: ?"
+    r"|\[\d{1,6}\] "
+    r"| {0,5}\d{1,6}: )"
+)
+_NAMED_NUMBER = re.compile(rf"\n[ \t]*+([^:\n]{{1,80}}+):[ \t]*+({NUMBER})")
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def plain_log(text: str) -> str:
+    """The tool's own lines, with a line feed before and after each."""
+    return _PREFIX.sub("\n", f"\n{without_colours(text)}\n")
+
+
+def lines_with(pattern: str, text: str) -> Iterator[str]:
+    """Each line in which the pattern occurs. It is quickest when the pattern starts with literal text."""
+    search, at = re.compile(pattern).search, 0
+    while at < len(text) and (match := search(text, at)):
+        last = match.end() - 1
+        start = max(text.rfind("\n", at, last) + 1, at, match.start() - _LONGEST_LINE)
+        end = text.find("\n", last)
+        at = len(text) if end < 0 else max(end, at + 1)
+        yield text[start : min(at, start + 2 * _LONGEST_LINE)].strip()
+
+
+def first_line_with(text: str, *patterns: str) -> str | None:
+    return next((line for pattern in patterns for line in lines_with(pattern, text)), None)
+
+
+def sections(start: str, text: str, limit: int | None = None) -> Iterator[tuple[re.Match[str], str]]:
+    """Each match of `start`, with the text from there to the next one: at most `limit` characters of it."""
+    matches = re.finditer(start, text)
+    match = next(matches, None)
+    while match:
+        following = next(matches, None)
+        end = following.start() if following else len(text)
+        if limit and end > match.end() + limit:
+            # At a line's end, so that no number is cut in two.
+            end = max(match.end(), text.rfind("\n", match.end(), match.end() + limit))
+        yield match, text[match.end() : end] + "\n"
+        match = following
+
+
+def named_numbers(text: str) -> Iterator[tuple[str, float]]:
+    """The lines of the form `Name (unit): 12.5`, with the name in lower case."""
+    for name, value in _NAMED_NUMBER.findall(text):
+        yield " ".join(name.lower().split()), float(value)
+
+
+def slug(words: str) -> str:
+    """A tool's wording as a metric name."""
+    return re.sub(r"[^a-z0-9]+", "_", words.lower()).strip("_")
+
+
+def percentile(text: str) -> str:
+    """`99.90` as `p99.9`, and `50.00` as `p50`."""
+    return f"p{float(text):g}"
