@@ -1,0 +1,102 @@
+"""Loads a run's telemetry: a summary for each execution, and its buckets through a binary COPY."""
+
+import io
+import json
+import struct
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from psycopg2.extensions import connection as Connection
+
+from nightbench.store import sql
+from nightbench.telemetry.buckets import QUANTITIES, Buckets
+
+_COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
+_COPY_TRAILER = b"\xff\xff"
+_NULL = struct.pack(">i", -1)
+_POSTGRES_EPOCH_S = 946_684_800
+_KEY_FIELDS, _TIME_WORDS = 4, 3
+_FOUR_BYTE_FIELDS = 2 + 3 * len(QUANTITIES)
+_ROWS_AT_ONCE = 50_000
+_SUMMARIES_AT_ONCE = 1000
+
+
+class ExecutionTelemetry(NamedTuple):
+    execution_id: int
+    summary: Mapping[str, Any]  # Summary.as_dict()
+    buckets: Sequence[Buckets]
+
+
+def replace(
+    connection: Connection, run_id: str, rows: Iterable[tuple[int, Mapping[str, Any], Sequence[Buckets]]]
+) -> None:
+    """Makes these the run's only telemetry, in the caller's transaction. `rows` is read a batch at a time."""
+    sql.execute(connection, "telemetry.delete_run", run_id=run_id)
+    for batch in _batches(map(ExecutionTelemetry._make, rows)):
+        summaries = [{"execution_id": row.execution_id, "summary": row.summary} for row in batch]
+        sql.execute(
+            connection, "telemetry.insert_summaries", summaries=json.dumps(summaries, allow_nan=False)
+        )
+        devices = [(row.execution_id, each) for row in batch for each in row.buckets if len(each.time)]
+        if devices:
+            _copy(connection, devices)
+
+
+def _batches(rows: Iterable[ExecutionTelemetry]) -> Iterator[list[ExecutionTelemetry]]:
+    batch: list[ExecutionTelemetry] = []
+    size = 0
+    for row in rows:
+        batch.append(row)
+        size += sum(len(each.time) for each in row.buckets)
+        if size >= _ROWS_AT_ONCE or len(batch) >= _SUMMARIES_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _copy(connection: Connection, devices: list[tuple[int, Buckets]]) -> None:
+    time_us = np.rint(np.concatenate([each.time for _, each in devices]) * 1e6).astype(np.int64)
+    for month in np.unique(time_us.astype("datetime64[us]").astype("datetime64[M]")).tolist():
+        sql.execute(connection, "telemetry.ensure_month", month=month)
+    data = _COPY_HEADER + _encoded(devices, time_us - _POSTGRES_EPOCH_S * 10**6) + _COPY_TRAILER
+    with connection.cursor() as cursor:
+        cursor.copy_expert(sql.statement("telemetry.copy_buckets"), io.BytesIO(data), size=1 << 20)
+
+
+def _key(execution_id: int, each: Buckets) -> bytes:
+    """A row's count of fields, and the fields that all rows of one device share."""
+    texts = b"".join(
+        struct.pack(">i", len(text)) + text for text in (each.node.encode(), each.device.encode())
+    )
+    index = _NULL if each.index is None else struct.pack(">ii", 4, each.index)
+    return struct.pack(">hiq", _KEY_FIELDS + 1 + _FOUR_BYTE_FIELDS, 8, execution_id) + texts + index
+
+
+def _encoded(devices: list[tuple[int, Buckets]], time_us: NDArray[np.int64]) -> bytes:
+    """Lays the rows out at full width, then masks out the keys' padding and the value of each NULL."""
+    rows, counts = len(time_us), [len(each.time) for _, each in devices]
+    values = np.concatenate([each.values for _, each in devices]).reshape(rows, -1)
+    masks = np.concatenate([each.throttle_mask for _, each in devices])
+    is_known = np.column_stack((np.ones(rows, bool), ~np.isnan(masks), ~np.isnan(values)))
+
+    words = np.empty((rows, _TIME_WORDS + 2 * _FOUR_BYTE_FIELDS), ">i4")
+    words[:, 0] = 8
+    words[:, 1:_TIME_WORDS] = time_us.astype(">i8").view(">i4").reshape(rows, 2)
+    words[:, _TIME_WORDS::2] = np.where(is_known, np.int32(4), np.int32(-1))
+    payloads = words[:, _TIME_WORDS + 1 :: 2]
+    payloads[:, 0] = np.concatenate([each.samples for _, each in devices])
+    payloads[:, 1] = np.nan_to_num(masks)
+    payloads[:, 2:] = values.view(np.int32)
+    is_word_kept = np.ones(words.shape, bool)
+    is_word_kept[:, _TIME_WORDS + 1 :: 2] = is_known
+
+    keys = [_key(*device) for device in devices]
+    lengths = np.array([len(key) for key in keys])
+    padded = np.array(keys, f"S{lengths.max()}").view(np.uint8).reshape(len(keys), -1)
+    is_key_kept = np.arange(lengths.max()) < lengths[:, None]
+    table = np.hstack((padded.repeat(counts, axis=0), words.view(np.uint8)))
+    is_byte_kept = (is_word_kept * np.uint32(0x01010101)).view(bool)
+    return table[np.hstack((is_key_kept.repeat(counts, axis=0), is_byte_kept))].tobytes()

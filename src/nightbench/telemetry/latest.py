@@ -1,0 +1,50 @@
+"""The newest readings of a running sampler as one line for a log."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from nightbench.agent.gpus.driver import FAULTS
+
+_GPU = (
+    ("utilization_pct", "{:.0f}%", 1),
+    ("power_w", "{:.0f} W", 1),
+    ("temperature_c", "{:.0f} C", 1),
+    ("clock_mhz", "{:.0f} MHz", 1),
+    ("memory_used_mib", "{:.1f} GiB", 1024),
+)
+_OWN = (
+    ("own_cpu_cores", "benchmark {:.1f} cores", 1),
+    ("own_memory_mib", "{:.1f} GiB", 1024),
+    ("foreign_cpu_cores", "others {:.1f} cores", 1),
+)
+_WHOLE_HOST = (("busy_cpu_cores", "host {:.1f} cores", 1), ("memory_used_mib", "{:.1f} GiB used", 1024))
+# The bits of NVML's clock event mask that mean a GPU was held back.
+IDLE, POWER_CAP, SLOWDOWN, THERMAL, POWER_BRAKE = 0x1, 0x4, 0x8, 0x20 | 0x40, 0x80
+
+
+def _number(reading: object, name: str) -> float | None:
+    value = reading.get(name) if isinstance(reading, Mapping) else None
+    return value if isinstance(value, int | float) and math.isfinite(value) else None
+
+
+def _values(reading: object, forms: tuple[tuple[str, str, int], ...]) -> list[str]:
+    known = ((form, _number(reading, name), divisor) for name, form, divisor in forms)
+    return [form.format(value / divisor) for form, value, divisor in known if value is not None]
+
+
+def _gpu(reading: object) -> str:
+    parts = _values(reading, _GPU)
+    mask = int(_number(reading, "throttle_mask") or 0)
+    states = ((THERMAL, "too hot"), (POWER_CAP, "at its power cap"), (SLOWDOWN | POWER_BRAKE, "slowed down"))
+    parts += [state for bits, state in states if mask & bits and not mask & IDLE][:1]
+    fault = FAULTS.get(int(_number(reading, "fault") or 0))
+    return f"GPU {_number(reading, 'index') or 0:.0f} {fault or ', '.join(parts) or 'unreadable'}"
+
+
+def describe_latest(latest: Mapping[str, Any]) -> str:
+    """Takes what `agent.sampling.latest` gave. It comes from a target, so only its numbers are used."""
+    host, gpus = latest.get("host"), latest.get("gpus")
+    load = _values(host, _OWN) or _values(host, _WHOLE_HOST)
+    parts = [_gpu(reading) for reading in gpus] if isinstance(gpus, list) else []
+    return "; ".join([*parts, ", ".join(load)] if load else parts) or "no readings yet"

@@ -1,0 +1,302 @@
+"""Reads the CSV of `nvidia-smi --query-gpu`, from any driver, also after a trip through a spreadsheet."""
+
+import codecs
+import csv
+import io
+import itertools
+import math
+import re
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+
+import numpy as np
+
+from nightbench.errors import ReadError
+from nightbench.telemetry import cells
+from nightbench.telemetry.samples import Floats, Samples, Track
+
+# For each column of a track: its unit, and the fields that can fill it, best first.
+_QUANTITIES = {
+    "utilization_pct": ("%", ("utilization.gpu",)),
+    "memory_utilization_pct": ("%", ("utilization.memory",)),
+    "memory_used_mib": ("MiB", ("memory.used",)),
+    "memory_total_mib": ("MiB", ("memory.total",)),
+    "power_w": ("W", ("power.draw.instant", "power.draw", "power.draw.average")),
+    "temperature_c": ("C", ("temperature.gpu",)),
+    "clock_mhz": ("MHz", ("clocks.current.graphics", "clocks.gr", "clocks.current.sm", "clocks.sm")),
+    "memory_clock_mhz": ("MHz", ("clocks.current.memory", "clocks.mem")),
+    "ecc_corrected": ("", ("ecc.errors.corrected.volatile.total", "ecc.errors.corrected.aggregate.total")),
+    "ecc_uncorrected": (
+        "",
+        ("ecc.errors.uncorrected.volatile.total", "ecc.errors.uncorrected.aggregate.total"),
+    ),
+}
+_UNITS = {name: unit for unit, names in _QUANTITIES.values() for name in names}
+_MASK = "clocks.event.reasons.active"
+_REASON_BITS = {
+    "clocks.event.reasons.gpu.idle": 0x1,
+    "clocks.event.reasons.sw.power.cap": 0x4,
+    "clocks.event.reasons.hw.slowdown": 0x8,
+    "clocks.event.reasons.sw.thermal.slowdown": 0x20,
+    "clocks.event.reasons.hw.thermal.slowdown": 0x40,
+    "clocks.event.reasons.hw.power.brake.slowdown": 0x80,
+}
+_IDENTITIES = ("uuid", "gpu.uuid", "index", "pci.bus.id", "gpu.bus.id", "serial", "gpu.serial")
+_READINGS = frozenset((*_UNITS, _MASK, *_REASON_BITS))
+_HEADER_WITHIN_LINES = 50
+_HOUR_S = 3600
+_EXAMPLE = "--columns timestamp,index,power.draw"
+
+
+@lru_cache(maxsize=1024)
+def _field(cell: str) -> tuple[str, str]:
+    """`Power.Draw [W]` is `power.draw` in `W`."""
+    name, unit = (re.split(r"[\[(]", cell.strip("\ufeff#\"' \xa0"), maxsplit=1) + [""])[:2]  # noqa: RUF005
+    name = re.sub(r"[\s_.]+", ".", name.strip().lower()).replace("clocks.throttle.", "clocks.event.")
+    return name, unit.strip("]) ")
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    return any(_field(cell)[0] in _READINGS for cell in row)
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    encoding = "utf-8-sig"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's redirection
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    elif re.search(rb"(?<![\x80-\xff])[\xa0\xb0]", data[:65536]):
+        encoding = "cp1252"
+    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace", newline=None)
+
+
+def _rows(data: bytes, columns: Sequence[str] | None) -> Iterator[tuple[int, list[str]]]:
+    head = [
+        line[:100_000] for line in itertools.islice(filter(str.strip, _lines(data)), _HEADER_WITHIN_LINES)
+    ]
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        split = [line.split(delimiter) for line in head]
+        known = max(
+            (sum(_field(cell)[0] in (*_READINGS, "timestamp") for cell in row) for row in split), default=0
+        )
+        return known, sum(len(row) == len(columns or ()) for row in split)
+
+    reader = csv.reader(_lines(data), delimiter=max(",;\t|", key=fit), skipinitialspace=True)
+    try:
+        for row in reader:
+            if any(row):
+                yield reader.line_num, row
+    except csv.Error as error:
+        raise ReadError(f"line {reader.line_num}: this is not CSV ({error})") from None
+
+
+class _Layout:
+    """What one header says about the rows under it."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        fields = [_field(cell) for cell in header]
+        names = [name for name, _ in fields]
+        self.width = len(names)
+        self.needed = 1 + max(place for place, name in enumerate(names) if name)
+        self.time = names.index("timestamp") if "timestamp" in names else None
+        self.index = names.index("index") if "index" in names else None
+        self.identities = [names.index(name) for name in _IDENTITIES if name in names]
+        # Cells repeat, so remembering them makes a long log several times faster to read.
+        self.readers = [
+            (place, name, lru_cache(maxsize=1 << 16)(self._reader(name, unit)))
+            for place, (name, unit) in enumerate(fields)
+            if name in _READINGS and names.index(name) == place
+        ]
+
+    @staticmethod
+    def _reader(name: str, header_unit: str) -> Callable[[str], float]:
+        read = partial(cells.quantity, unit=_UNITS.get(name, ""), header_unit=header_unit)
+        chosen = cells.mask if name == _MASK else cells.active if name in _REASON_BITS else read
+        return lambda cell: chosen(cell.strip())
+
+
+@dataclass
+class _Gpu:
+    index: int | None
+    rows: int = 0
+    columns: dict[str, "array[float]"] = field(default_factory=dict)
+
+    def add(self, values: list[tuple[str, float]]) -> None:
+        for name, value in values:
+            column = self.columns.get(name)
+            if column is None or len(column) < self.rows:  # a later header brought this field
+                column = self.columns.setdefault(name, array("d"))
+                column.extend([math.nan] * (self.rows - len(column)))
+            column.append(value)
+        self.rows += 1
+
+    def column(self, name: str) -> Floats:
+        values = np.full(self.rows, np.nan)
+        found = self.columns.get(name, ())
+        values[: len(found)] = found
+        return values
+
+
+class _Log:
+    def __init__(self, columns: Sequence[str] | None, interval_s: float | None, cycle: int | None) -> None:
+        self._layout = _Layout(columns) if columns else None
+        self._interval_s, self._cycle = interval_s, cycle
+        self._clock = cells.Clock()
+        self._row_count = 0
+        self.gpus: dict[tuple[str, ...], _Gpu] = {}
+        self.skipped: list[int] = []
+
+    def add(self, line: int, row: list[str], *, may_be_cut: bool) -> None:
+        layout = self._layout
+        if not re.search(r"\d", row[0]) and _is_header(row):
+            self._layout = _Layout(row)
+        elif layout is None:
+            return  # a title
+        elif len(row) < layout.needed or any(cell.strip() for cell in row[layout.width :]) or not self._add_values(line, row, layout, may_be_cut):
+            self.skipped.append(line)
+
+    def _add_values(self, line: int, row: list[str], layout: _Layout, may_be_cut: bool) -> bool:
+        stamp = None if layout.time is None else row[layout.time].strip()
+        index = "0" if layout.index is None else row[layout.index].strip()
+        # A complaint with commas in it, a row of units or of totals.
+        if not re.match(r"\d", index) or not (stamp is None or re.search(r"\d", stamp)):
+            return False
+        values, place = [], layout.time or 0
+        try:
+            if stamp is not None:
+                values.append(("time", self._time(stamp)))
+            for place, name, read in layout.readers:
+                values.append((name, read(row[place])))
+        except ValueError as error:
+            if may_be_cut:
+                return False
+            raise ReadError(f"line {line}, column {place + 1}: {row[place].strip()[:60]!r} {error}") from None
+        number = int(re.split(r"\D", index)[0][:4]) if layout.index is not None else None
+        key = tuple(str(number) if at == layout.index else row[at].strip() for at in layout.identities)
+        key = key or (str(self._row_count % (self._cycle or 1)),)
+        self._row_count += 1
+        self.gpus.setdefault(key, _Gpu(number)).add(values)
+        return True
+
+    def _time(self, stamp: str) -> float:
+        try:
+            return self._clock.seconds(stamp)
+        except ValueError:
+            if self._interval_s is None:
+                raise
+            return math.nan
+
+    def samples(self) -> Samples:
+        if self._layout is None:
+            raise ReadError(
+                "found no header with a field of nvidia-smi --query-gpu, such as power.draw or utilization.gpu; "
+                f"for a file without one, name its fields, as in {_EXAMPLE}"
+            )
+        if not self.gpus:
+            which = (
+                f"; line {self.skipped[0]} does not fit the {self._layout.needed} columns"
+                if self.skipped
+                else ""
+            )
+            raise ReadError(f"found no samples{which}")
+        notes = []
+        if self.skipped:
+            notes.append(
+                f"lines that are no samples were left out: {len(self.skipped)}, first line {self.skipped[0]}"
+            )
+        if self._clock.guessed_date:
+            notes.append(
+                f"{self._clock.guessed_date} was read as month/day; only the dates shown depend on it"
+            )
+        names = _names(list(self.gpus))
+        tracks = [Samples((_track(names[key], gpu, self._times(gpu)),)) for key, gpu in self.gpus.items()]
+        return Samples(Samples.concat(tracks).tracks, tuple(notes))
+
+    def _times(self, gpu: _Gpu) -> Floats:
+        time = gpu.column("time")
+        is_known = not np.isnan(time).any()
+        if self._interval_s is not None and (not is_known or time.min() == time.max()):
+            return np.nan_to_num(time[0]) + np.arange(gpu.rows) * self._interval_s
+        if not is_known and gpu.rows > 1:
+            raise ReadError("it has no timestamp column; give the seconds between samples with --interval")
+        steps = np.diff(np.nan_to_num(time))
+        if self._layout and not self._layout.identities and self._cycle is None:
+            _refuse_interleaved(steps)
+        # Local time repeats an hour when summer time ends.
+        repeats = (
+            (steps > -_HOUR_S) & (steps < 60 - _HOUR_S) & (np.median(steps) > 0 if len(steps) else False)
+        )
+        return np.nan_to_num(time) + np.concatenate([[0], np.cumsum(repeats)]) * _HOUR_S
+
+
+def _names(keys: list[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
+    """By the first identifying column that is always readable and tells the most GPUs apart."""
+    width = min(map(len, keys))
+    usable = [at for at in range(width) if all(re.search(r"\d", key[at]) for key in keys)]
+    if not usable:
+        return {key: key[0] if re.search(r"\d", key[0]) else "unknown" for key in keys}
+    best = max(usable, key=lambda at: len({key[at] for key in keys}))
+    return {key: key[best] for key in keys}
+
+
+def _refuse_interleaved(steps: Floats) -> None:
+    """Rows that come in equal bursts are several GPUs, and reading them as one would give a wrong energy."""
+    pauses = np.flatnonzero(steps > np.percentile(steps, 95) / 4) if len(steps) > 2 else np.array([])
+    bursts = np.diff(pauses, prepend=-1)
+    if len(bursts) and (size := int(np.median(bursts))) > 1 and (bursts == size).mean() > 0.9:
+        raise ReadError(
+            f"its rows come {size} at a time and no column says which GPU each is; "
+            f"give --gpus {size} (or --gpus 1 if they are all one GPU), or add index to the query"
+        )
+
+
+def _track(name: str, gpu: _Gpu, time: Floats) -> Track:
+    columns = {"time": time}
+    for column, (_, fields) in _QUANTITIES.items():
+        # The best field that has any value at all: mixing averaged and instant power would be neither.
+        choices = (gpu.column(each) for each in fields if each in gpu.columns)
+        columns[column] = next((values for values in choices if not np.isnan(values).all()), gpu.column(""))
+    columns["throttle_mask"] = gpu.column(_MASK)
+    reasons = [gpu.column(each) * bit for each, bit in _REASON_BITS.items() if each in gpu.columns]
+    if reasons:
+        bits = np.where(np.isnan(reasons).all(axis=0), np.nan, np.nansum(reasons, axis=0))
+        columns["throttle_mask"] = np.where(
+            np.isnan(columns["throttle_mask"]), bits, columns["throttle_mask"]
+        )
+    steps = np.diff(np.unique(time))
+    columns["interval_s"] = np.full(gpu.rows, np.median(steps) if len(steps) else np.nan)
+    return Track.of("", name, gpu.index, columns)
+
+
+def _is_cut(row: list[str], before: list[str]) -> bool:
+    """A last cell that lost its unit, or some of a mask's digits, ended where the logger was killed."""
+    last, earlier = row[-1].strip(), before[-1].strip()
+    if len(row) != len(before) or not last[:1].isdigit():
+        return False
+    if earlier.startswith("0x") or ":" in earlier:
+        return len(last) < len(earlier)
+    return bool(re.fullmatch(r"[\d.]+ \S+", earlier)) and not last.endswith(earlier.partition(" ")[2])
+
+
+def read_query_csv(
+    data: bytes, columns: Sequence[str] | None, interval_s: float | None, gpus: int | None
+) -> Samples:
+    """`columns` stands in for a header, `interval_s` for timestamps and `gpus` for a column that names the GPU."""
+    if columns and not _is_header(columns):
+        raise ReadError(f"--columns names no reading; use the names given to --query-gpu, as in {_EXAMPLE}")
+    log = _Log(columns, interval_s, gpus)
+    is_ended = data.rstrip(b"\0").endswith((b"\n", b"\r"))
+    before: list[str] = []
+    rows = itertools.chain(_rows(data, columns), [(0, [])])
+    for (line, row), (_, following) in itertools.pairwise(rows):
+        may_be_cut = not following and not is_ended
+        if may_be_cut and before and _is_cut(row, before):
+            log.skipped.append(line)
+        else:
+            log.add(line, row, may_be_cut=may_be_cut)
+        before = row
+    return log.samples()

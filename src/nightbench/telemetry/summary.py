@@ -1,0 +1,223 @@
+"""What the hardware did during the measured windows of one execution."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from nightbench.telemetry.energy import ROUGH_BELOW_S, energy
+from nightbench.telemetry.samples import GPU_LEVELS, HOST_LEVELS, Floats, Samples, Track
+from nightbench.telemetry.throttling import Episode, throttling
+from nightbench.telemetry.windows import Coverage, Gap, Windows
+
+_MOST_GAPS = 100
+
+
+@dataclass(frozen=True)
+class Statistic:
+    mean: float  # weighted by time
+    min: float
+    max: float
+    p95: float
+
+
+@dataclass(frozen=True)
+class EccErrors:
+    before: int
+    after: int
+    new: int
+
+
+@dataclass(frozen=True)
+class GpuSummary:
+    id: str
+    node: str
+    index: int | None
+    samples: int
+    coverage: float
+    gaps: tuple[Gap, ...]
+    energy_j: float | None
+    energy_wh: float | None
+    energy_method: str | None
+    energy_flags: tuple[str, ...]
+    integrated_energy_j: float | None
+    throttled_s: float | None
+    throttled_s_by_reason: dict[str, float]
+    throttle_source: str | None
+    episode_count: int
+    episodes: tuple[Episode, ...]
+    ecc_corrected: EccErrors | None
+    ecc_uncorrected: EccErrors | None
+    utilization_pct: Statistic | None
+    memory_utilization_pct: Statistic | None
+    memory_used_mib: Statistic | None
+    memory_total_mib: Statistic | None
+    power_w: Statistic | None
+    temperature_c: Statistic | None
+    clock_mhz: Statistic | None
+    memory_clock_mhz: Statistic | None
+
+
+@dataclass(frozen=True)
+class HostSummary:
+    node: str
+    samples: int
+    coverage: float
+    gaps: tuple[Gap, ...]
+    cpu_energy_j: float | None
+    busy_cpu_cores: Statistic | None
+    own_cpu_cores: Statistic | None
+    foreign_cpu_cores: Statistic | None
+    stolen_cpu_cores: Statistic | None
+    own_memory_mib: Statistic | None
+    foreign_memory_mib: Statistic | None
+    memory_used_mib: Statistic | None
+    memory_total_mib: Statistic | None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Energy is that of the GPUs together. Times are Unix times."""
+
+    windows: tuple[tuple[float, float], ...]
+    window: str  # "marked" by the workload, or the whole "command"
+    duration_s: float
+    energy_j: float | None
+    energy_wh: float | None
+    energy_method: str | None  # "counter", "integrated" or "mixed"
+    energy_flags: tuple[str, ...]
+    throttled_s: float | None  # of the GPU that was held back longest
+    cpu_energy_j: float | None
+    gpus: tuple[GpuSummary, ...]
+    hosts: tuple[HostSummary, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: _plain(value) for name, value in vars(self).items()}
+
+
+def _plain(value: Any) -> Any:
+    """`dataclasses.asdict` deep-copies every number, which would cost more than the summary."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return {name: _plain(item) for name, item in (vars(value) if is_dataclass(value) else value).items()}
+
+
+def summarise(
+    samples: Samples,
+    windows: Sequence[tuple[float, float]] | None,
+    *,
+    marked: bool = False,
+    expected_clock_mhz: float | None = None,
+) -> Summary:
+    """With None for the windows, each device is summarised from its first sample to its last."""
+    spans = [(track.time[0], track.time[-1]) for track in samples.tracks] if windows is None else windows
+    whole = Windows(spans)
+    gpus, hosts = [], []
+    for track in samples.tracks:
+        own = Windows([(track.time[0], track.time[-1])]) if windows is None else whole
+        if track.is_gpu:
+            gpus.append(_gpu(track, own, expected_clock_mhz))
+        else:
+            hosts.append(_host(track.around(own.start, own.end), own))
+    gpus.sort(key=lambda gpu: (gpu.node, gpu.index is None, gpu.index or 0, gpu.id))
+    measured = [gpu for gpu in gpus if gpu.energy_j is not None]
+    joules = round(sum(gpu.energy_j or 0 for gpu in measured), 3) if measured else None
+    methods = {gpu.energy_method for gpu in measured}
+    flags = {flag for gpu in gpus for flag in gpu.energy_flags}
+    if measured and len(measured) < len(gpus):
+        flags.add("incomplete")
+    cpu_joules = [host.cpu_energy_j for host in hosts if host.cpu_energy_j is not None]
+    return Summary(
+        windows=tuple(whole.spans),
+        window="marked" if marked else "command",
+        duration_s=round(whole.duration_s, 6),
+        energy_j=joules,
+        energy_wh=_watt_hours(joules),
+        energy_method="mixed" if len(methods) > 1 else next(iter(methods), None),
+        energy_flags=tuple(sorted(flags)),
+        throttled_s=max((gpu.throttled_s for gpu in gpus if gpu.throttled_s is not None), default=None),
+        cpu_energy_j=round(sum(cpu_joules), 3) if hosts and len(cpu_joules) == len(hosts) else None,
+        gpus=tuple(gpus),
+        hosts=tuple(hosts),
+    )
+
+
+def _watt_hours(joules: float | None) -> float | None:
+    return None if joules is None else round(joules / 3600, 7)
+
+
+def _gpu(whole: Track, windows: Windows, expected_clock_mhz: float | None) -> GpuSummary:
+    track = whole.around(windows.start, windows.end)
+    coverage = Coverage(track, windows)
+    used = energy(coverage.track, windows)
+    is_rough = used.joules is not None and any(end - start < ROUGH_BELOW_S for start, end in windows.spans)
+    # Its highest clock is looked for in the whole execution: a repeat may be slow from end to end.
+    highest_mhz = float(np.fmax.reduce(whole.column("clock_mhz"), initial=0))
+    held = throttling(coverage, windows, expected_clock_mhz or highest_mhz)
+    return GpuSummary(
+        id=track.device,
+        node=track.node,
+        index=track.index,
+        samples=int(coverage.is_inside.sum()),
+        coverage=coverage.share,
+        gaps=coverage.gaps()[:_MOST_GAPS],
+        energy_j=used.joules,
+        energy_wh=_watt_hours(used.joules),
+        energy_method=used.method,
+        energy_flags=(*used.flags, "rough") if is_rough else used.flags,
+        integrated_energy_j=used.integrated_j,
+        throttled_s=held.seconds,
+        throttled_s_by_reason=held.seconds_by_reason,
+        throttle_source=held.source,
+        episode_count=held.episode_count,
+        episodes=held.episodes,
+        ecc_corrected=_ecc(track.column("ecc_corrected")) if coverage.share else None,
+        ecc_uncorrected=_ecc(track.column("ecc_uncorrected")) if coverage.share else None,
+        **_statistics(coverage.track, GPU_LEVELS, coverage.weights(looking_back=False)),
+    )
+
+
+def _host(track: Track, windows: Windows) -> HostSummary:
+    coverage = Coverage(track, windows)
+    used = energy(track, windows)
+    return HostSummary(
+        node=track.node,
+        samples=int(coverage.is_inside.sum()),
+        coverage=coverage.share,
+        gaps=coverage.gaps()[:_MOST_GAPS],
+        cpu_energy_j=None if "incomplete" in used.flags else used.joules,
+        **_statistics(track, HOST_LEVELS, coverage.weights(looking_back=True)),
+    )
+
+
+def _ecc(counts: Floats) -> EccErrors | None:
+    counts = counts[counts >= 0]
+    if not len(counts):
+        return None
+    # Reloading the driver sets the count back to zero.
+    rises = counts[1:] - counts[:-1]
+    return EccErrors(int(counts[0]), int(counts[-1]), int(np.where(rises < 0, counts[1:], rises).sum()))
+
+
+def _statistics(track: Track, names: tuple[str, ...], weights: Floats) -> dict[str, Any]:
+    """`names` are the track's first gauges."""
+    is_used = weights > 0
+    values, weights = track.gauges[is_used, : len(names)].T, weights[is_used]
+    is_known = ~np.isnan(values)
+    sums = (np.where(is_known, values, 0) * weights).sum(axis=1).tolist()
+    seconds = (is_known * weights).sum(axis=1).tolist()
+    ordered = np.sort(values, axis=1)  # NaN goes last
+    statistics: dict[str, Statistic | None] = dict.fromkeys(names)
+    for place, count in enumerate(is_known.sum(axis=1).tolist()):
+        if count:
+            rank = 0.95 * (count - 1)
+            low, high, below, above = ordered[
+                place, [0, count - 1, math.floor(rank), math.ceil(rank)]
+            ].tolist()
+            figures = (sums[place] / seconds[place], low, high, below + (above - below) * (rank % 1))
+            statistics[names[place]] = Statistic(*(round(figure, 3) for figure in figures))
+    return statistics

@@ -1,0 +1,68 @@
+"""A summary as text for a terminal."""
+
+from datetime import UTC, datetime
+
+from nightbench.telemetry.samples import GPU_LEVELS, HOST_LEVELS
+from nightbench.telemetry.summary import GpuSummary, HostSummary, Summary
+
+_LISTED = 5
+_FLAGS = {
+    "rough": "rough: under 5 s",
+    "incomplete": "incomplete: part of the time has no readings",
+    "counter_disagrees": "the counter and the power readings differ by over 10%",
+    "counter_rejected": "the counter was reset, stuck or impossible",
+}
+
+
+def _energy(of: Summary | GpuSummary) -> str:
+    if of.energy_j is None:
+        return "unknown"
+    remarks = "; ".join([str(of.energy_method), *(_FLAGS[flag] for flag in of.energy_flags)])
+    return f"{of.energy_j:.1f} J = {of.energy_wh:.4g} Wh ({remarks})"
+
+
+def _stretch(start: float, end: float) -> str:
+    return f"{end - start:.1f} s from {datetime.fromtimestamp(start % 86400, UTC):%H:%M:%S}"
+
+
+def _device(
+    title: str, device: GpuSummary | HostSummary, names: tuple[str, ...], facts: list[str]
+) -> list[str]:
+    lines = ["", f"{title}: {device.samples} samples, covering {device.coverage:.0%}", *facts]
+    lines += [f"  gap        {_stretch(gap.start, gap.end)}: {gap.reason}" for gap in device.gaps[:_LISTED]]
+    lines.append(f"  {'':24}{'mean':>10}{'min':>10}{'max':>10}{'p95':>10}")
+    for name in names:
+        if statistic := getattr(device, name):
+            lines.append(f"  {name:24}" + "".join(f"{value:10.1f}" for value in vars(statistic).values()))
+    return lines
+
+
+def _gpu_facts(gpu: GpuSummary) -> list[str]:
+    reasons = ", ".join(f"{reason} {seconds:.1f} s" for reason, seconds in gpu.throttled_s_by_reason.items())
+    throttled = "unknown" if gpu.throttled_s is None else f"{gpu.throttled_s:.1f} s"
+    facts = [
+        f"  energy     {_energy(gpu)}",
+        f"  throttled  {throttled}" + (f" ({reasons})" if reasons else ""),
+    ]
+    facts += [
+        f"  episode    {_stretch(each.start, each.end)}: {each.reason}" for each in gpu.episodes[:_LISTED]
+    ]
+    if gpu.episode_count > _LISTED:
+        facts.append(f"             and {gpu.episode_count - _LISTED} more")
+    for kind, errors in (("corrected", gpu.ecc_corrected), ("uncorrected", gpu.ecc_uncorrected)):
+        if errors and errors.new:
+            facts.append(f"  ECC        {errors.new} new {kind} errors")
+    return facts
+
+
+def describe_summary(summary: Summary) -> str:
+    lines = [f"GPU energy over {summary.duration_s:.1f} s: {_energy(summary) if summary.gpus else 'no GPU'}"]
+    for gpu in summary.gpus:
+        name = "".join(letter if letter.isprintable() else "?" for letter in gpu.id)
+        lines += _device(
+            f"GPU {name}" + (f" on {gpu.node}" if gpu.node else ""), gpu, GPU_LEVELS, _gpu_facts(gpu)
+        )
+    for host in summary.hosts:
+        facts = [] if host.cpu_energy_j is None else [f"  CPU energy {host.cpu_energy_j:.1f} J"]
+        lines += _device(f"Host {host.node}", host, HOST_LEVELS, facts)
+    return "\n".join(lines)

@@ -1,0 +1,68 @@
+"""The few values of a summary that are trended like a benchmark's own metrics."""
+
+import math
+from collections.abc import Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from nightbench.telemetry.metrics import ENERGY_PER, METRICS, Better, work_unit
+from nightbench.telemetry.summary import GpuSummary, Summary
+
+_TRENDED_FROM_COVERAGE = 0.9
+
+
+class TrendMetric(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    better: Better
+    labels: dict[str, str]  # part of a series, so energy found in different ways is never compared
+
+
+def trend_metrics(summary: Summary, work: Mapping[str, float]) -> list[TrendMetric]:
+    """`work` is how much was done in the summary's windows, such as `{"tokens": 81920}`.
+
+    A value is left out unless it is known for every GPU: a part would pass for an improvement.
+    """
+    found = []
+    if summary.energy_j is not None and "incomplete" not in summary.energy_flags:
+        labels = {"method": str(summary.energy_method), "window": summary.window}
+        found.append(TrendMetric("energy", summary.energy_j, *METRICS["energy"], labels))
+        found += [
+            TrendMetric(
+                ENERGY_PER + work_unit(name),
+                summary.energy_j / amount,
+                f"J/{work_unit(name)}",
+                "lower",
+                labels,
+            )
+            for name, amount in work.items()
+            if amount > 0 and math.isfinite(amount)
+        ]
+    if summary.cpu_energy_j is not None:
+        labels = {"method": "counter", "window": summary.window}
+        found.append(TrendMetric("cpu_energy", summary.cpu_energy_j, *METRICS["cpu_energy"], labels))
+    each = [_values(gpu) for gpu in summary.gpus]
+    for name in each[0] if each else ():
+        known = [value for values in each if (value := values[name]) is not None]
+        if len(known) == len(each):
+            together = sum if "ecc" in name else max if METRICS[name][0] == "s" else fmean
+            found.append(TrendMetric(name, round(float(together(known)), 3), *METRICS[name], {}))
+    return found
+
+
+def _values(gpu: GpuSummary) -> dict[str, float | None]:
+    has_reasons = gpu.throttle_source == "driver"
+    levels = {
+        "gpu_utilization": gpu.utilization_pct.mean if gpu.utilization_pct else None,
+        "gpu_power": gpu.power_w.mean if gpu.power_w else None,
+        "gpu_temperature": gpu.temperature_c.mean if gpu.temperature_c else None,
+        "gpu_throttled": gpu.throttled_s,
+        "gpu_power_capped": gpu.throttled_s_by_reason.get("power_cap", 0) if has_reasons else None,
+        "gpu_thermal_throttled": gpu.throttled_s_by_reason.get("thermal", 0) if has_reasons else None,
+    }
+    return {
+        **(levels if gpu.coverage >= _TRENDED_FROM_COVERAGE else dict.fromkeys(levels)),
+        "gpu_ecc_corrected": gpu.ecc_corrected.new if gpu.ecc_corrected else None,
+        "gpu_ecc_uncorrected": gpu.ecc_uncorrected.new if gpu.ecc_uncorrected else None,
+    }
