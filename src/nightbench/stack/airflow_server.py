@@ -5,6 +5,7 @@ import logging
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from functools import partial
@@ -86,7 +87,8 @@ class AirflowServer:
             ready = partial(self._has_reported, name, since, api)
             self.daemons[name].wait_until(ready, _START_TIMEOUT_S, interval_s=0.25)
 
-    def stop(self, names: Collection[str]) -> None:
+    def stop(self, names: Collection[str], grace_s: float = 10) -> None:
+        deadline = time.monotonic() + grace_s
         workers = [self.daemons[name] for name in names if name != "api-server"]
         for daemon in workers:
             daemon.ask_to_stop()
@@ -95,7 +97,7 @@ class AirflowServer:
             # signs off in good order, and the next triggerer takes its work over at once.
             self.daemons["triggerer"].kill_children(after_s=1)
         for daemon in workers:
-            daemon.stop(grace_s=10)
+            daemon.stop(grace_s=deadline - time.monotonic())
         # Running tasks report to the API server, so it goes last.
         if "api-server" in names:
             self.daemons["api-server"].ask_to_stop()

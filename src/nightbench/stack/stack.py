@@ -175,7 +175,7 @@ class Stack:
         record = self._folder / "ports"
         ports = f"{self.postgres.port} {self.sshd.port} {self._airflow.port.number}"
         if not record.exists() or record.read_text() != ports:
-            self._airflow.stop(COMPONENTS)
+            self._airflow.stop(COMPONENTS, grace_s=2)
             write_private(record, ports)
         running = self.status().running
         if missing := [name for name in COMPONENTS if name not in running]:
