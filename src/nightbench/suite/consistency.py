@@ -40,10 +40,19 @@ def check_files(suite: Suite, document: Document, folder: Path) -> None:
         for index, entry in enumerate(files):
             path, where = folder / entry, ("benchmarks", benchmark, "files", index)
             if not path.exists():
-                hint = suggestion(path.name, [p.name for p in path.parent.iterdir()]) if path.parent.is_dir() else ""
-                raise document.error(where, f'"{entry}" does not exist beside the suite file; {hint or "check the path"}')
+                hint = (
+                    suggestion(path.name, [p.name for p in path.parent.iterdir()])
+                    if path.parent.is_dir()
+                    else ""
+                )
+                raise document.error(
+                    where, f'"{entry}" does not exist beside the suite file; {hint or "check the path"}'
+                )
             if names.setdefault(path.resolve().name, entry) != entry:
-                raise document.error(where, f'"{entry}" has the same name as "{names[path.resolve().name]}"; list their folders')
+                raise document.error(
+                    where,
+                    f'"{entry}" has the same name as "{names[path.resolve().name]}"; list their folders',
+                )
 
 
 def _check_observed(name: str | None, settings: Settings, document: Document, path: tuple[str, ...]) -> None:
@@ -53,15 +62,21 @@ def _check_observed(name: str | None, settings: Settings, document: Document, pa
 
 
 def _check_needs(by_benchmark: dict[str, list[Case]], document: Document) -> None:
-    graph = {name: {need for case in cases for need in case.spec.needs} for name, cases in by_benchmark.items()}
+    graph = {
+        name: {need for case in cases for need in case.spec.needs} for name, cases in by_benchmark.items()
+    }
     for name, needs in graph.items():
         for need in needs - graph.keys():
-            raise document.error(("benchmarks", name, "needs"), f'unknown benchmark "{need}"; {suggestion(need, graph)}')
+            raise document.error(
+                ("benchmarks", name, "needs"), f'unknown benchmark "{need}"; {suggestion(need, graph)}'
+            )
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         circle = error.args[1]
-        raise document.error(("benchmarks", circle[0], "needs"), f"{' needs '.join(circle)}; break the circle") from None
+        raise document.error(
+            ("benchmarks", circle[0], "needs"), f"{' needs '.join(circle)}; break the circle"
+        ) from None
 
 
 def _check_names(case: Case, settings: Settings, document: Document) -> None:
@@ -69,11 +84,15 @@ def _check_names(case: Case, settings: Settings, document: Document) -> None:
     values = {*case.params, *settings.variables}
     for name in values & {*spec.env}:
         if spec.env[name] != (settings.variables | dict(case.params))[name]:
-            raise document.error((*path, "env"), f'"{name}" is also a parameter or variable; rename one', name)
+            raise document.error(
+                (*path, "env"), f'"{name}" is also a parameter or variable; rename one', name
+            )
     for name in {*spec.secrets, *settings.secrets} & {*values, *spec.env, *settings.env}:
         raise document.error(path, f'"{name}" is both a secret and a plain value; remove one')
     for name in spec.defaults.keys() - case.params.keys():
-        raise document.error((*path, "defaults"), f'"{name}" is not in matrix; {suggestion(name, case.params)}', name)
+        raise document.error(
+            (*path, "defaults"), f'"{name}" is not in matrix; {suggestion(name, case.params)}', name
+        )
 
 
 def _check_limits(cases: list[Case], document: Document) -> None:
@@ -103,16 +122,25 @@ def _check_service(cases: list[Case], document: Document) -> None:
             raise document.error(path, f'"{name}" is not in matrix; {suggestion(name, case.params)}')
         shared = (case.spec.gpus, case.spec.files)
         if groups.setdefault(tuple(case.params[name] for name in service.per), shared) != shared:
-            raise document.error(path, "cases that share a server differ in gpus or files; add that parameter to per")
+            raise document.error(
+                path, "cases that share a server differ in gpus or files; add that parameter to per"
+            )
 
 
 def _check_renames(suite: Suite, by_benchmark: dict[str, list[Case]], document: Document) -> None:
     renames = [(("was",), suite.settings.was, [suite.name])]
-    renames += [(("targets", n, "was"), t.was, list(suite.settings.targets)) for n, t in suite.settings.targets.items()]
+    renames += [
+        (("targets", n, "was"), t.was, list(suite.settings.targets))
+        for n, t in suite.settings.targets.items()
+    ]
     for name, (case, *_) in by_benchmark.items():
         metrics = case.spec.metrics
         renames.append((("benchmarks", name, "was"), case.spec.was, list(by_benchmark)))
-        renames += [(("benchmarks", name, "metrics", n, "was"), m.was, list(metrics)) for n, m in metrics.items()]
+        renames += [
+            (("benchmarks", name, "metrics", n, "was"), m.was, list(metrics)) for n, m in metrics.items()
+        ]
     for path, old_names, in_use in renames:
         for old in set(old_names) & set(in_use):
-            raise document.error(path, f'"{old}" is still in use, so its history cannot be taken over; remove was')
+            raise document.error(
+                path, f'"{old}" is still in use, so its history cannot be taken over; remove was'
+            )

@@ -48,7 +48,9 @@ def _read(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise SuiteError(f"{path}: is over 1 MB; split it, or use ranges and a matrix instead of long lists")
     try:
-        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        return data.decode(
+            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+        )
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
         raise SuiteError(f"{path}:{line}: is not UTF-8 text; save the file as UTF-8") from None
@@ -70,7 +72,9 @@ class _Expansion:
         benchmarks = self._tree.get("benchmarks")
         self._settings = self._read_settings()
         if not isinstance(benchmarks, dict) or not benchmarks:
-            raise self.document.error(["benchmarks"], 'the suite has no benchmarks; add "benchmarks:" with one by name')
+            raise self.document.error(
+                ["benchmarks"], 'the suite has no benchmarks; add "benchmarks:" with one by name'
+            )
         sweeps = {name: self._sweep(name, raw) for name, raw in benchmarks.items()}
         self._check_size(sweeps)
         cases = tuple(case for name, sweep in sweeps.items() for case in self._cases(name, sweep))
@@ -97,12 +101,15 @@ class _Expansion:
             if name not in values:
                 hint = f"{suggestion(name, values)} " if values else ""
                 raise self.document.error(
-                    (*path, *where), f'"${name}" is not a matrix key or variable; {hint}(for plain text, write ${{{name}}})'
+                    (*path, *where),
+                    f'"${name}" is not a matrix key or variable; {hint}(for plain text, write ${{{name}}})',
                 )
         key = (model, path, tuple(values[name] for _, name in found))
         if key not in self._validated:
             given, context = filled(tree, found, values), {"read": self._read_input}
-            self._validated[key] = validated(lambda: model.model_validate(given, context=context), self.document, path)
+            self._validated[key] = validated(
+                lambda: model.model_validate(given, context=context), self.document, path
+            )
         result: S = self._validated[key]
         return result
 
@@ -116,12 +123,18 @@ class _Expansion:
         assert declared is not None
         for name in self._overrides:
             if name not in declared:
-                raise self.document.error(["variables"], f'no variable "{name}" to override; {suggestion(name, declared)}')
+                raise self.document.error(
+                    ["variables"], f'no variable "{name}" to override; {suggestion(name, declared)}'
+                )
         if self._overrides:
             tree["variables"] = declared = declared | dict(self._overrides)
         if isinstance(tree.get("targets"), dict):
-            tree["targets"] = {name: _without_parameters(raw, declared) for name, raw in tree["targets"].items()}
-        return self._validate(Settings, tree, (), {k: v if isinstance(v, str) else "" for k, v in declared.items()})
+            tree["targets"] = {
+                name: _without_parameters(raw, declared) for name, raw in tree["targets"].items()
+            }
+        return self._validate(
+            Settings, tree, (), {k: v if isinstance(v, str) else "" for k, v in declared.items()}
+        )
 
     def _sweep(self, name: str, raw: Any) -> Sweep:
         path = ("benchmarks", name)
@@ -130,7 +143,9 @@ class _Expansion:
             raise self.document.error(path, "a benchmark is keys and values, such as {command: ./run.sh}")
         for key in raw:
             if key not in Benchmark.model_fields:
-                raise self.document.error(path, f'unknown key "{key}"; {suggestion(key, Benchmark.model_fields)}', key)
+                raise self.document.error(
+                    path, f'unknown key "{key}"; {suggestion(key, Benchmark.model_fields)}', key
+                )
         tree = {key: value for key, value in raw.items() if key in Sweep.model_fields}
         sweep = self._validate(Sweep, tree, path, self._settings.variables)
         for parameter in sweep.parameter_names():
@@ -163,7 +178,9 @@ class _Expansion:
         for params in combinations:
             spec = self._validate(Benchmark, tree, path, self._settings.variables | params)
             for target in dict.fromkeys(spec.targets or self._settings.targets):
-                case = Case(target, name, case_id(name, params), params, spec, self._target(target, path, params))
+                case = Case(
+                    target, name, case_id(name, params), params, spec, self._target(target, path, params)
+                )
                 if reason := consistency.never_runs(case, self._settings, self.document):
                     self._left_out.append(f"{case.id} on {target}: {reason}")
                 else:
@@ -192,4 +209,8 @@ def _without_parameters(target: Any, variables: Mapping[str, Any]) -> Any:
     if not isinstance(target, dict):
         return target
     later = {path[0] for path, name in references(target) if name not in variables}
-    return {key: value for key, value in target.items() if key not in later or key in ("hosts", "connection", "backend")}
+    return {
+        key: value
+        for key, value in target.items()
+        if key not in later or key in ("hosts", "connection", "backend")
+    }

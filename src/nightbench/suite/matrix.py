@@ -46,7 +46,9 @@ class Range(Section):
         step = _in_unit(self.step, unit) if self.step else Decimal(0)
         factor = _in_unit(self.factor, "") if self.factor else Decimal(1)
         if base * factor + step <= base or factor <= 0:
-            raise ValueError("this range never grows; use a step over 0, or a factor over 1 and a base over 0")
+            raise ValueError(
+                "this range never grows; use a step over 0, or a factor over 1 and a base over 0"
+            )
         if last < base:
             raise ValueError(f"max ({self.max}) is below base ({self.base}); swap them")
         places = max(0, -int(base.as_tuple().exponent))
@@ -85,7 +87,9 @@ def _exclusion(given: Any) -> Any:
         return {"values": given}
     match = _COMPARISON.fullmatch(given)
     if not match:
-        raise ValueError(f'"{given}" is neither values such as {{size: 2048}} nor a test such as "low > high"')
+        raise ValueError(
+            f'"{given}" is neither values such as {{size: 2048}} nor a test such as "low > high"'
+        )
     return {"comparison": match.groups()}
 
 
@@ -131,11 +135,15 @@ class Sweep(Section):
                 raise at_key("exclude", "an empty entry would exclude every case; remove it")
             for name in rule.comparison[::2] if rule.comparison else rule.values:
                 if name not in self.matrix:
-                    raise at_key("exclude", f'exclude names "{name}", not in matrix; {suggestion(name, self.matrix)}')
+                    raise at_key(
+                        "exclude", f'exclude names "{name}", not in matrix; {suggestion(name, self.matrix)}'
+                    )
                 for value in rule.values.get(name, ()):
                     if value not in self.matrix[name]:
                         hint = suggestion(value, self.matrix[name])
-                        raise at_key("exclude", f'exclude has {name}: "{value}", which {name} never is; {hint}')
+                        raise at_key(
+                            "exclude", f'exclude has {name}: "{value}", which {name} never is; {hint}'
+                        )
         for params in self.include:
             if missing := [name for name in self.matrix if name not in params]:
                 raise at_key("include", f'an entry of include has no "{missing[0]}"; give every matrix key')
@@ -152,7 +160,9 @@ class Sweep(Section):
 
     def combinations(self) -> list[Params]:
         if self.sweep == "grid":
-            made = [dict(zip(self.matrix, row, strict=True)) for row in itertools.product(*self.matrix.values())]
+            made = [
+                dict(zip(self.matrix, row, strict=True)) for row in itertools.product(*self.matrix.values())
+            ]
         else:
             first = {name: values[0] for name, values in self.matrix.items()}
             made = [first, *(first | {name: v} for name, values in self.matrix.items() for v in values[1:])]

@@ -9,7 +9,9 @@ from nightbench.suite.document import KeyPath
 _REFERENCE = re.compile(r"\$([A-Za-z_][A-Za-z0-9_]*)")
 _SHELL_KEYS = frozenset({"command", "setup", "teardown", "before_each", "init", "ready", "build", "versions"})
 # Mappings whose keys are the user's own, so that a parameter called `build` is no shell field.
-_USER_KEYED = frozenset({"env", "matrix", "where", "defaults", "labels", "work", "set", "metrics", "patterns", "targets"})
+_USER_KEYED = frozenset(
+    {"env", "matrix", "where", "defaults", "labels", "work", "set", "metrics", "patterns", "targets"}
+)
 
 
 def references(tree: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:

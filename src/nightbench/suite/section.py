@@ -61,7 +61,12 @@ def validated(validate: Callable[[], T], document: Document, path: Sequence[str 
 
 
 def _explain(details: ErrorDetails, document: Document, base: Sequence[str | int]) -> SuiteError:
-    path, kind, context, given = [*base, *details["loc"]], details["type"], details.get("ctx", {}), details["input"]
+    path, kind, context, given = (
+        [*base, *details["loc"]],
+        details["type"],
+        details.get("ctx", {}),
+        details["input"],
+    )
     if kind == "at_key":
         return document.error(path, context["message"], context["key"])
     if kind == "missing":
@@ -73,11 +78,19 @@ def _explain(details: ErrorDetails, document: Document, base: Sequence[str | int
         hint = suggestion(context["tag"], _quoted(context["expected_tags"]))
         return document.error(path, f'unknown {key} "{context["tag"]}"; {hint}', key)
     if kind == "literal_error":
-        return document.error(path, f'unknown value "{given}"; {suggestion(str(given), _quoted(context["expected"]))}')
+        return document.error(
+            path, f'unknown value "{given}"; {suggestion(str(given), _quoted(context["expected"]))}'
+        )
     if kind == "too_short":
         return document.error(path, "is empty; give at least one entry")
     if kind in _EXPECTED:
-        shown = f'"{given[:60]}"' if isinstance(given, str) else "a list" if isinstance(given, list) else "a mapping"
+        shown = (
+            f'"{given[:60]}"'
+            if isinstance(given, str)
+            else "a list"
+            if isinstance(given, list)
+            else "a mapping"
+        )
         return document.error(path, f"found {shown}, but expected {_EXPECTED[kind]}")
     return document.error(path, details["msg"].removeprefix("Value error, ").replace("Input should", "must"))
 

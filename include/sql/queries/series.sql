@@ -1,0 +1,48 @@
+-- name: of_suite
+SELECT id, target, host, benchmark, case_id, metric, labels, history, kind, params, unit, better, judged, min_change
+FROM nightbench_data.series WHERE suite = %(suite)s ORDER BY id;
+
+-- name: update
+UPDATE nightbench_data.series s
+SET target = n.target, benchmark = n.benchmark, case_id = n.case_id, metric = n.metric, kind = n.kind,
+    params = n.params, unit = n.unit, better = n.better, judged = n.judged, min_change = n.min_change
+FROM jsonb_populate_recordset(NULL::nightbench_data.series, %(rows)s) n
+WHERE s.id = n.id;
+
+-- name: latest_used
+SELECT series_id FROM nightbench_data.points WHERE series_id = ANY(%(ids)s) ORDER BY started_at DESC LIMIT 1;
+
+-- name: rescale
+UPDATE nightbench_data.points p
+SET value = p.value * f.factor, low = p.low * f.factor, high = p.high * f.factor
+FROM unnest(%(ids)s::bigint[], %(factors)s::double precision[]) f (id, factor) WHERE p.series_id = f.id;
+UPDATE nightbench_data.results r SET value = r.value * f.factor
+FROM unnest(%(ids)s::bigint[], %(factors)s::double precision[]) f (id, factor) WHERE r.series_id = f.id;
+
+-- name: merge
+UPDATE nightbench_data.points p SET series_id = m.kept
+FROM unnest(%(dropped)s::bigint[], %(kept)s::bigint[]) m (dropped, kept) WHERE p.series_id = m.dropped;
+UPDATE nightbench_data.results r SET series_id = m.kept
+FROM unnest(%(dropped)s::bigint[], %(kept)s::bigint[]) m (dropped, kept) WHERE r.series_id = m.dropped;
+DELETE FROM nightbench_data.series WHERE id = ANY(%(dropped)s);
+
+-- name: previous_run
+SELECT p.run_id FROM nightbench_data.runs r
+JOIN nightbench_data.runs p ON p.suite = r.suite AND p.started_at < r.started_at AND p.whole_suite AND p.baseline
+WHERE r.run_id = %(run_id)s AND EXISTS (SELECT FROM nightbench_data.points WHERE run_id = p.run_id)
+ORDER BY p.started_at DESC LIMIT 1;
+
+-- name: gone
+SELECT s.target, s.host, s.case_id, s.metric, s.labels, s.judged
+FROM nightbench_data.series s
+WHERE s.id IN (
+    SELECT series_id FROM nightbench_data.points WHERE run_id = %(previous)s
+    EXCEPT SELECT series_id FROM nightbench_data.points WHERE run_id = %(run_id)s
+)
+ORDER BY 1, 2, 3, 4, 5;
+
+-- name: count_new
+SELECT count(*) FROM nightbench_data.points p JOIN nightbench_data.series s ON s.id = p.series_id
+WHERE p.run_id = %(run_id)s AND s.judged AND NOT EXISTS (
+    SELECT FROM nightbench_data.points e WHERE e.series_id = p.series_id AND e.started_at < p.started_at
+);

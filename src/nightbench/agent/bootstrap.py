@@ -1,0 +1,48 @@
+"""The first code on a target, sent as text: stores the agent if it came along, and hands it the request."""
+
+import json
+import os
+import sys
+
+
+def _reply(**answer: str) -> None:
+    sys.stdout.write("\n--nightbench-reply--" + json.dumps(answer) + "\n")
+
+
+def _main() -> None:
+    with open(3, "rb") as stream:
+        request = json.loads(stream.readline().decode("ascii"))
+        agent, payload = stream.read(request["agent_bytes"]), stream.read(request["payload_bytes"])
+    if (len(agent), len(payload)) != (request["agent_bytes"], request["payload_bytes"]):
+        sys.exit("the request was cut short")
+    workdir = os.path.expandvars(os.fsdecode(request["workdir"].encode("utf-8")))
+    if "$" in workdir:
+        return _reply(
+            error="workdir names a variable that the target does not set: " + workdir, code="workdir"
+        )
+    workdir = os.path.join(os.path.expanduser("~"), os.path.expanduser(workdir))
+    path = os.path.join(workdir, "agents", request["agent"] + ".pyz")
+    try:
+        for folder in ("agents", "runs", "cache", "sources"):
+            os.makedirs(os.path.join(workdir, folder), mode=0o700, exist_ok=True)
+        if os.stat(os.path.dirname(path)).st_uid != os.getuid():
+            raise PermissionError("it belongs to another user")
+        if agent:
+            draft = "{}.{}".format(path, os.urandom(8).hex())
+            with open(draft, "wb") as file:
+                file.write(agent)
+            os.replace(draft, path)
+    except OSError as error:
+        return _reply(
+            error="cannot use {}: {}; free some space, or set another workdir".format(workdir, error),
+            code="workdir",
+        )
+    if not os.path.exists(path):
+        return _reply(missing="agent")
+    sys.path.insert(0, path)
+    __import__("nightbench_agent.serve").serve.serve(request, workdir, payload)
+    return None
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,223 @@
+"""One execution: its hooks, warm-ups and repeats."""
+
+import os
+import time
+from typing import Callable, Dict, List, Optional, Sequence
+
+from . import keeping, requirements, source
+from .hardware import busy_gpus, given_gpus, visibility
+from .plan import Json, Plan, Step
+from .service import Service
+from .shell import Command, Ran, Watch, exported
+from .state import Unmeasured
+from .station import Station
+from .tails import FatalPatterns, WindowMarks
+from .text import last_lines
+
+# A hook may download a model or drop caches, so a short timeout for the repeats does not bind it.
+HOOK_LIMIT_S = 3600.0
+_HURRIED_TEARDOWN_S = 30.0
+_OWN_FAILURES = ("exit_code", "signal", "timeout")
+
+
+class Execution:
+    def __init__(
+        self,
+        station: Station,
+        plan: Plan,
+        step: Step,
+        service: Optional[Service],
+        report: Callable[[str], None],
+    ) -> None:
+        self._station, self._plan, self._step, self._service, self._report = (
+            station,
+            plan,
+            step,
+            service,
+            report,
+        )
+        self._shell = station.shell
+        self._scope = station.scope + "case/"
+        self._folder = station.folder.path("cases", step.number)
+        self._cwd = station.folder.path("work", step.number)
+        self._env = station.env.plus(
+            {**step.env, **station.secret_values(step.secrets), "NIGHTBENCH_CASE": step.case}
+        )
+        self._watches: List[Watch] = [self._shell.interruption]
+        self._fatal = FatalPatterns(step.fail_on, self._cwd, step.logs)
+        self._outcome: Json = {"status": "measured", "phases": [], "repeats": [], "notes": []}
+
+    def run(self) -> Json:
+        try:
+            shared = self._choose_gpus()
+            try:
+                self._prepare(shared)
+                self._measure()
+            finally:
+                self._clean_up()
+        except Unmeasured as why:
+            self._outcome.update(why.as_json())
+        return self._outcome
+
+    def _gpus(self) -> List[Json]:
+        return given_gpus(self._station.hardware["gpus"], self._env.values)
+
+    def _note_gpus(self) -> None:
+        known = self._station.hardware["gpus"] is not None
+        self._outcome["gpus"] = (
+            [{key: gpu[key] for key in ("uuid", "model")} for gpu in self._gpus()] if known else None
+        )
+
+    def _choose_gpus(self) -> Dict[str, str]:
+        step, hardware = self._step, self._station.hardware
+        self._note_gpus()
+        if self._plan.expect:
+            requirements.expect(
+                self._plan.expect, hardware, given_gpus(hardware["gpus"], self._station.env.values)
+            )
+        wanted = dict(step.requires)
+        if step.gpus:
+            wanted["gpus"] = max(step.gpus, wanted.get("gpus", 0))
+        fitting = requirements.require(wanted, hardware, self._gpus())
+        shown = {} if step.gpus is None else visibility(fitting[: step.gpus])
+        self._env = self._env.plus(shown)
+        self._note_gpus()
+        return shown
+
+    def _prepare(self, shared: Dict[str, str]) -> None:
+        step = self._step
+        keeping.fresh_folder(self._cwd, self._station.bundled(step.files))
+        if step.revision:
+            shared = dict(
+                shared, NIGHTBENCH_SOURCE=source.built(self._station, self._plan.suite, step, self._build)
+            )
+            self._env = self._env.plus(shared)
+        self._wait_for_idle()
+        if self._service:
+            self._outcome["service_start_s"] = self._service.ensure(self._station.env, shared)
+            self._watches.append(self._service.watch)
+        self._watches.append(self._fatal.check)
+        if step.setup:
+            exports = self._cwd + ".exports"
+            try:
+                self._hook("setup", step.setup, self._watches, exports=exports)
+            finally:
+                self._env = exported(exports, self._env)
+            self._note_gpus()
+
+    def _build(self, script: str, tree: str) -> None:
+        log, scope = os.path.join(self._folder, "build.log"), self._scope + "build/"
+        env = self._station.env.plus({"NIGHTBENCH_SOURCE": tree})
+        ran = self._shell.run(
+            Command("build", script, scope, tree, env, log, log, login=True), 6 * HOOK_LIMIT_S, self._watches
+        )
+        self._shell.processes.end(scope)
+        self._record("build", ran)
+
+    def _wait_for_idle(self) -> None:
+        until = time.monotonic() + self._step.wait_for_idle_s
+        while self._step.wait_for_idle_s:
+            busy = "; ".join(busy_gpus(self._gpus()))
+            self._report("waiting for idle GPUs: " + busy if busy else "")
+            if not busy:
+                return
+            if time.monotonic() >= until:
+                reason = "the GPUs were still in use after {:g}s: {}; free them, or raise wait_for_idle"
+                raise Unmeasured("gpus_busy", reason.format(self._step.wait_for_idle_s, busy))
+            self._shell.wait(min(2.0, until - time.monotonic()), self._watches)
+
+    def _hook(
+        self, name: str, script: str, watches: Sequence[Watch], limit_s: float = 0, exports: str = ""
+    ) -> None:
+        log = os.path.join(self._folder, name + ".log")
+        self._fatal.follow(log)
+        command = Command(name, script, self._scope, self._cwd, self._env, log, log, login=bool(exports))
+        ran = self._shell.run(command, limit_s or max(HOOK_LIMIT_S, self._step.timeout_s), watches, exports)
+        self._shell.processes.keep(self._scope)
+        self._record(name, ran)
+
+    def _record(self, name: str, ran: Ran) -> None:
+        self._outcome["phases"].append(dict(ran.as_json(), name=name))
+        if ran.why and ran.why.code in _OWN_FAILURES:
+            raise Unmeasured(name + "_failed", ran.why.reason)
+        if ran.why:
+            raise ran.why
+
+    def _measure(self) -> None:
+        step = self._step
+        turns = [("warmup", n) for n in range(1, step.warmup + 1)] + [
+            ("repeat", n) for n in range(1, step.repeats + 1)
+        ]
+        for position, (kind, number) in enumerate(turns):
+            if position:
+                self._shell.wait(step.cooldown_s, self._watches)
+            self._env = self._env.plus({"NIGHTBENCH_REPEAT": str(number if kind == "repeat" else 0)})
+            keeping.remove_stale(self._cwd, step.result_files)
+            if step.before_each:
+                self._hook("before_each", step.before_each, self._watches)
+            if not self._turn(kind, number):
+                return
+
+    def _turn(self, kind: str, number: int) -> bool:
+        """One warm-up or repeat. False when it gave no results, so that more would be a waste."""
+        step, name = self._step, "{}-{}".format(kind, number)
+        stem, scope = os.path.join(self._folder, name), self._scope + "repeat/"
+        out, err, results, marks = (
+            stem + end for end in (".stdout.log", ".stderr.log", ".results" + step.results_suffix, ".window")
+        )
+        env = self._env.plus({"NIGHTBENCH_RESULTS": results, "NIGHTBENCH_WINDOW": marks})
+        window = WindowMarks(marks, step.window, (out, err))
+        self._fatal.follow(out, err)
+        command = Command(name.replace("-", " "), step.command, scope, self._cwd, env, out, err)
+        ran = self._shell.run(command, step.timeout_s, [*self._watches, window.check])
+        self._shell.processes.end(scope)
+        if ran.why and ran.why.code in ("exit_code", "signal") and ran.exit_code == step.skip_exit_code:
+            said = last_lines(err, 1) or last_lines(out, 1)
+            ran = ran._replace(why=Unmeasured("requirement", said or ran.why.reason, "skipped"))
+        record = dict(ran.as_json(), name=name, cut=keeping.tidy((out, err, results)))
+        self._outcome["phases"].append(record)
+        if kind == "repeat":
+            windows = window.windows(ran.started_at, ran.started_at + ran.wall_s)
+            files = keeping.keep(self._cwd, step.result_files, self._folder, name + ".files")
+            self._outcome["repeats"].append(dict(record, number=number, windows=windows, files=files))
+        if ran.why:
+            raise ran.why
+        return kind == "warmup" or not step.needs_results or os.path.exists(results)
+
+    def _clean_up(self) -> None:
+        step = self._step
+        try:
+            if step.teardown and os.path.isdir(self._cwd):
+                self._hook("teardown", step.teardown, [self._hurry()])
+        except Unmeasured as why:
+            self._outcome["notes"].append(why.reason)
+        finally:
+            self._shell.processes.end(self._scope)
+        if self._service:
+            self._service.copy_log(os.path.join(self._folder, "service.log"))
+            keeping.keep(self._service.cwd, step.logs, self._folder, "logs")
+        keeping.keep(self._cwd, step.logs, self._folder, "logs")
+        for entry in keeping.keep(
+            self._cwd, step.artifacts, self._folder, "artifacts", step.artifacts_max_bytes
+        ):
+            if "kept" not in entry:
+                note = "the artifact {name} ({bytes:,} bytes) was not kept; raise artifacts_max_size"
+                self._outcome["notes"].append(note.format(**entry))
+        hooks = {phase["name"] for phase in self._outcome["phases"] if "cut" not in phase}
+        keeping.tidy([os.path.join(self._folder, name + ".log") for name in hooks])
+        keeping.remove(self._cwd)
+
+    def _hurry(self) -> Watch:
+        """Teardown also runs after a cancel, but then not for long."""
+        since: List[float] = []
+
+        def watch() -> bool:
+            try:
+                self._shell.interruption()
+            except Unmeasured:
+                since[:] = since or [time.monotonic()]
+                if time.monotonic() - since[0] > _HURRIED_TEARDOWN_S:
+                    raise Unmeasured("timeout", "teardown was cut short, since the run is ending") from None
+            return False
+
+        return watch

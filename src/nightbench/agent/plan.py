@@ -1,0 +1,89 @@
+"""A plan: one numbered round of executions for one host or cluster."""
+
+from typing import Any, Dict, List, NamedTuple, Optional
+
+FORMAT = 1
+
+Json = Dict[str, Any]
+
+
+class Step(NamedTuple):
+    """One execution. `number` is its place in the plan, and names its files on the target."""
+
+    number: int
+    case: str
+    benchmark: str
+    command: str
+    host: str = ""
+    attempt: int = 1
+    purpose: str = "measure"
+    revision: Optional[str] = None
+    build: Optional[str] = None  # builds `revision`, once on each target
+    env: Dict[str, str] = {}
+    secrets: Dict[str, str] = {}  # environment variable -> source, such as "file:~/.token"
+    files: Optional[str] = None  # a folder of the bundle
+    requires: Json = {}
+    gpus: Optional[int] = None
+    wait_for_idle_s: float = 0
+    setup: Optional[str] = None
+    before_each: Optional[str] = None
+    teardown: Optional[str] = None
+    service: Optional[Json] = None
+    warmup: int = 0
+    repeats: int = 1
+    cooldown_s: float = 0
+    timeout_s: float = 3600
+    fail_on: List[str] = []  # regular expressions
+    skip_exit_code: Optional[int] = None
+    results_suffix: str = ".csv"
+    needs_results: bool = False  # a repeat that leaves $NIGHTBENCH_RESULTS empty is the last
+    result_files: List[str] = []
+    logs: List[str] = []
+    artifacts: List[str] = []
+    artifacts_max_bytes: int = 0
+    window: Dict[str, str] = {}  # "start" and "end" -> regular expression
+    interval_s: float = 0.2
+    placement: Json = {}  # what the back end needs to place it, such as Slurm's resources
+
+    def longest_s(self) -> float:
+        """The most that its repeats, their waits and its server's start can take."""
+        runs = self.warmup + self.repeats
+        ready_s = self.service["ready_timeout_s"] if self.service else 0
+        return float(runs * self.timeout_s + (runs - 1) * self.cooldown_s + ready_s + self.wait_for_idle_s)
+
+
+class Plan(NamedTuple):
+    run_id: str
+    suite: str
+    target: str
+    host: str
+    round: int
+    steps: List[Step]
+    lock: Optional[str] = None
+    queue_timeout_s: float = 6 * 3600
+    env: Dict[str, str] = {}
+    secrets: Dict[str, str] = {}
+    setup: Optional[str] = None
+    versions: Dict[str, str] = {}
+    expect: Json = {}
+    observe_s: Optional[float] = None  # with no steps: only sample, at this interval, until cancelled
+
+    def as_json(self) -> Json:
+        defaults = Step._field_defaults
+        steps = [
+            {
+                name: value
+                for name, value in step._asdict().items()
+                if name not in defaults or value != defaults[name]
+            }
+            for step in self.steps
+        ]
+        return dict(self._asdict(), steps=steps, format=FORMAT)
+
+
+def plan_from_json(document: Json) -> Plan:
+    if document["format"] > FORMAT:
+        raise ValueError("the plan has format {}; upgrade nightbench".format(document["format"]))
+    fields = {name: value for name, value in document.items() if name != "format"}
+    fields["steps"] = [Step(**step) for step in document["steps"]]
+    return Plan(**fields)

@@ -1,0 +1,34 @@
+"""How far a round has come, from its folder alone."""
+
+import os
+import time
+
+from . import sampling
+from .plan import Json
+from .state import RoundFolder, names_in, read_json
+
+
+def progress(folder: RoundFolder) -> Json:
+    finished, done, limits = folder.is_finished(), folder.done(), folder.limits()
+    running = [folder.started(number) for number in sorted(folder.claimed() - done)]
+    waiting, readings = [], {}
+    for runner in names_in(folder.path("runners")):
+        telemetry = folder.path("runners", runner, "telemetry")
+        live = [
+            node
+            for node in names_in(telemetry)
+            if not os.path.exists(os.path.join(telemetry, node, "stopped"))
+        ]
+        readings.update({node: sampling.latest(os.path.join(telemetry, node)) for node in live})
+        if live:
+            waiting.append((read_json(folder.path("runners", runner, "status.json")) or {}).get("waiting"))
+    first = folder.started(min(folder.claimed(), default=0)).get("started_at")
+    return {
+        "total": limits["total"],
+        "done": len(done),
+        "finished": finished,
+        "running": [each["case"] for each in running if each],
+        "waiting": "; ".join(filter(None, waiting)),
+        "readings": {node: reading for node, reading in readings.items() if reading},
+        "measuring_s": time.time() - first if first else 0.0,
+    }

@@ -1,0 +1,237 @@
+"""Runs a plan's steps on this node, one after another."""
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import time
+from typing import Collection, Dict, List, Optional
+
+from . import hardware, keeping, sampling, secrets
+from .case import HOOK_LIMIT_S, Execution
+from .hostlock import HostLock
+from .launch import agent_command, detach
+from .plan import Json, Step
+from .processes import Processes
+from .service import Service
+from .shell import Command, Environment, Shell, exported
+from .state import RoundFolder, Unmeasured, cancelled, os_error_code, past_deadline, write_json
+from .station import Station
+from .text import last_lines, native
+
+_SAMPLER_PATIENCE_S = 25.0
+_VERSION_LIMIT_S = 120.0
+_LONGEST_REASON = 600
+
+
+def node_name() -> str:
+    return re.sub(r"[^\w.-]", "_", os.environ.get("SLURMD_NODENAME") or socket.gethostname(), flags=re.ASCII)
+
+
+class Runner:
+    """Several may share a round: each step is claimed by one. `name` must differ between them.
+
+    `only` limits it to some step numbers. `until` is when its allocation ends, on this node's clock: it starts a
+    step only if that is sure to end by then.
+    """
+
+    def __init__(
+        self,
+        folder: RoundFolder,
+        name: str,
+        only: Optional[Collection[int]] = None,
+        until: Optional[float] = None,
+    ) -> None:
+        self.folder, self.name, self.plan = folder, name, folder.plan()
+        self.scope = "{}{}/".format(folder.scope, name)
+        self.telemetry = folder.path("runners", name, "telemetry")
+        self._only, self._until = only, until
+        self._limits = folder.limits()
+        self._samples = os.path.join(self.telemetry, node_name())
+        self._terminated = False
+        self._secrets: Dict[str, str] = {}
+        self._service: Optional[Service] = None
+        self._started: Json = {"runner": name, "node": node_name()}
+
+    def run(self) -> Optional[Unmeasured]:
+        """Returns why it stopped early, if it did. Steps that it did not reach stay unclaimed."""
+        os.makedirs(self._samples, exist_ok=True)
+        signal.signal(signal.SIGTERM, self._terminate)
+        try:
+            with contextlib.ExitStack() as stack:
+                try:
+                    station = self._open(stack)
+                except Unmeasured as why:
+                    self._interruption()
+                    self._break_all(why)
+                    return None
+                self._run_steps(station)
+                while self.plan.observe_s:
+                    station.shell.wait(60, [self._interruption])
+        except Unmeasured as why:
+            return why
+        return None
+
+    def _terminate(self, *_signal: object) -> None:
+        self._terminated = True
+
+    def _interruption(self) -> bool:
+        if self.folder.is_cancelled():
+            raise cancelled()
+        if self._terminated:
+            raise Unmeasured("terminated", "the agent was told to stop (SIGTERM) while this case ran")
+        if self._limits["deadline"] is not None and time.time() > self._limits["deadline"]:
+            raise past_deadline()
+        return False
+
+    def _report(self, waiting: str) -> None:
+        write_json(self.folder.path("runners", self.name, "status.json"), {"waiting": waiting})
+
+    def _steps(self) -> List[Step]:
+        return [step for step in self.plan.steps if self._only is None or step.number in self._only]
+
+    def _break_all(self, why: Unmeasured) -> None:
+        for step in self._steps():
+            if self.folder.claim(step, **self._started):
+                self._complete(step, why.as_json())
+
+    def _open(self, stack: contextlib.ExitStack) -> Station:
+        if self.plan.lock:
+            stack.callback(self._lock_host(self.plan.lock).release)
+        self._started["queued_s"] = max(0.0, time.time() - self._limits["installed_at"])
+        # Before this process adopts orphans, so that a case which leaves nothing behind costs no search.
+        self._start_sampler(stack)
+        facts = hardware.probe()
+        self._save(facts)
+        shell = Shell(Processes(), self._interruption)
+        stack.callback(shell.processes.end, self.scope)
+        shell.processes.keep("sampler/")
+        sources = [source for each in [self.plan, *self._steps()] for source in each.secrets.values()]  # type: ignore[attr-defined]
+        self._secrets = secrets.resolve(self.folder, self.name, sources)
+        cache = os.path.join(self.folder.workdir, "cache", native(self.plan.suite))
+        os.makedirs(cache, exist_ok=True)
+        station = Station(
+            self.folder, self.name, self.scope, shell, Environment(dict(os.environ), {}), facts, self._secrets
+        )
+        env = station.env.plus(
+            {**self.plan.env, **station.secret_values(self.plan.secrets), "NIGHTBENCH_CACHE": cache}
+        )
+        station = station._replace(env=self._set_up(shell, env))
+        self._save(
+            dict(
+                facts,
+                versions={
+                    name: self._version(station, script) for name, script in self.plan.versions.items()
+                },
+            )
+        )
+        until = time.monotonic() + _SAMPLER_PATIENCE_S
+        while not self._sampler_says("ready", "stopped") and time.monotonic() < until:
+            shell.wait(0.01, [self._interruption])
+        return station
+
+    def _save(self, facts: Json) -> None:
+        write_json(self.folder.path("runners", self.name, "hardware.json"), dict(facts, node=node_name()))
+
+    def _lock_host(self, path: str) -> HostLock:
+        lock, until = HostLock(path), time.monotonic() + self.plan.queue_timeout_s
+        if not lock.acquire():
+            self._report("waiting for another suite on this host to finish ({})".format(path))
+            while not lock.acquire():
+                self._interruption()
+                if time.monotonic() > until:
+                    reason = "another suite held {} for {:g}s; raise queue_timeout, or move one schedule"
+                    raise Unmeasured("queue_timeout", reason.format(path, self.plan.queue_timeout_s))
+                time.sleep(0.1)
+            self._report("")
+        return lock
+
+    def _sampler_says(self, *names: str) -> bool:
+        return any(os.path.exists(os.path.join(self._samples, name)) for name in names)
+
+    def _start_sampler(self, stack: contextlib.ExitStack) -> None:
+        def stop() -> None:
+            with contextlib.suppress(OSError), open(os.path.join(self._samples, "stop"), "wb"):
+                until = time.monotonic() + 5
+                while not self._sampler_says("stopped") and time.monotonic() < until:
+                    time.sleep(0.01)
+
+        interval_s = self.plan.observe_s or min([step.interval_s for step in self._steps()[:1]], default=0.2)
+        owner = "" if self.plan.observe_s else os.getpid()
+        detach(
+            agent_command("sample", self._samples, interval_s, owner, self.scope),
+            self.folder.path("logs", "sampler.log"),
+        )
+        stack.callback(stop)
+
+    def _set_up(self, shell: Shell, env: Environment) -> Environment:
+        if not self.plan.setup:
+            return env
+        cwd, log = self.folder.path("work", self.name), self.folder.path("runners", self.name, "setup.log")
+        keeping.fresh_folder(cwd)
+        command = Command(
+            "the suite's setup", self.plan.setup, self.scope + "setup/", cwd, env, log, log, login=True
+        )
+        ran = shell.run(command, HOOK_LIMIT_S, [self._interruption], cwd + ".exports")
+        shell.processes.keep(command.scope)
+        env = exported(cwd + ".exports", env)
+        if ran.why:
+            raise Unmeasured("setup_failed", ran.why.reason)
+        return env
+
+    def _version(self, station: Station, script: str) -> Optional[str]:
+        out, err = (self.folder.path("work", self.name + end) for end in (".version", ".version-errors"))
+        command = Command(
+            "versions", script, self.scope + "version/", self.folder.path("work"), station.env, out, err
+        )
+        ran = station.shell.run(command, _VERSION_LIMIT_S, [self._interruption])
+        station.shell.processes.end(command.scope)
+        said = None if ran.why else last_lines(out, 5) or last_lines(err, 5)
+        for path in (out, err):
+            os.remove(path)
+        return self._presentable(said) if said else None
+
+    def _run_steps(self, station: Station) -> None:
+        try:
+            for step in self._steps():
+                self._interruption()
+                fits = self._until is None or time.time() + step.longest_s() <= self._until
+                if fits and self.folder.claim(step, **self._started):
+                    self._complete(step, self._execute(station, step))
+        finally:
+            self._use_service(station, None)
+
+    def _use_service(self, station: Station, step: Optional[Step]) -> Optional[Service]:
+        group = step.service["group"] if step and step.service else None
+        if self._service and self._service.group != group:
+            self._service.stop()
+            self._service = None
+        if step and group and not self._service:
+            self._service = Service(station, step)
+        return self._service
+
+    def _execute(self, station: Station, step: Step) -> Json:
+        sampling.set_interval(self._samples, step.interval_s)
+        service = self._use_service(station, step)
+        started_at, began = time.time(), time.monotonic()
+        try:
+            outcome = Execution(station, self.plan, step, service, self._report).run()
+        except OSError as error:
+            reason = "the agent could not run the case: {}; check the target's workdir".format(error)
+            outcome = Unmeasured(os_error_code(error), reason).as_json()
+        return dict(outcome, started_at=started_at, duration_s=time.monotonic() - began)
+
+    def _presentable(self, text: str) -> str:
+        text = secrets.masked(text, self._secrets.values())
+        return (
+            text
+            if len(text) <= _LONGEST_REASON
+            else text[: _LONGEST_REASON // 2] + " ... " + text[-_LONGEST_REASON // 2 :]
+        )
+
+    def _complete(self, step: Step, outcome: Json) -> None:
+        if outcome.get("reason"):
+            outcome["reason"] = self._presentable(outcome["reason"])
+        outcome["notes"] = [self._presentable(note) for note in outcome.get("notes", ())]
+        self.folder.complete(step.number, {**self._started, **outcome})

@@ -1,0 +1,98 @@
+"""Secrets wait in a private folder while a round runs, and are masked in its files before any is fetched."""
+
+import json
+import os
+import shutil
+from typing import Dict, Iterable, List
+
+from .state import RoundFolder, Unmeasured, names_in, read_json
+from .text import expanded, native, readable
+
+MASK = "***"
+# Masking anything shorter would garble results, and hide nothing.
+_SHORTEST = 4
+_CHUNK = 1 << 20
+
+
+def store(folder: RoundFolder, name: str, values: Dict[str, str]) -> None:
+    os.makedirs(folder.path("secrets"), mode=0o700, exist_ok=True)
+    descriptor = os.open(folder.path("secrets", name), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    with open(descriptor, "wb") as file:
+        file.write(json.dumps(values).encode("ascii"))
+
+
+def _stored(folder: RoundFolder) -> Dict[str, str]:
+    values: Dict[str, str] = {}
+    for name in names_in(folder.path("secrets")):
+        values.update(read_json(folder.path("secrets", name)) or {})
+    return values
+
+
+def resolve(folder: RoundFolder, runner: str, sources: Iterable[str]) -> Dict[str, str]:
+    """The value of each source: as it was sent, or else from this machine."""
+    values = _stored(folder)
+    found = {source: _look_up(source) for source in set(sources) - set(values)}
+    if found:
+        store(folder, runner, found)
+    return {**values, **found}
+
+
+def _look_up(source: str) -> str:
+    kind, _, name = source.partition(":")
+    value = readable(os.environ.get(native(name), "")) if kind == "env" else ""
+    if kind == "file":
+        try:
+            with open(expanded(name), "rb") as file:
+                value = file.read(100000).decode("utf-8", "replace").rstrip("\r\n")
+        except OSError as error:
+            reason = "the secret's file {} cannot be read on the target: {}".format(name, error.strerror)
+            raise Unmeasured("missing_secret", reason) from None
+    if not value:
+        raise Unmeasured("missing_secret", "the secret {}: {} is missing or empty; set it".format(kind, name))
+    return value
+
+
+def _forms(values: Iterable[str]) -> List[str]:
+    """A secret may be printed whole, a line at a time, or inside JSON. The longest is masked first."""
+    forms = {form for value in values for form in (value, json.dumps(value)[1:-1], *value.splitlines())}
+    return sorted((form for form in forms if len(form.strip()) >= _SHORTEST), key=len, reverse=True)
+
+
+def masked(text: str, values: Iterable[str]) -> str:
+    for form in _forms(values):
+        text = text.replace(form, MASK)
+    return text
+
+
+def seal(folder: RoundFolder) -> None:
+    """Masks the secrets in everything that commands wrote, then forgets them."""
+    forms = [form.encode("utf-8", "replace") for form in _forms(_stored(folder).values())]
+    for part in ("cases", "runners", "logs") if forms else ():
+        for parent, folders, names in os.walk(folder.path(part)):
+            if part == "runners":
+                folders[:] = [name for name in folders if name != "telemetry"]
+            for name in set(names) - {"started.json", "hardware.json", "status.json"}:
+                _mask_file(os.path.join(parent, name), forms)
+    shutil.rmtree(folder.path("secrets"), ignore_errors=True)
+
+
+def _mask_file(path: str, forms: List[bytes]) -> None:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return
+    # In place, since the mask is shorter than any secret: a full disk cannot keep a secret in a log.
+    with open(path, "r+b", 0) as file:
+        read = written = 0
+        carry = b""
+        while True:
+            chunk = os.pread(file.fileno(), _CHUNK, read)
+            read += len(chunk)
+            data = carry + chunk
+            for form in forms:
+                data = data.replace(form, MASK.encode("ascii"))
+            cut = max(0, len(data) - len(forms[0])) if chunk else len(data)
+            if written + len(data) < read:
+                os.pwrite(file.fileno(), data[:cut], written)
+            written, carry = written + cut, data[cut:]
+            if not chunk:
+                file.truncate(written)
+                return

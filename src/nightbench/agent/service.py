@@ -1,0 +1,110 @@
+"""A server that a group of cases share."""
+
+import contextlib
+import os
+import time
+from typing import Dict, Optional
+
+from . import keeping
+from .plan import Step
+from .shell import Command, Environment, exit_reason
+from .state import Unmeasured
+from .station import Station
+from .tails import FatalPatterns
+from .text import last_lines
+
+_MAX_STARTS = 2
+_ASK_EVERY_S = 0.1
+
+
+class Service:
+    def __init__(self, station: Station, step: Step) -> None:
+        assert step.service is not None
+        self.group = step.service["group"]
+        self._station, self._step, self._spec = station, step, step.service
+        self._scope = station.scope + "service/"
+        self.cwd = station.folder.path("work", station.runner + "-service")
+        self._log = self.cwd + ".log"
+        self._fatal = FatalPatterns((), self.cwd)
+        self._command: Optional[Command] = None
+        self._pid: Optional[int] = None
+        self._starts = self._copied = 0
+        self._given_up: Optional[Unmeasured] = None
+
+    def ensure(self, env: Environment, extra: Dict[str, str]) -> Optional[float]:
+        """Returns the seconds until it was ready, if this was its first start."""
+        if self._given_up:
+            raise self._given_up
+        if self._pid is not None:
+            with contextlib.suppress(Unmeasured):
+                self.watch()
+                return None
+            return self.ensure(env, extra)
+        secrets = self._station.secret_values(self._step.secrets)
+        try:
+            took_s = self._start(env.plus({**self._spec["env"], **secrets, **extra}))
+        except Unmeasured as why:
+            self._halt()
+            self._given_up = why
+            raise
+        return took_s if self._starts == 1 else None
+
+    def watch(self) -> bool:
+        assert self._command is not None
+        try:
+            more = self._fatal.check()
+            code = None if self._pid is None else self._station.shell.processes.exit_code(self._pid)
+            # A command that exits 0 has put its server in the background.
+            if code or (code == 0 and not self._station.shell.processes.any_in(self._scope + "server/")):
+                raise Unmeasured("service_died", exit_reason(self._command, code).reason)
+        except Unmeasured as why:
+            self._halt()
+            if self._starts >= _MAX_STARTS:
+                reason = "the service died twice, so its other cases were not run: " + why.reason
+                self._given_up = Unmeasured("service_died", reason)
+            raise
+        return more
+
+    def copy_log(self, destination: str) -> None:
+        """What it wrote since the last case."""
+        if os.path.exists(self._log):
+            self._copied = keeping.copy_part(self._log, destination, self._copied)
+
+    def stop(self) -> None:
+        self._halt()
+        keeping.remove(self.cwd)
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(self._log)
+
+    def _halt(self) -> None:
+        self._station.shell.processes.end(self._scope)
+        self._pid = None
+
+    def _start(self, env: Environment) -> float:
+        shell = self._station.shell
+        self._starts += 1
+        keeping.fresh_folder(self.cwd, self._station.bundled(self._step.files))
+        self._fatal = FatalPatterns(self._step.fail_on, self.cwd, [self._log, *self._step.logs])
+        script, scope = self._spec["command"], self._scope + "server/"
+        self._command = Command("the service", script, scope, self.cwd, env, self._log, self._log, login=True)
+        answer = os.path.join(self.cwd, ".ready.log")
+        ready = Command("ready", self._spec["ready"], self._scope + "ready/", self.cwd, env, answer, answer)
+        began, limit_s = time.monotonic(), self._spec["ready_timeout_s"]
+        self._pid = shell.start(self._command)
+        watches = [shell.interruption, self.watch]
+        while time.monotonic() - began < limit_s:
+            ran = shell.run(ready, min(60, limit_s - (time.monotonic() - began)), watches)
+            shell.processes.keep(scope)
+            shell.processes.end(ready.scope)
+            if ran.why is None:
+                return time.monotonic() - began
+            if ran.why.code not in ("exit_code", "signal", "timeout"):
+                raise ran.why
+            shell.wait(min(1.0, _ASK_EVERY_S + (time.monotonic() - began) / 100), watches)
+        reason = (
+            "the service was not ready within {:g}s; raise ready_timeout, or see service.log. It said: {}"
+        )
+        raise Unmeasured(
+            "service_not_ready",
+            reason.format(limit_s, last_lines(self._log) or last_lines(answer, 1) or "nothing"),
+        )

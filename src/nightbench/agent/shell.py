@@ -1,0 +1,160 @@
+"""Runs a user's shell text, within a time limit and under watch."""
+
+import contextlib
+import os
+import re
+import signal
+import time
+from typing import Callable, Dict, Mapping, NamedTuple, Optional, Sequence
+
+from .processes import Processes
+from .state import Unmeasured
+from .text import last_lines
+
+# Raises to end the command, and returns True when it has more to do at once.
+Watch = Callable[[], bool]
+
+TICK_S = 0.05
+_KEEP = "NIGHTBENCH_KEEP_"
+# A profile may change the folder, drop entries of PATH and overwrite or unset any name. This puts them back.
+_AFTER_PROFILE = """
+IFS=: read -ra NIGHTBENCH_ENTRIES <<<"$NIGHTBENCH_PATH"; NIGHTBENCH_PATH=
+for NIGHTBENCH_NAME in "${NIGHTBENCH_ENTRIES[@]}"; do
+  [[ :$PATH: == *":$NIGHTBENCH_NAME:"* ]] || NIGHTBENCH_PATH+=$NIGHTBENCH_NAME:
+done
+PATH=$NIGHTBENCH_PATH$PATH; unset NIGHTBENCH_PATH
+for NIGHTBENCH_NAME in ${!NIGHTBENCH_KEEP_@}; do
+  export "${NIGHTBENCH_NAME#NIGHTBENCH_KEEP_}=${!NIGHTBENCH_NAME}"; unset "$NIGHTBENCH_NAME"
+done
+cd "$1"; NIGHTBENCH_SCRIPT=$2 NIGHTBENCH_EXPORTS=$3; set --
+nightbench_save() { command -p env -0 >"$NIGHTBENCH_EXPORTS"; }
+trap nightbench_save EXIT
+set -e -o pipefail
+eval "$NIGHTBENCH_SCRIPT"
+nightbench_save
+"""
+_PER_SHELL = ("_", "SHLVL", "PWD", "OLDPWD", "SHELLOPTS", "BASHOPTS")
+
+
+class Environment(NamedTuple):
+    """`pinned` is the part of `values` that a login profile must not change."""
+
+    values: Dict[str, str]
+    pinned: Dict[str, str]
+
+    def plus(self, more: Mapping[str, str]) -> "Environment":
+        return Environment({**self.values, **more}, {**self.pinned, **more})
+
+
+class Command(NamedTuple):
+    name: str
+    script: str
+    scope: str
+    cwd: str
+    env: Environment
+    out: str
+    err: str
+    login: bool = False
+
+
+class Ran(NamedTuple):
+    """`why` is None when it exited 0 by itself."""
+
+    exit_code: Optional[int]
+    started_at: float
+    wall_s: float
+    why: Optional[Unmeasured]
+
+    def as_json(self) -> Dict[str, object]:
+        return {"started_at": self.started_at, "wall_s": self.wall_s, "exit_code": self.exit_code}
+
+
+class Shell:
+    def __init__(self, processes: Processes, interruption: Watch) -> None:
+        self.processes = processes
+        self.interruption = interruption
+
+    def start(self, command: Command, exports: str = os.devnull) -> int:
+        env = command.env.values
+        argv = ["bash", "--norc", "-e", "-o", "pipefail", "-c", command.script]
+        if command.login:
+            argv = ["bash", "-l", "-c", _AFTER_PROFILE, "bash", command.cwd, command.script, exports]
+            env = {**env, **{_KEEP + name: value for name, value in command.env.pinned.items()}}
+            env["NIGHTBENCH_PATH"] = env.get("PATH", os.defpath)
+        return self.processes.start(argv, command.scope, command.cwd, env, command.out, command.err)
+
+    def run(
+        self, command: Command, timeout_s: float, watches: Sequence[Watch], exports: str = os.devnull
+    ) -> Ran:
+        """Leaves its background processes running; the caller ends the scope."""
+        started_at, began = time.time(), time.monotonic()
+        pid, code = self.start(command, exports), None
+        try:
+            while True:
+                code, wall_s = self.processes.exit_code(pid), time.monotonic() - began
+                if code is not None:
+                    break
+                if wall_s > timeout_s:
+                    reason = "{} timed out after {:g}s; raise timeout, or see its log for where it hung"
+                    raise Unmeasured("timeout", reason.format(command.name, timeout_s))
+                if not _poll(watches):
+                    self.processes.pause(min(TICK_S, timeout_s - wall_s))
+            _drain([watch for watch in watches if code or watch != self.interruption])
+        except Unmeasured as why:
+            return Ran(code, started_at, wall_s, why)
+        return Ran(code, started_at, wall_s, exit_reason(command, code) if code else None)
+
+    def wait(self, seconds: float, watches: Sequence[Watch]) -> None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            if not _poll(watches):
+                self.processes.pause(min(TICK_S, until - time.monotonic()))
+
+
+def _poll(watches: Sequence[Watch]) -> bool:
+    return sum(watch() for watch in watches) > 0
+
+
+def _drain(watches: Sequence[Watch]) -> None:
+    # Bounded, since a background process may go on writing.
+    until = time.monotonic() + 10
+    while _poll(watches) and time.monotonic() < until:
+        pass
+
+
+def exported(path: str, before: Environment) -> Environment:
+    """The environment that a login script left in `path`, which is then removed: it may hold secrets."""
+    try:
+        with open(path, "rb") as file:
+            entries = file.read().decode("utf-8", "surrogateescape").split("\0")
+        os.remove(path)
+    except FileNotFoundError:
+        return before
+    values = {name: value for name, _, value in (entry.partition("=") for entry in entries) if name}
+    for name in _PER_SHELL:
+        values.pop(name, None)
+    changed = {
+        name: value
+        for name, value in values.items()
+        if (name in before.pinned or before.values.get(name) != value)
+        and re.fullmatch(r"[A-Za-z_]\w*", name)
+        and name != "NIGHTBENCH_SCOPE"
+    }
+    return Environment(values, changed)
+
+
+def exit_reason(command: Command, code: int) -> Unmeasured:
+    number, kind = (-code, "signal") if code < 0 else (code - 128, "exit_code")
+    name = None
+    with contextlib.suppress(ValueError):
+        name = signal.Signals(number).name
+    what = "was killed by {}".format(name or number) if code < 0 else "ended with exit code {}".format(code)
+    if name and code > 0:
+        what, kind = "{} ({})".format(what, name), "signal"
+    if number == signal.SIGPIPE:
+        what += ": a pipe's reader, such as head, left early, and commands run with pipefail"
+        kind = "exit_code"
+    elif number == signal.SIGKILL:
+        what += ", which is often the kernel's answer to running out of memory"
+    said = last_lines(command.err) or last_lines(command.out)
+    return Unmeasured(kind, "{} {}{}".format(command.name, what, "; it said: " + said if said else ""))

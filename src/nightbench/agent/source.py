@@ -1,0 +1,43 @@
+"""Builds a commit of the suite's source, once on each target."""
+
+import fcntl
+import hashlib
+import os
+from typing import Callable
+
+from . import keeping
+from .plan import Step
+from .state import Unmeasured
+from .station import Station
+from .text import native
+
+
+def built(station: Station, suite: str, step: Step, build: Callable[[str, str], None]) -> str:
+    """The built tree. `build(script, folder)` is called if there is none yet."""
+    recipe = hashlib.sha256((step.build or "").encode("utf-8")).hexdigest()[:10]
+    tree = os.path.join(
+        station.folder.workdir, "sources", native(suite), "{}-{}".format(step.revision, recipe)
+    )
+    failure = station.folder.path("work", os.path.basename(tree) + ".failed")
+    os.makedirs(os.path.dirname(tree), exist_ok=True)
+    with open(tree + ".lock", "wb") as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                station.shell.wait(0.5, [station.shell.interruption])
+        if os.path.exists(failure):
+            with open(failure, "rb") as file:
+                raise Unmeasured("build_failed", file.read().decode("utf-8"))
+        if not os.path.exists(tree + ".built"):
+            keeping.fresh_folder(tree, station.folder.path("sources", step.revision))
+            try:
+                build(step.build or ":", tree)
+            except Unmeasured as why:
+                if why.code == "build_failed":  # the round's other cases need not find out again
+                    with open(failure, "wb") as note:
+                        note.write(why.reason.encode("utf-8", "replace"))
+                raise
+        with open(tree + ".built", "wb"):
+            return tree

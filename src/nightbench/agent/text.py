@@ -1,0 +1,27 @@
+"""Text is UTF-8 whatever the locale says. Under LC_ALL=C, Python 3.6 would otherwise refuse it."""
+
+import os
+
+
+def native(text: str) -> str:
+    """The form that the os module turns into this text's UTF-8 bytes."""
+    return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+
+
+def readable(name: str) -> str:
+    """A name from the os module, as text."""
+    return os.fsencode(name).decode("utf-8", "replace")
+
+
+def expanded(path: str) -> str:
+    return os.path.expanduser(os.path.expandvars(native(path)))
+
+
+def last_lines(path: str, count: int = 3) -> str:
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - 16384))
+            lines = file.read(16384).decode("utf-8", "replace").splitlines()
+    except OSError:
+        return ""
+    return " | ".join([line.strip() for line in lines if line.strip()][-count:])

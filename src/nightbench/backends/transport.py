@@ -1,0 +1,206 @@
+"""Runs bash somewhere, with bytes in and out."""
+
+import asyncio
+import contextlib
+import os
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Protocol
+
+from nightbench.errors import TargetError
+from nightbench.suite.targets import ReachedOverSsh
+
+# The script arrives on standard input, so the login shell, which may be csh or fish, has nothing to misread.
+_BASH = ("bash", "--norc", "-s")
+_CONNECT_S = 30
+_CHUNK = 1 << 18
+_MAX_OUTPUT_BYTES = 20 * 1000**3
+_SSH_FAILED = 255
+
+
+@dataclass(frozen=True)
+class Exit:
+    code: int
+    stderr: str
+
+
+class Transport(Protocol):
+    name: str
+
+    async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
+        """Raises `TargetError` if the target is not reached, or nothing moves for `silence_s`."""
+
+    async def close(self) -> None: ...
+
+
+async def _exchange(process: Any, script: bytes, output: BinaryIO, silence_s: float) -> str:
+    """Feeds and drains at once, so that neither side blocks the other. Returns the end of standard error."""
+    loop, errors = asyncio.get_running_loop(), bytearray()
+
+    async def feed() -> None:
+        with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+            for start in range(0, len(script), _CHUNK):
+                process.stdin.write(script[start : start + _CHUNK])
+                await process.stdin.drain()
+                limit.reschedule(loop.time() + silence_s)
+            process.stdin.write_eof()
+
+    async def read_errors() -> None:
+        while data := await process.stderr.read(_CHUNK):
+            errors[:] = (errors + data)[-4000:]
+
+    async with asyncio.timeout(silence_s) as limit:
+        side_tasks = [asyncio.ensure_future(feed()), asyncio.ensure_future(read_errors())]
+        try:
+            while data := await process.stdout.read(_CHUNK):
+                output.write(data)
+                limit.reschedule(loop.time() + silence_s)
+                if output.tell() > _MAX_OUTPUT_BYTES:
+                    raise TargetError(
+                        "the target sent over 20 GB; keep fewer artifacts", "too_large", permanent=True
+                    )
+            # A ControlMaster that ssh leaves behind may hold standard error open.
+            await asyncio.wait(side_tasks, timeout=1)
+        finally:
+            for task in side_tasks:
+                task.cancel()
+            await asyncio.gather(*side_tasks, return_exceptions=True)
+    return errors.decode(errors="replace").strip()
+
+
+def _silent(name: str, silence_s: float) -> TargetError:
+    return TargetError(f"{name} did not answer for {silence_s:.0f}s; check the host and the network")
+
+
+class LocalTransport:
+    name = "this machine"
+    _argv: Sequence[str] = _BASH
+
+    async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
+        # Airflow's settings hold its database's password and keys, which no benchmark should see.
+        env = {
+            name: value for name, value in os.environ.items() if not name.startswith(("AIRFLOW", "_AIRFLOW"))
+        }
+        pipe = asyncio.subprocess.PIPE
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *self._argv, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+            )
+        except FileNotFoundError:
+            raise TargetError(
+                f"{self._argv[0]} is not installed where nightbench runs; install it", permanent=True
+            ) from None
+        try:
+            errors = await _exchange(process, script, output, silence_s)
+            async with asyncio.timeout(silence_s):
+                while process.returncode is None:
+                    await asyncio.sleep(0.005)
+            return Exit(process.returncode, errors)
+        except TimeoutError:
+            raise _silent(self.name, silence_s) from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    process.kill()
+                await asyncio.wait([asyncio.ensure_future(process.wait())], timeout=1)
+
+    async def close(self) -> None:
+        return
+
+
+class SystemSsh(LocalTransport):
+    """The user's own ssh, so that ProxyJump, Kerberos and a ControlMaster all work."""
+
+    def __init__(self, host: str, config: str | None) -> None:
+        self.name = host
+        options = (
+            "BatchMode=yes",
+            "StrictHostKeyChecking=yes",
+            f"ConnectTimeout={_CONNECT_S}",
+            "ServerAliveInterval=15",
+            "ServerAliveCountMax=4",
+            "RemoteCommand=none",
+            "ClearAllForwardings=yes",
+        )
+        configured = ["-F", os.path.expanduser(config)] if config else []
+        self._argv = ["ssh", "-T", *configured, *(f"-o{option}" for option in options), "--", host, *_BASH]
+
+    async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
+        ended = await super().run(script, output, silence_s)
+        if ended.code != _SSH_FAILED:
+            return ended
+        said = " ".join(ended.stderr.splitlines()[-2:])
+        if re.search("Host key verification failed|HOST IDENTIFICATION HAS CHANGED", ended.stderr):
+            remedy = f"check its fingerprint, then add it to known_hosts by running `ssh {self.name}` once"
+            raise _bad_host_key(self.name, remedy)
+        if re.search(r"Permission denied \(|Too many authentication failures", ended.stderr):
+            raise _refused(self.name, said)
+        raise _unreachable(
+            self.name, said, permanent="user config file" in said or "configuration option" in said
+        )
+
+
+class ConnectionSsh:
+    """One asyncssh connection, opened on first use and again after it is lost."""
+
+    def __init__(self, connection_id: str, connect: Callable[[str], Awaitable[Any]]) -> None:
+        self.name = f'the connection "{connection_id}"'
+        self._connect = lambda: connect(connection_id)
+        self._connection: Any = None
+
+    async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
+        import asyncssh
+
+        try:
+            async with asyncio.timeout(_CONNECT_S):
+                self._connection = self._connection or await self._connect()
+                process = await self._connection.create_process(" ".join(_BASH), encoding=None)
+            with contextlib.closing(process):
+                errors = await _exchange(process, script, output, silence_s)
+                await asyncio.wait_for(process.wait_closed(), silence_s)
+            if process.returncode is None:
+                raise ConnectionResetError("the connection was lost")
+            return Exit(process.returncode, errors)
+        except asyncssh.HostKeyNotVerifiable:
+            remedy = "check its fingerprint, then set the connection's extra host_key or known_hosts"
+            raise _bad_host_key(self.name, remedy) from None
+        except asyncssh.PermissionDenied as error:
+            raise _refused(self.name, str(error)) from None
+        except (ValueError, FileNotFoundError, PermissionError) as error:
+            raise TargetError(
+                f"{self.name} cannot be used: {error}; correct it", "connection", permanent=True
+            ) from None
+        except (OSError, asyncssh.Error) as error:
+            await self.close()
+            raise _unreachable(self.name, str(error) or "no answer in time") from None
+
+    async def close(self) -> None:
+        if self._connection is not None:
+            self._connection.abort()
+            self._connection = None
+
+
+def _bad_host_key(name: str, remedy: str) -> TargetError:
+    return TargetError(
+        f"the host key of {name} is unknown or has changed; {remedy}", "host_key", permanent=True
+    )
+
+
+def _refused(name: str, said: str) -> TargetError:
+    # Permanent, since trying again locks accounts.
+    return TargetError(
+        f"{name} refused the login ({said}); check the user and key", "login_refused", permanent=True
+    )
+
+
+def _unreachable(name: str, said: str, permanent: bool = False) -> TargetError:
+    return TargetError(
+        f"cannot reach {name}: {said}; check that it is up, and its name and port", permanent=permanent
+    )
+
+
+def transport_for(target: ReachedOverSsh, host: str, connect: Callable[[str], Awaitable[Any]]) -> Transport:
+    if target.connection:
+        return ConnectionSsh(target.connection, connect)
+    return SystemSsh(host, target.ssh_config) if host else LocalTransport()

@@ -1,0 +1,61 @@
+"""What `judge` concluded from the history, as the report reads it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from nightbench.run.folder import RunFolder
+
+FINDINGS_FILE = "findings.json"
+
+Kind = Literal["regression", "improvement", "drift", "recovery", "suspect", "not_reproduced", "outlier"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One series' part in a finding."""
+
+    series_id: int
+    target: str
+    host: str
+    case: str
+    metric: str
+    labels: str
+    unit: str | None
+    better: str | None
+    before: float
+    after: float
+    size: float | None
+    """Relative: -0.05 is 5% lower. None when `before` is 0."""
+    interval: tuple[float, float] | None = None
+    """Of `size`."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Changes that began on the same night."""
+
+    kind: Kind
+    title: str
+    first_run: str
+    changes: tuple[Change, ...]
+    """Largest first."""
+    causes: tuple[str, ...] = ()
+    """Evidence, most telling first."""
+    new: bool = True
+    """First raised by this run."""
+    id: int | None = None
+    """In `nightbench.findings`."""
+
+
+_FINDINGS = TypeAdapter(list[Finding])
+
+
+def read_findings(folder: RunFolder) -> list[Finding]:
+    """Most important first."""
+    return _FINDINGS.validate_python(folder.read_json(FINDINGS_FILE) or [])
+
+
+def write_findings(folder: RunFolder, findings: list[Finding]) -> None:
+    folder.write(FINDINGS_FILE, _FINDINGS.dump_json(findings, indent=1))

@@ -1,0 +1,90 @@
+"""A run: who started it, with what choices, and its snapshot of the suite."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from nightbench import locations
+from nightbench.errors import NightbenchError
+from nightbench.run.folder import RunFolder
+from nightbench.suite.cases import Selection, Suite, select
+from nightbench.suite.loader import restore_suite
+
+FORMAT = 1
+RUN_FILE = "run.json"
+SUITE_FILE = "snapshot/suite.yaml"
+INPUTS_FILE = "snapshot/inputs.json"
+AGENT_FILE = "snapshot/agent.pyz"
+BUNDLE_FILE = "snapshot/files.tar.gz"
+# Written last, so a snapshot that has it is whole. Names each list of `files` by a hash of their content.
+MANIFEST_FILE = "snapshot/manifest.json"
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    run_id: str
+    suite: str
+    started_at: datetime
+    trigger: Literal["scheduled", "manual", "try", "import"]
+    origin: str = ""
+    """The suite file's path."""
+    selection: Selection = field(default_factory=Selection)
+    """Its `variables` hold only those that differ from the suite's defaults."""
+    dag_id: str | None = None
+    dag_run_id: str | None = None
+    owner: str = ""
+    """Tells this run from another that wants the same id."""
+    url: str | None = None
+    """Its page in Airflow."""
+    build: str | None = None
+    note: str | None = None
+    revision: str | None = None
+    baseline: bool = True
+    """False for an experiment, whose points stay out of the baseline."""
+    format: int = FORMAT
+
+    def to_json(self) -> bytes:
+        return _INFO.dump_json(self, indent=1)
+
+
+_INFO = TypeAdapter(RunInfo)
+
+
+class Run:
+    """Everything after `prepare` works from this, never from the suite file, which may have changed since."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        try:
+            self.info = _INFO.validate_json(folder.read(RUN_FILE))
+        except FileNotFoundError:
+            raise NightbenchError(
+                f"{folder.url} is not a run folder; check the run's id, and that NIGHTBENCH_RUNS names "
+                "the same place for every worker and the triggerer"
+            ) from None
+        if self.info.format > FORMAT:
+            raise NightbenchError(f"{folder.url} was written by a later nightbench; upgrade to read it")
+
+    @classmethod
+    def by_id(cls, run_id: str) -> "Run":
+        return cls(RunFolder(locations.runs_url()).child(run_id))
+
+    @cached_property
+    def whole_suite(self) -> Suite:
+        text, inputs = self.folder.read(SUITE_FILE).decode(), self.folder.read_json(INPUTS_FILE)
+        return restore_suite(text, self.folder.address(SUITE_FILE), inputs, self.info.selection.variables)
+
+    @cached_property
+    def suite(self) -> Suite:
+        """With the cases that this run chose."""
+        return select(self.whole_suite, self.info.selection)
+
+    @cached_property
+    def _manifest(self) -> dict[tuple[str, ...], str]:
+        return {tuple(files): digest for files, digest in self.folder.read_json(MANIFEST_FILE)}
+
+    def files_digest(self, files: tuple[str, ...]) -> str | None:
+        return self._manifest[files] if files else None

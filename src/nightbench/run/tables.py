@@ -1,0 +1,112 @@
+"""The run folder's public tables: results.csv, cases.csv, hardware.json and each case.yaml."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+import pandas as pd
+import yaml
+
+from nightbench.run.executions import OUTCOME_FILE, Execution, Outcome, outcome_bytes
+from nightbench.run.record import Run
+
+_IDENTITY = ("run_id", "suite", "target", "host", "benchmark", "case", "attempt", "purpose", "revision")
+RESULTS_COLUMNS = (*_IDENTITY, "repeat", "metric", "labels", "value", "unit", "better")
+CASES_COLUMNS = (
+    *_IDENTITY,
+    "status",
+    "reason_code",
+    "reason",
+    "started_at",
+    "ended_at",
+    "queued_s",
+    "duration_s",
+)
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def as_text(cell: str | None) -> str | None:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula. `from_text` takes it off again."""
+    return f"'{cell}" if cell and _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_outcome(run: Run, outcome: Outcome, changed: Iterable[Execution] | None = None) -> None:
+    """`changed` limits which case.yaml files are written again."""
+    hardware = [
+        {"target": m.target, "host": m.host, "node": m.node, **m.facts} for m in outcome.hardware.values()
+    ]
+    described = [e for e in (outcome.executions if changed is None else changed) if e.folder]
+    run.folder.write_all({f"{each.folder}/case.yaml": _case_yaml(run, each) for each in described})
+    run.folder.write_all(
+        {
+            "results.csv": _results(run, outcome).to_csv(index=False),
+            "cases.csv": _cases(run, outcome).to_csv(index=False),
+            "hardware.json": json.dumps(hardware, indent=1),
+            OUTCOME_FILE: outcome_bytes(outcome),
+        }
+    )
+
+
+def _identity(run: Run, each: Execution) -> tuple[object, ...]:
+    place = (each.target, as_text(each.host), each.benchmark, each.case)
+    return (run.info.run_id, run.info.suite, *place, each.attempt, each.purpose, each.revision)
+
+
+def _results(run: Run, outcome: Outcome) -> pd.DataFrame:
+    rows = []
+    for each in outcome.executions:
+        identity = _identity(run, each)
+        rows += [
+            (*identity, v.repeat, as_text(v.metric), v.labels, v.value, as_text(v.unit), v.better)
+            for v in each.values
+        ]
+    return pd.DataFrame(rows, columns=list(RESULTS_COLUMNS))
+
+
+def _cases(run: Run, outcome: Outcome) -> pd.DataFrame:
+    rows = [
+        (
+            *_identity(run, e),
+            e.status,
+            e.reason_code,
+            as_text(e.reason),
+            _time(e.started_at),
+            _time(e.ended_at),
+            e.queued_s,
+            e.duration_s,
+        )
+        for e in outcome.executions
+    ]
+    return pd.DataFrame(rows, columns=list(CASES_COLUMNS)).round(6)
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ") if moment else None
+
+
+def _case_yaml(run: Run, each: Execution) -> str:
+    described = {
+        **dict(zip(_IDENTITY, _identity(run, each), strict=True)),
+        "params": dict(each.params),
+        **each.inputs,
+        "status": each.status,
+        "reason_code": each.reason_code,
+        "reason": each.reason,
+        "notes": list(each.notes),
+        "started_at": _time(each.started_at),
+        "elapsed_s": each.duration_s,
+        "node": each.node,
+        "gpus": list(each.gpus),
+        **each.details,
+    }
+    present = {
+        key: value for key, value in described.items() if key == "params" or value not in (None, "", [], {})
+    }
+    return str(yaml.dump(present, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=200))
