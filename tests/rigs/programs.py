@@ -17,10 +17,10 @@ def missing(reason):
     pytest.skip(reason)
 
 
-def from_conda(*specs):
+def from_conda(*specs, **options):
     """The folder with these conda-forge packages."""
     try:
-        return tools.conda_prefix(*specs)
+        return tools.conda_prefix(*specs, **options)
     except NightbenchError as error:
         missing(str(error))
 

@@ -4,6 +4,8 @@ import contextlib
 import os
 import signal
 import subprocess
+import tempfile
+from pathlib import Path
 
 import psycopg2
 import pytest
@@ -11,6 +13,8 @@ import pytest
 from nightbench.errors import NightbenchError
 from nightbench.stack import Postgres, Sshd
 from nightbench.stack.processes import all_processes, process
+from nightbench.tools.servers import conda_postgres_bin
+from tests.rigs.programs import from_conda
 from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
@@ -86,6 +90,24 @@ def test_a_second_postgres_never_starts_on_data_in_use(server, folder, monkeypat
     finally:
         pid_file.write_bytes(record)
     assert query(server.url, "SELECT 1") == 1
+
+
+def test_conda_forges_postgres_starts_from_a_private_folder_under_a_strict_umask(folder, monkeypatch):
+    private_copy = folder / "tools"
+    monkeypatch.setattr("nightbench.stack.postgres.postgres_bin", conda_postgres_bin)
+    with tempfile.TemporaryDirectory() as outside:
+        os.chmod(outside, 0o755)
+        monkeypatch.setattr("nightbench.stack.postgres._PUBLIC_TOOLS", Path(outside) / "new" / "tools")
+        monkeypatch.delenv("NIGHTBENCH_POSTGRES_BIN", raising=False)
+        from_conda("postgresql=17", tools=private_copy)
+        server = Postgres(folder / "server", durable=False, tools=private_copy)
+        umask = os.umask(0o077)
+        try:
+            server.start()
+            assert query(server.url, "SHOW server_version").startswith("17.")
+        finally:
+            os.umask(umask)
+            server.stop()
 
 
 def test_the_database_fixture_is_empty(database):

@@ -18,6 +18,7 @@ from nightbench.stack.daemon import Daemon
 from nightbench.stack.processes import all_processes, own_children
 from nightbench.stack.state import LOOPBACK, KeptPort, kept_secret, write_private
 from nightbench.tools import postgres_bin
+from nightbench.tools.servers import conda_postgres_bin
 
 # For root alone, and only when the tools folder is out of reach of the account that runs the server.
 _PUBLIC_TOOLS = Path("/var/lib/nightbench/tools")
@@ -65,9 +66,12 @@ class Postgres:
         """The folder with the programs that fit this server's data."""
         version = self._cluster / "data" / "PG_VERSION"
         major = int(version.read_text()) if version.exists() else None
-        for tools in (self._tools, _PUBLIC_TOOLS):
-            programs = postgres_bin(major, tools)
-            if os.geteuid() != 0 or self._can_run(programs / "postgres"):
+        programs = postgres_bin(major, self._tools)
+        if os.geteuid() != 0 or self._can_run(programs / "postgres"):
+            return programs
+        if not os.environ.get("NIGHTBENCH_POSTGRES_BIN"):
+            programs = conda_postgres_bin(major, _public_folder(_PUBLIC_TOOLS))
+            if self._can_run(programs / "postgres"):
                 return programs
         raise NightbenchError(
             f"Postgres refuses to run as root, and the account {self._account().pw_name} cannot run "
@@ -187,6 +191,15 @@ class Postgres:
         except (OSError, NightbenchError):
             return False
         return True
+
+
+def _public_folder(folder: Path) -> Path:
+    """Make what is missing of it open to all, whatever the umask."""
+    for step in [*reversed(folder.parents), folder]:
+        with contextlib.suppress(FileExistsError):
+            step.mkdir()
+            step.chmod(0o755)
+    return folder
 
 
 def _works_in(pid: int, folder: Path) -> bool:

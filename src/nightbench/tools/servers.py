@@ -31,6 +31,10 @@ def postgres_bin(major: int | None = None, tools: Path | None = None) -> Path:
     for version, folder in sorted(((_postgres_major(folder), folder) for folder in folders), reverse=True):
         if _fits(version, major):
             return folder
+    return conda_postgres_bin(major, tools)
+
+
+def conda_postgres_bin(major: int | None = None, tools: Path | None = None) -> Path:
     return conda_prefix(f"postgresql={major or _CONDA_POSTGRES}", tools=tools) / "bin"
 
 
