@@ -55,7 +55,12 @@ def weigh(nights: Nights, start: int, baseline: Baseline, suite: SuiteNoise) -> 
     proven = chance < limit and unheard_of and _holds_throughout(nights, run, baseline.level, shift)
     at_best, _ = chance_and_error(abs(shift) + error, [*counts[:-1], 1 + MAX_REMEASUREMENTS])
     move = Move(
-        start, start, baseline.level, baseline.level + shift, error, round(noise.weights @ noise.freedom)
+        start,
+        start,
+        baseline.level,
+        baseline.level + shift,
+        error,
+        round(float(noise.weights @ noise.freedom)),
     )
     return Evidence(start, baseline, move, proven, unheard_of and at_best < limit, -length * shift**2)
 
