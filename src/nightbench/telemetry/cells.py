@@ -2,9 +2,11 @@
 
 import math
 import re
+import unicodedata
 from datetime import UTC, datetime
 
 _NUMBER = re.compile(r"([-+]?[\d.,]*\d[.,]?(?:[eE][-+]?\d+)?)([A-Za-z%°]*)")
+_DECORATION = re.compile(r"[\s'\u2019]|\x1b\[[\d;]*m")  # spaces, digit separators and colours
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _SCALES = {
     "%": {"%": 1.0},
@@ -26,8 +28,8 @@ _SPREADSHEET_DAYS_TO_1970 = 25569
 
 def quantity(cell: str, unit: str, header_unit: str) -> float:
     """In `unit`; NaN for a cell with no digits, which covers `[N/A]` and all its kin."""
-    bare = re.sub(r"[\s'\u2019]", "", cell).replace("\u2212", "-")
-    if bare.startswith("[") or not re.search(r"\d", bare) or bare.startswith("#"):
+    bare = _DECORATION.sub("", unicodedata.normalize("NFKC", cell)).replace("\u2212", "-")
+    if bare.startswith(("[", "#")) or not re.search(r"\d", bare):
         return math.nan
     found = _NUMBER.fullmatch(bare)
     if not found:

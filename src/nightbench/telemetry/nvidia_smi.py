@@ -55,7 +55,7 @@ def _field(cell: str) -> tuple[str, str]:
     """`Power.Draw [W]` is `power.draw` in `W`."""
     name, unit = (re.split(r"[\[(]", cell.strip("\ufeff#\"' \xa0"), maxsplit=1) + [""])[:2]  # noqa: RUF005
     name = re.sub(r"[\s_.]+", ".", name.strip().lower()).replace("clocks.throttle.", "clocks.event.")
-    return name, unit.strip("]) ")
+    return name, "".join(unit.strip("]) ").split())
 
 
 def _is_header(row: Sequence[str]) -> bool:
@@ -156,7 +156,11 @@ class _Log:
             self._layout = _Layout(row)
         elif layout is None:
             return  # a title
-        elif len(row) < layout.needed or any(cell.strip() for cell in row[layout.width :]) or not self._add_values(line, row, layout, may_be_cut):
+        elif (
+            len(row) < layout.needed
+            or any(cell.strip() for cell in row[layout.width :])
+            or not self._add_values(line, row, layout, may_be_cut)
+        ):
             self.skipped.append(line)
 
     def _add_values(self, line: int, row: list[str], layout: _Layout, may_be_cut: bool) -> bool:
@@ -205,9 +209,7 @@ class _Log:
             raise ReadError(f"found no samples{which}")
         notes = []
         if self.skipped:
-            notes.append(
-                f"lines that are no samples were left out: {len(self.skipped)}, first line {self.skipped[0]}"
-            )
+            notes.append(f"lines left out as no samples: {len(self.skipped)}, from line {self.skipped[0]}")
         if self._clock.guessed_date:
             notes.append(
                 f"{self._clock.guessed_date} was read as month/day; only the dates shown depend on it"
@@ -285,7 +287,7 @@ def _is_cut(row: list[str], before: list[str]) -> bool:
 def read_query_csv(
     data: bytes, columns: Sequence[str] | None, interval_s: float | None, gpus: int | None
 ) -> Samples:
-    """`columns` stands in for a header, `interval_s` for timestamps and `gpus` for a column that names the GPU."""
+    """`columns` stands in for a header, `interval_s` for timestamps and `gpus` for an index column."""
     if columns and not _is_header(columns):
         raise ReadError(f"--columns names no reading; use the names given to --query-gpu, as in {_EXAMPLE}")
     log = _Log(columns, interval_s, gpus)

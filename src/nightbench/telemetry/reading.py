@@ -49,7 +49,7 @@ def read_samples(
     interval_s: float | None = None,
     gpus: int | None = None,
 ) -> Samples:
-    """A samples file or the CSV of `nvidia-smi --query-gpu`, gzipped or not. The options are for the latter."""
+    """A samples file or the CSV of `nvidia-smi --query-gpu`, gzipped or not; the options are for that."""
     if not data.startswith(_GZIP_MAGIC):
         if data.startswith(_OWN_HEADER):
             return _read_own(_pieces(data, _BLOCK_BYTES, last=b"\n"))

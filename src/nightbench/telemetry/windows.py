@@ -55,7 +55,7 @@ class Windows:
 
 
 class Steps:
-    """The n + 1 steps before, between and after n samples. The outer two are as long as a sample may be held."""
+    """The n + 1 steps around n samples. The outer two are as long as a sample may be held."""
 
     def __init__(self, time: Floats, interval_s: Floats, windows: Windows) -> None:
         pace = np.where(interval_s > 0, interval_s, _DEFAULT_INTERVAL_S)

@@ -83,5 +83,5 @@ def bus_id(cell: object) -> Optional[str]:
 
 
 def pcie(generation: Optional[int], width: Optional[int]) -> Optional[str]:
-    """The highest generation, since an idle link slows down, and the present width, since a bad slot narrows it."""
+    """The highest generation, as an idle link slows down; the present width, as a bad slot narrows it."""
     return "Gen{} x{}".format(generation, width) if generation and width else None

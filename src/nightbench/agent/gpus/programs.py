@@ -13,7 +13,7 @@ _NO_DRIVER = re.compile(
 
 
 def output(*command: str) -> str:
-    """What the tool printed. One dead card makes some exit non-zero after printing the others, so that is kept."""
+    """What the tool printed, even if it then failed: one dead card makes some exit non-zero."""
     try:
         ended = subprocess.run(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -21,6 +21,8 @@ def given_gpus(gpus: Optional[Sequence[Gpu]], environ: Mapping[str, str]) -> Lis
         filters = [_names(variables, environ) for variables in _FILTERS.get(vendor, ())]
         if all(names is None for names in filters):
             left = _allocated(left, environ)
+        elif "SLURM_JOB_GPUS" in environ and vendor == "amd" and filters[0] == filters[1]:
+            filters = filters[:1]  # Slurm sets every vendor's variable to the same numbers
         for names in filters:
             left = left if names is None else _select(left, names)
         given += left
@@ -96,4 +98,5 @@ def visibility(gpus: Sequence[Gpu]) -> Dict[str, str]:
         variables.update(CUDA_VISIBLE_DEVICES=",".join(selectors("nvidia")), CUDA_DEVICE_ORDER="PCI_BUS_ID")
     if selectors("intel"):
         variables.update(ZE_AFFINITY_MASK=",".join(selectors("intel")), ZE_FLAT_DEVICE_HIERARCHY="COMPOSITE")
+        variables.update(ONEAPI_DEVICE_SELECTOR="level_zero:*")
     return variables

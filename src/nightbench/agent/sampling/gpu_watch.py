@@ -10,6 +10,7 @@ from ..gpus.isolation import Child, Send
 
 _START_PATIENCE_S = 45.0
 _LONGEST_PAUSE_S = 60.0
+_GIVE_UP_AT_PAUSE_S = 5.0
 _QUARANTINE_S = 60.0
 
 Record = Callable[[str, int, Reading], None]
@@ -132,6 +133,8 @@ class GpuWatch:
         self.close()
         self._restart_at = now + self._pause_s
         self._pause_s = min(2 * self._pause_s + 1, _LONGEST_PAUSE_S)
+        # A tool that has never worked is given up, or starting it would disturb the whole run.
+        self.is_absent = self.is_absent or (not self._known and self._pause_s > _GIVE_UP_AT_PAUSE_S)
         self._faults = dict.fromkeys(self._known, fault)
         self._record_faults(list(self._known))
 

@@ -38,7 +38,7 @@ class PackageEnergy:
 
 
 def _system_cpu_s() -> Tuple[float, float]:
-    """Time in processes, and time taken by the hypervisor. Interrupts are nobody's: the benchmark causes many."""
+    """In processes, and taken by the hypervisor. Interrupts are nobody's: the benchmark causes many."""
     ticks = [int(field) for field in read_bytes("/proc/stat", 256).partition(b"\n")[0].split()[1:]] + [0] * 8
     return sum(ticks[:3]) * _TICK_S, ticks[7] * _TICK_S
 

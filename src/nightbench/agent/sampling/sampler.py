@@ -54,7 +54,7 @@ def set_interval(folder: str, seconds: float) -> None:
 
 
 def latest(folder: str) -> Dict[str, Any]:
-    """`{"host": reading, "gpus": [reading with uuid and index]}`, at most a second old; empty before the first."""
+    """`{"host": reading, "gpus": [reading with uuid and index]}` of the last second; empty at first."""
     try:
         return dict(json.loads(read_bytes(os.path.join(folder, "latest.json"), 1 << 20).decode("ascii")))
     except (ValueError, TypeError):

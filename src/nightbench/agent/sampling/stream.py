@@ -1,4 +1,4 @@
-"""The samples file: gzip CSV with a row for each reading of a GPU or of the host. Unknown is an empty cell."""
+"""The samples file: gzip CSV with a row for each reading of a GPU or the host. Unknown is an empty cell."""
 
 import os
 import re
