@@ -33,7 +33,7 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
     try:
         for cells in reader:
             row = tuple(map(str.strip, cells))
-            if any(row):
+            if any(row) and not row[0].startswith("```"):
                 yield line, row
             line = reader.line_num + 1
     except csv.Error:
@@ -43,8 +43,6 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
 def find_layout(text: str, separator: str | None, expected: frozenset[str]) -> Layout | None:
     """The layout under which most rows fit the header; None when no row can be a header."""
     head = text[:200_000]
-    if separator is None and head[:4].lower() == "sep=" and head[5:6] == "\n":
-        separator = head[4]  # Excel's own hint.
     best, best_fit = None, -1.0
     for candidate in [separator] if separator else _SEPARATORS:
         if not separator and candidate != ONE_COLUMN and candidate not in head:
@@ -111,6 +109,8 @@ def _is_title(rows: list[tuple[int, Row]], upper: int, lower: int) -> bool:
     (line, first), (next_line, second) = rows[upper], rows[lower]
     if lower + 1 == len(rows) or not any(map(parse_cell, rows[lower + 1][1])) or is_unit_row(second):
         return False
+    if set(enumerate(second)) & {(column, cell) for column, cell in enumerate(rows[lower + 1][1]) if cell}:
+        return False  # It shares a label with the row below, so it is data.
     return next_line > line + 1 or first[0].startswith("#") or _words(first) > _words(second)
 
 
@@ -120,6 +120,5 @@ def _words(row: Row) -> int:
 
 def is_unit_row(row: Row) -> bool:
     """Whether a row holds only units, as the one under a header may."""
-    return all(is_unit(cell.strip("()[]")) for cell in row if cell.strip("-")) and any(
-        len(cell) > 1 and cell.strip("-") and not is_missing(cell) for cell in row
-    )
+    units = [unit for cell in row if (unit := cell.strip("()[]-"))]
+    return all(is_unit(unit) and not is_missing(unit) for unit in units)

@@ -11,9 +11,15 @@ _MISSING_WORDS = (
     "|infinity|-infinity|+infinity|∞|-∞|#n/a|#div/0!|#num!|#value!|#ref!|[not supported]"
 )
 _MISSING = frozenset(_MISSING_WORDS.split("|"))
-_MOMENT = re.compile(r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[T ,]+\d\d?:\d\d.{0,24})?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MOMENT = re.compile(
+    rf"(?:\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ]\d{{4}}|{_MONTH} \d\d?, \d{{4}})"
+    rf"(?:[T ,]+\d\d?:\d\d.{{0,24}})?|\w{{3}} {_MONTH} +\d\d? \d\d:\d\d:\d\d.{{0,12}}",
+    re.IGNORECASE,
+)
 _SPELLINGS = str.maketrans(
     {"\u2212": "-", "\u2013": "-", "\u2019": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "}
+    | {chr(ord(narrow) + 0xFEE0): narrow for narrow in "0123456789.,+-%"}  # The full-width forms.
 )
 _CELL = re.compile(r"([-+]?)((?:\d|[.,]\d)(?:[\d.,']| (?=\d))*+)(?:[eEdD]([-+]?\d{1,4}))?( *+)(.*)")
 _DIGITS = {
@@ -45,6 +51,8 @@ def parse_cell(text: str, *, any_unit: bool = False) -> Cell | None:
         text = text.translate(_SPELLINGS)
     if text.startswith(("'", '="')):
         text = text.strip("'=\"")  # How a spreadsheet marks a number kept as text.
+    if text.endswith("-") or (text.startswith("(") and text.endswith(")")):
+        text = f"-{text[:-1].removeprefix('(')}"  # As accountants write a negative number.
     match = _CELL.fullmatch(text)
     if not match:
         return None

@@ -8,6 +8,7 @@ from math import isfinite
 from nightbench.errors import ReadError
 from nightbench.readers.headers import name_key, split_unit
 from nightbench.readers.layout import Row, find_layout, is_unit_row, split_rows
+from nightbench.readers.logs import without_colours
 from nightbench.readers.numbers import Cell, is_missing, parse_cell
 from nightbench.readers.text import decode, quote
 from nightbench.readers.units import convert
@@ -173,6 +174,9 @@ def read_table(
             if data.startswith(mark):
                 raise ReadError(f"this is {kind}, not CSV; save it as CSV")
         data = decode(data)
+    data = without_colours(data)
+    if data[:4].lower() == "sep=" and data[5:6] == "\n":  # Excel's own hint.
+        separator, data = separator or data[4].strip('"\n') or None, data[5:]
     layout = find_layout(data, separator, frozenset(map(name_key, expected)))
     if layout is None:
         start = f"it starts with {quote(data[:400], 80)}" if data.strip() else "the file is empty"

@@ -16,6 +16,7 @@ from nightbench.readers.table import NotANumber, Table, TooManyRows, read_table
 from nightbench.readers.text import quote
 from nightbench.readers.units import convert, is_unit
 
+_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 _DIRECTIONS: dict[str, Better | None] = {"higher": "higher", "lower": "lower", "": None}
 
 
@@ -27,9 +28,7 @@ def read(text: str, options: ReaderOptions, declared: Sequence[str] = ()) -> Rea
             text,
             options.separator,
             options.decimal,
-            expected=[*declared, *(named or ())]
-            if "value" not in text[:2000].lower()
-            else ["metric", "value"],
+            expected=["metric", "value", *declared, *(named or ())],
             max_rows=2 * MAX_SERIES if repeated == "label" else None,
         )
     except TooManyRows:
@@ -57,10 +56,19 @@ def _without_notes(table: Table) -> Table:
         for index, row in enumerate(table.rows)
         if not row[-1] and " " in row[0] and not any(row[1:]) and not parse_cell(row[0], any_unit=True)
     }
+    if _ends_with_a_total(table):
+        notes.add(len(table.rows) - 1)
     if not notes:
         return table
     kept = [index for index in range(len(table.rows)) if index not in notes]
     return replace(table, rows=[table.rows[i] for i in kept], lines=[table.lines[i] for i in kept])
+
+
+def _ends_with_a_total(table: Table) -> bool:
+    """Under numbers or dates, `Total` marks a spreadsheet's sum. Under other names it may be a result."""
+    if len(table.rows) < 2 or table.rows[-1][0].lower().rstrip(":") not in _TOTALS:
+        return False
+    return all(parse_cell(row[0]) or is_moment(row[0]) for row in table.rows[:-1])
 
 
 def _declared_as(header: str, declared: Sequence[str]) -> tuple[str, str | None] | None:
@@ -119,7 +127,7 @@ def _read_wide(
         except NotANumber as error:
             if is_declared and (name in declared or _holds_a_number(table, column)):
                 raise
-            reason = error
+            reason = error if reason is None or _holds_a_number(table, column) else reason
             if not _holds_moments(table, column):
                 guessed[column] = name or f"column_{column + 1}"
             continue
@@ -130,10 +138,16 @@ def _read_wide(
             metrics.append((Metric(name, unit or (suffix[1] if suffix else None)), values))
     if reason and not metrics:
         raise ReadError(f"no column holds only numbers: {reason}")
-    for pairs, rows in _groups(table, guessed if labels is None else labels).items():
+    _add_columns(table, metrics, guessed if labels is None else labels, found)
+    return [name for name, _ in names if name]
+
+
+def _add_columns(
+    table: Table, metrics: list[tuple[Metric, list[float | None]]], labels: dict[int, str], found: Collector
+) -> None:
+    for pairs, rows in _groups(table, labels).items():
         for metric, values in metrics:
             found.extend(metric, [values[row] for row in rows], dict(pairs))
-    return [name for name, _ in names if name]
 
 
 def _holds_moments(table: Table, column: int) -> bool:
