@@ -99,9 +99,9 @@ def summarise_day(folder: Path) -> None:
     buckets(again, START, end)
     peak_kib = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
     print(
-        f"day: {sum(gpu.samples for gpu in summary.gpus)} GPU samples read and summarised in {first_s:.1f} s; "
-        f"saved, read again and thinned by {time.perf_counter() - began:.1f} s ({time.process_time():.1f} s of CPU); "
-        f"peak {int(peak_kib) * 1024 / MB:.0f} MB"
+        f"day: {sum(gpu.samples for gpu in summary.gpus)} samples read and summarised in {first_s:.1f} s; "
+        f"saved, read again and thinned by {time.perf_counter() - began:.1f} s "
+        f"({time.process_time():.1f} s of CPU); peak {int(peak_kib) * 1024 / MB:.0f} MB"
     )
 
 

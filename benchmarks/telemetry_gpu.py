@@ -147,9 +147,7 @@ def main() -> None:
     runs, errors, shares, memories = zip(*measured, strict=True)
     slowdowns = [1 - run.products_per_s / statistics.fmean(plain[at : at + 2]) for at, run in enumerate(runs)]
     print(f"{workload.model}, {options.pairs} runs of {options.seconds:g} s")
-    print(
-        f"slowdown: median {statistics.median(slowdowns):+.2%}, from {min(slowdowns):+.2%} to {max(slowdowns):+.2%}"
-    )
+    print(f"slowdown: median {statistics.median(slowdowns):+.2%}, worst {max(slowdowns):+.2%}")
     print(f"sampler: at most {max(shares):.2%} of a core and {max(memories) / 1e6:.0f} MB (PSS)")
     print(f"energy error, nightbench: worst {max(errors, key=abs):+.2%}")
     print(f"energy error, nvidia-smi -l 1: {nvidia_smi_error(workload, options.seconds):+.2%}")

@@ -31,8 +31,10 @@ def store(database):
         """INSERT INTO nightbench_data.runs
             (run_id, suite, trigger, build_number, build, params, baseline, whole_suite, started_at)
         SELECT unnest(ARRAY['a', 'b']), 'nightly', 'manual', 1, '1', '{}', true, true, now();
-        INSERT INTO nightbench_data.executions (id, run_id, target, host, benchmark, case_id, attempt, purpose, status)
-        SELECT id, chr(96 + id), 'rig', '', 'gemm', 'gemm[n=1]', 1, 'measure', 'passed' FROM generate_series(1, 2) id""",
+        INSERT INTO nightbench_data.executions
+            (id, run_id, target, host, benchmark, case_id, attempt, purpose, status)
+        SELECT id, chr(96 + id), 'rig', '', 'gemm', 'gemm[n=1]', 1, 'measure', 'passed'
+        FROM generate_series(1, 2) id""",
     )
     database.commit()
     return database
@@ -52,7 +54,8 @@ def counts(connection):
 
 def test_buckets_and_summaries_reach_the_views_with_unknowns_as_null(store):
     telemetry.replace(store, "a", [row(1)])
-    columns = 'suite, "case", node, device, gpu_index, sampled_at, samples, power_w, throttle_mask, foreign_cpu_cores'
+    columns = 'suite, "case", node, device, gpu_index, sampled_at, samples, '
+    columns += "power_w, throttle_mask, foreign_cpu_cores"
     shared, when = ("nightly", "gemm[n=1]", "nöde"), datetime.fromtimestamp(APRIL, UTC)
     assert query(
         store, f"SELECT {columns} FROM nightbench.telemetry ORDER BY sampled_at, power_w LIMIT 2"

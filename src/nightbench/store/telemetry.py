@@ -17,9 +17,9 @@ _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_TRAILER = b"\xff\xff"
 _NULL = struct.pack(">i", -1)
 _POSTGRES_EPOCH_S = 946_684_800
-_KEY_FIELDS, _TIME_WORDS = 4, 3
+_KEY_FIELDS = 4
 _FOUR_BYTE_FIELDS = 2 + 3 * len(QUANTITIES)
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 20_000
 _SUMMARIES_AT_ONCE = 1000
 
 
@@ -61,7 +61,7 @@ def _copy(connection: Connection, devices: list[tuple[int, Buckets]]) -> None:
     time_us = np.rint(np.concatenate([each.time for _, each in devices]) * 1e6).astype(np.int64)
     for month in np.unique(time_us.astype("datetime64[us]").astype("datetime64[M]")).tolist():
         sql.execute(connection, "telemetry.ensure_month", month=month)
-    data = _COPY_HEADER + _encoded(devices, time_us - _POSTGRES_EPOCH_S * 10**6) + _COPY_TRAILER
+    data = b"".join([_COPY_HEADER, *_encoded(devices, time_us - _POSTGRES_EPOCH_S * 10**6), _COPY_TRAILER])
     with connection.cursor() as cursor:
         cursor.copy_expert(sql.statement("telemetry.copy_buckets"), io.BytesIO(data), size=1 << 20)
 
@@ -75,28 +75,30 @@ def _key(execution_id: int, each: Buckets) -> bytes:
     return struct.pack(">hiq", _KEY_FIELDS + 1 + _FOUR_BYTE_FIELDS, 8, execution_id) + texts + index
 
 
-def _encoded(devices: list[tuple[int, Buckets]], time_us: NDArray[np.int64]) -> bytes:
-    """Lays the rows out at full width, then masks out the keys' padding and the value of each NULL."""
-    rows, counts = len(time_us), [len(each.time) for _, each in devices]
-    values = np.concatenate([each.values for _, each in devices]).reshape(rows, -1)
+def _encoded(devices: list[tuple[int, Buckets]], time_us: NDArray[np.int64]) -> Iterator[bytes]:
+    """Rows with the same NULLs and the same length of key have one layout, and are written as one array."""
+    values = np.concatenate([each.values for _, each in devices]).reshape(len(time_us), -1)
     masks = np.concatenate([each.throttle_mask for _, each in devices])
-    is_known = np.column_stack((np.ones(rows, bool), ~np.isnan(masks), ~np.isnan(values)))
-
-    words = np.empty((rows, _TIME_WORDS + 2 * _FOUR_BYTE_FIELDS), ">i4")
-    words[:, 0] = 8
-    words[:, 1:_TIME_WORDS] = time_us.astype(">i8").view(">i4").reshape(rows, 2)
-    words[:, _TIME_WORDS::2] = np.where(is_known, np.int32(4), np.int32(-1))
-    payloads = words[:, _TIME_WORDS + 1 :: 2]
-    payloads[:, 0] = np.concatenate([each.samples for _, each in devices])
-    payloads[:, 1] = np.nan_to_num(masks)
-    payloads[:, 2:] = values.view(np.int32)
-    is_word_kept = np.ones(words.shape, bool)
-    is_word_kept[:, _TIME_WORDS + 1 :: 2] = is_known
+    samples = np.concatenate([each.samples for _, each in devices])
+    payloads = np.column_stack(
+        (samples.astype(np.int32), np.nan_to_num(masks).astype(np.int32), values.view(np.int32))
+    )
+    is_null = np.column_stack((np.zeros(len(masks), bool), np.isnan(masks), np.isnan(values)))
 
     keys = [_key(*device) for device in devices]
-    lengths = np.array([len(key) for key in keys])
-    padded = np.array(keys, f"S{lengths.max()}").view(np.uint8).reshape(len(keys), -1)
-    is_key_kept = np.arange(lengths.max()) < lengths[:, None]
-    table = np.hstack((padded.repeat(counts, axis=0), words.view(np.uint8)))
-    is_byte_kept = (is_word_kept * np.uint32(0x01010101)).view(bool)
-    return table[np.hstack((is_key_kept.repeat(counts, axis=0), is_byte_kept))].tobytes()
+    key_bytes = np.array(keys).view(np.uint8).reshape(len(keys), -1)
+    key_of_row = np.repeat(np.arange(len(keys)), [len(each.time) for _, each in devices])
+    key_lengths = np.array([len(key) for key in keys])[key_of_row]
+    layouts = is_null @ (1 << np.arange(_FOUR_BYTE_FIELDS)) + (key_lengths << _FOUR_BYTE_FIELDS)
+    order = np.argsort(layouts, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(layouts[order])) + 1):
+        is_known, length = ~is_null[rows[0]], key_lengths[rows[0]]
+        # A field is its length and then its value; a NULL is a length of -1 alone.
+        ends = np.cumsum(1 + is_known)
+        fields = np.full((len(rows), ends[-1]), -1, ">i4")
+        fields[:, ends[is_known] - 2] = 4
+        fields[:, ends[is_known] - 1] = payloads[rows][:, is_known]
+        time = np.empty(len(rows), [("length", ">i4"), ("value", ">i8")])
+        time["length"], time["value"] = 8, time_us[rows]
+        parts = (key_bytes[key_of_row[rows], :length], time[:, None].view(np.uint8), fields.view(np.uint8))
+        yield np.hstack(parts).tobytes()

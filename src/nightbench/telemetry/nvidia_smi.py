@@ -197,7 +197,7 @@ class _Log:
     def samples(self) -> Samples:
         if self._layout is None:
             raise ReadError(
-                "found no header with a field of nvidia-smi --query-gpu, such as power.draw or utilization.gpu; "
+                "found no header with a field of nvidia-smi --query-gpu, such as power.draw; "
                 f"for a file without one, name its fields, as in {_EXAMPLE}"
             )
         if not self.gpus:
@@ -222,7 +222,7 @@ class _Log:
         time = gpu.column("time")
         is_known = not np.isnan(time).any()
         if self._interval_s is not None and (not is_known or time.min() == time.max()):
-            return np.nan_to_num(time[0]) + np.arange(gpu.rows) * self._interval_s
+            return np.arange(gpu.rows, dtype=np.float64) * self._interval_s + float(np.nan_to_num(time[0]))
         if not is_known and gpu.rows > 1:
             raise ReadError("it has no timestamp column; give the seconds between samples with --interval")
         steps = np.diff(np.nan_to_num(time))
@@ -232,7 +232,8 @@ class _Log:
         repeats = (
             (steps > -_HOUR_S) & (steps < 60 - _HOUR_S) & (np.median(steps) > 0 if len(steps) else False)
         )
-        return np.nan_to_num(time) + np.concatenate([[0], np.cumsum(repeats)]) * _HOUR_S
+        time[1:] += np.cumsum(repeats) * _HOUR_S
+        return np.nan_to_num(time)
 
 
 def _names(keys: list[tuple[str, ...]]) -> dict[tuple[str, ...], str]:

@@ -42,7 +42,7 @@ class Windows:
 
     def seconds_between(self, times: Floats) -> Floats:
         """How much of each step from one of these times to the next is inside a window."""
-        elapsed = np.interp(times, self._edges, self._elapsed)
+        elapsed: Floats = np.asarray(np.interp(times, self._edges, self._elapsed))
         return elapsed[1:] - elapsed[:-1]
 
     def holds(self, times: Floats) -> Flags:

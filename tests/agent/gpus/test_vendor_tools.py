@@ -34,7 +34,7 @@ def test_nvidia_smi_keeps_the_cards_around_a_dead_one(tools):
         "--query-gpu=uuid,index*": complaint
         + "GPU-b, 1, 16000, 70.00, 9, 00000000:03:00.0, 3, 16, 550.5, T4\n",
         "--query-gpu=uuid,power.draw.instant*": "GPU-b, 9.31\n",
-        "--query-gpu=*": "GPU-b, 0x0000000000000024, [N/A], 3, 100, 16000, 20.0, 26, 300, 405, 7, N/A, 9.31\n",
+        "--query-gpu=*": "GPU-b, 0x0024, [N/A], 3, 100, 16000, 20.0, 26, 300, 405, 7, N/A, 9.31\n",
         "--query-compute-apps*": "GPU-b, 4242\n",
         "-L": "GPU 1: T4 (UUID: GPU-b)\n  MIG 1g.5gb     Device  0: (UUID: MIG-c)\n",
         "''": "",

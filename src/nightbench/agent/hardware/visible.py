@@ -1,12 +1,12 @@
 """Which GPUs an environment gives to a case. Drivers report them all, whatever these variables say."""
 
 import re
-from typing import Dict, List, Mapping, Optional, Sequence
+from typing import Dict, List, Mapping, Optional, Sequence, Tuple
 
 from ..gpus.driver import Gpu
 
 # Each inner group is one filter, set by the first of its variables; a later filter numbers what is left.
-_FILTERS = {
+_FILTERS: Dict[str, List[Tuple[str, ...]]] = {
     "nvidia": [("CUDA_VISIBLE_DEVICES",)],
     "amd": [("ROCR_VISIBLE_DEVICES",), ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL")],
     "intel": [("ZE_AFFINITY_MASK",), ("ONEAPI_DEVICE_SELECTOR",)],
