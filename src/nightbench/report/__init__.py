@@ -1,0 +1,1 @@
+"""What a run leaves for people to read: charts, the Allure report, a summary and JUnit XML."""

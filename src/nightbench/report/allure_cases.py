@@ -1,0 +1,180 @@
+"""Allure's result files: one test for each standing case, with its earlier attempts as retries."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from nightbench.report.attachments import Attached, Attachment, attach
+from nightbench.report.categories import category
+from nightbench.report.identity import case_key, history_key, result_key
+from nightbench.report.overview import Overview
+from nightbench.report.rendering import render
+from nightbench.report.series import Place
+from nightbench.report.wording import line, printable, shortened, site
+from nightbench.run.executions import Execution, Outcome, Phase, median
+from nightbench.run.folder import RunFolder
+
+Json = dict[str, Any]
+
+_EXTENSIONS = {
+    "text/plain": "txt", "text/csv": "csv", "text/html": "html", "image/svg+xml": "svg", "image/png": "png",
+    "image/jpeg": "jpg",
+}  # fmt: skip
+# Rows of metrics and steps, shared among the cases.
+_ALL_ROWS, _LEAST_ROWS, _MOST_ROWS = 6000, 3, 60
+# Past this many cases, one that passed is only listed: Node needs about 100 KB of memory for a full page.
+_FULL_PAGES = 2500
+
+
+def attachment_entry(key: str, attachment: Attachment) -> Json:
+    source = f"{key}-attachment.{_EXTENSIONS[attachment.media_type]}"
+    return {"name": line(attachment.name), "source": source, "type": attachment.media_type}
+
+
+class Cases:
+    def __init__(self, folder: RunFolder, outcome: Outcome, overview: Overview) -> None:
+        self._folder, self._outcome, self._overview = folder, outcome, overview
+        self._standing = {each.place: each for each in outcome.standing()}
+        self._series = {
+            (*one.execution.place, one.metric, one.labels): one for one in overview.history.series
+        }
+        self._rank = {
+            place: rank for rank, place in enumerate(dict.fromkeys(key[:3] for key in self._series))
+        }
+        self._noticed = {key[:3] for key, one in self._series.items() if one.finding}
+        self._sizes = Counter((each.target, each.host, each.benchmark) for each in self._standing.values())
+        self._rows = min(max(_ALL_ROWS // max(len(self._standing), 1), _LEAST_ROWS), _MOST_ROWS)
+        self._earlier: dict[Place, list[Execution]] = {}
+        self._checks: dict[Place, list[Execution]] = {}
+        for each in sorted(outcome.executions, key=lambda each: each.attempt):
+            if self._standing.get(each.place, each) is not each:
+                kind = self._earlier if each.purpose == "measure" else self._checks
+                kind.setdefault(each.place, []).append(each)
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        cases = sorted(self._standing.values(), key=self._urgency)
+        urgent = [each for each in cases if self._urgency(each)[0] < 2]
+        others = [*cases[len(urgent) :], *(each for found in self._earlier.values() for each in found)]
+        for place, (each, attached) in enumerate(attach(self._folder, urgent, others)):
+            key = result_key(self._overview.info.run_id, each)
+            entries = [attachment_entry(f"{key}-{n}", one) for n, one in enumerate(attached.attachments)]
+            for entry, one in zip(entries, attached.attachments, strict=True):
+                yield entry["source"], one.content
+            result = {"uuid": key, **self._listing(each)}
+            if place < _FULL_PAGES or entries:
+                result |= self._page(each, attached, entries)
+            elif each.folder:
+                result["description"] = f"This run is too large to show every case. See `{each.folder}`."
+            yield f"{key}-result.json", json.dumps(result).encode()
+
+    def _urgency(self, each: Execution) -> tuple[int, int]:
+        is_bad = each.status in ("failed", "broken")
+        tier = 0 if is_bad and not each.quarantined else 1 if is_bad or each.place in self._noticed else 2
+        return tier, self._rank.get(each.place, 0)
+
+    def _listing(self, each: Execution) -> Json:
+        suite, where = self._overview.info.suite, line(site(each.target, each.host))
+        groups = [where, line(each.benchmark)][
+            : 1 + (self._sizes[each.target, each.host, each.benchmark] > 1)
+        ]
+        # Allure obeys a tag such as `allure.id=5`, and would merge the cases that share it.
+        tags = [re.sub(r"^(@?allure)\.", r"\1 ", tag) for tag in each.tags] + [
+            "quarantined"
+        ] * each.quarantined
+        labels = [("parentSuite", where), ("suite", each.benchmark), ("host", each.node or where)]
+        labels += [("thread", where), *(("tag", tag) for tag in tags)]
+        start = self._start_ms(each)
+        result: Json = {
+            "testCaseId": case_key(suite, each.place),
+            "historyId": history_key(suite, each.place),
+            "name": line(each.case) + " (quarantined)" * each.quarantined,
+            "fullName": line(f"{where}: {each.case}", 500),
+            "titlePath": groups,
+            "status": each.status,
+            "stage": "finished",
+            "start": start,
+            "stop": start + round((each.duration_s or 0) * 1000),
+            "labels": [{"name": name, "value": line(value)} for name, value in labels],
+            "parameters": [
+                {"name": line(n), "value": line(v), "excluded": True} for n, v in each.params.items()
+            ],
+        }
+        if name := category(each):
+            result["statusDetails"] = {
+                "message": shortened(printable(each.reason or each.status), self._rows * 100),
+                # The categories' rules match this line.
+                "trace": f"{name}: {line(each.reason_code or each.status)}",
+            }
+        return result
+
+    def _start_ms(self, each: Execution) -> int:
+        """Allure takes the attempt that started last as the one that counts, and some never started."""
+        start = round(self._overview.info.started_at.timestamp() * 1000) - 1
+        for attempt in (*self._earlier.get(each.place, ()), self._standing[each.place]):
+            own = round(attempt.started_at.timestamp() * 1000) if attempt.started_at else 0
+            start = max(start + 1, own)
+            if attempt is each:
+                break
+        return start
+
+    def _page(self, each: Execution, attached: Attached, entries: Sequence[Json]) -> Json:
+        stands = self._standing[each.place] is each
+        measured = sorted(each.by_series().items(), key=lambda entry: not entry[1][0].judged)
+        shown = [(key, v, self._series.get((*each.place, *key)) if stands else None) for key, v in measured]
+        shown.sort(key=lambda row: not (row[2] and row[2].finding))
+        rows = [
+            {
+                "key": key,
+                "values": [v.value for v in values],
+                "first": values[0],
+                "median": median(values),
+                "series": one,
+            }
+            for key, values, one in shown[: self._rows]
+        ]
+        checks = self._checks.get(each.place, [])[: self._rows] if stands else []
+        description = render(
+            "case.html",
+            each=each,
+            rows=rows,
+            more_rows=len(measured) - len(rows),
+            findings=list(
+                {id(one.finding): one.finding for *_, one in shown if one and one.finding}.values()
+            ),
+            checks=[(check, _medians(check)) for check in checks],
+            is_complete=attached.complete,
+            most_letters=self._rows * 100,
+        )
+        steps = _steps(each, entries, self._rows)
+        placed = {entry["source"] for step in steps for entry in step["attachments"]}
+        return {
+            "descriptionHtml": description.strip(),
+            "steps": steps,
+            "attachments": [entry for entry in entries if entry["source"] not in placed],
+        }
+
+
+def _medians(each: Execution) -> Mapping[tuple[str, str], tuple[float, str | None]]:
+    judged = [(key, values) for key, values in each.by_series().items() if values[0].judged]
+    return {key: (median(values), values[0].unit) for key, values in judged[:_LEAST_ROWS]}
+
+
+def _steps(each: Execution, entries: Sequence[Json], most: int) -> list[Json]:
+    """The last ones, if there are too many: a case ends with the phase that broke it."""
+    return [
+        {
+            "name": line(phase.name.replace("-", " "))
+            + (f" (exit {phase.exit_code})" if phase.exit_code else ""),
+            "status": "passed" if _went_well(each, phase) else "broken",
+            "start": round(phase.started_at * 1000),
+            "stop": round((phase.started_at + phase.wall_s) * 1000),
+            "attachments": [entry for entry in entries if entry["name"].startswith(f"{phase.name}.")],
+        }
+        for phase in each.phases[-most:]
+    ]
+
+
+def _went_well(each: Execution, phase: Phase) -> bool:
+    return phase.exit_code == 0 or (phase.exit_code is None and each.status != "broken")

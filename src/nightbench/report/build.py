@@ -1,0 +1,103 @@
+"""Makes a run's report. Making it again replaces it, and changes nothing else."""
+
+import base64
+import itertools
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench import tools
+from nightbench.errors import NightbenchError
+from nightbench.report.allure_cases import Cases
+from nightbench.report.allure_page import generate_page
+from nightbench.report.allure_run import run_files
+from nightbench.report.attachments import Attachment
+from nightbench.report.history import read_history
+from nightbench.report.identity import page_of
+from nightbench.report.junit import junit_xml
+from nightbench.report.overview import Overview, overview_of
+from nightbench.report.rendering import render
+from nightbench.report.sweeps import draw_sweeps, find_sweeps
+from nightbench.report.trend import draw_trend
+from nightbench.run.executions import Outcome
+from nightbench.run.findings import read_findings
+from nightbench.run.record import Run
+from nightbench.run.remarks import read_remarks
+
+PAGE_FILE = "report/index.html"
+SUMMARY_FILE = "summary.md"
+JUNIT_FILE = "junit.xml"
+TREND_FILE = "trend.png"
+SWEEPS_FILE = "sweeps.png"
+RESULTS_FOLDER = "allure-results"
+
+
+@dataclass(frozen=True)
+class Report:
+    address: str
+    """Of the Allure report, or else of the summary."""
+    problems: tuple[str, ...] = ()
+    """What is missing from it, and the remedy."""
+
+
+def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> Report:
+    folder, info = run.folder, run.info
+    findings = read_findings(folder)
+    history = read_history(connection, info, outcome.standing(), findings)
+    overview = overview_of(info, outcome, history, findings, read_remarks(folder))
+    charts = [Attachment(TREND_FILE, "image/png", draw_trend(info.suite, history))]
+    if sweeps := find_sweeps(history.series):
+        charts.append(Attachment(SWEEPS_FILE, "image/png", draw_sweeps(info.suite, sweeps)))
+    else:
+        folder.remove(SWEEPS_FILE)
+    summary = render("summary.md", overview=overview, charts=charts)
+    folder.write_all(
+        {SUMMARY_FILE: summary, JUNIT_FILE: junit_xml(info, outcome)} | {c.name: c.content for c in charts}
+    )
+    missing = _build_allure(run, outcome, overview, charts)
+    problems = tuple(filter(None, [history.fault, missing]))
+    return Report(folder.address(SUMMARY_FILE if missing else PAGE_FILE), problems)
+
+
+def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Sequence[Attachment]) -> str | None:
+    """Returns why there is no page, if there is none."""
+    with tempfile.TemporaryDirectory(prefix="nightbench-report-") as scratch:
+        results = Path(scratch, RESULTS_FOLDER)
+        results.mkdir()
+        made = {}
+        cases = Cases(run.folder, outcome, overview)
+        for name, content in itertools.chain(cases.files(), run_files(outcome, overview, charts)):
+            made[f"{RESULTS_FOLDER}/{name}"] = results / name
+            (results / name).write_bytes(content)
+        missing = None
+        try:
+            lead = render(
+                "lead.html",
+                overview=overview,
+                charts={chart.name: base64.b64encode(chart.content).decode() for chart in charts},
+                page_of=partial(page_of, run.info.run_id),
+            )
+            made[PAGE_FILE] = generate_page(_allure(), results, Path(scratch, "page"), outcome.counts(), lead)
+        except NightbenchError as error:
+            missing = (
+                f"There is no Allure report, only the charts and the summary. {str(error).rstrip('.')}. "
+                f"To try again, run `nightbench report {run.folder.url}`."
+            )
+            # An earlier page would pass for this one.
+            run.folder.remove(PAGE_FILE)
+        run.folder.remove(RESULTS_FOLDER)
+        run.folder.take(made)
+    return missing
+
+
+def _allure() -> list[str]:
+    if command := tools.allure_command():
+        return command
+    raise NightbenchError(
+        "Node.js or Allure 3 is missing: install Node.js 20.19 or later, then "
+        f"`npm install --global allure@{tools.ALLURE_VERSION}`, or let `nightbench report --install` fetch both"
+    )

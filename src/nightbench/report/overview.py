@@ -1,0 +1,68 @@
+"""What a reader should learn first, for the head of the report and for `summary.md`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC
+
+from nightbench.report.categories import CATEGORIES, category
+from nightbench.report.history import History
+from nightbench.report.wording import duration, line
+from nightbench.run.executions import Execution, Outcome
+from nightbench.run.findings import Finding
+from nightbench.run.record import RunInfo
+
+
+@dataclass(frozen=True)
+class Group:
+    """The cases of one category, by their reason. The commonest reason is first."""
+
+    name: str
+    count: int
+    reasons: Sequence[tuple[str, Sequence[Execution]]]
+
+
+@dataclass(frozen=True)
+class Overview:
+    info: RunInfo
+    history: History
+    passed: bool
+    headline: str
+    facts: Sequence[str]
+    findings: Sequence[Finding]
+    remarks: Sequence[str]
+    groups: Sequence[Group]
+
+    @property
+    def title(self) -> str:
+        return line(f"{self.info.suite}, build {self.history.build.name}", 150)
+
+    @property
+    def url(self) -> str | None:
+        """The run's page in Airflow."""
+        return self.info.url if (self.info.url or "").startswith(("http://", "https://")) else None
+
+
+def overview_of(
+    info: RunInfo, outcome: Outcome, history: History, findings: Sequence[Finding], remarks: Sequence[str]
+) -> Overview:
+    reasons: dict[str, dict[str, list[Execution]]] = {name: {} for name in CATEGORIES}
+    for each in outcome.standing():
+        if name := category(each):
+            reasons[name].setdefault(each.reason or each.reason_code or each.status, []).append(each)
+    groups = [
+        Group(name, sum(map(len, found.values())), sorted(found.items(), key=lambda entry: -len(entry[1])))
+        for name, found in reasons.items()
+        if found
+    ]
+    facts = [
+        f"Run {info.run_id}",
+        f"started {info.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC ({info.trigger})",
+    ]
+    if ends := [each.ended_at for each in outcome.executions if each.ended_at]:
+        facts.append(f"took {duration(max(0, (max(ends) - info.started_at).total_seconds()))}")
+    facts += [f"revision {info.revision}"] * bool(info.revision)
+    facts += [f"{name}={value}" for name, value in info.selection.variables.items()]
+    facts += ["only some cases were chosen"] * (not info.selection.is_everything())
+    facts += ["an experiment, outside the baseline"] * (not info.baseline and info.trigger != "try")
+    remarks = [*filter(None, [info.note, *remarks, history.absent])]
+    return Overview(info, history, outcome.passed(), outcome.headline(), facts, findings, remarks, groups)

@@ -1,0 +1,118 @@
+"""The run's judged series, and which of them deserve the space."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from nightbench.report.wording import metric_name
+from nightbench.run.executions import Execution, median
+from nightbench.run.findings import Finding
+from nightbench.store.trends import Latest, Point
+from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
+
+Place = tuple[str, str, str]
+_PER_CAUSE = 3
+
+
+@dataclass(frozen=True)
+class Series:
+    execution: Execution
+    """Its case, as it stands in this run."""
+    metric: str
+    labels: str
+    unit: str | None
+    better: str | None
+    point: Point | None
+    """None when this run did not measure it."""
+    id: int | None = None
+    usual: float | None = None
+    min_change: float = DEFAULT_MIN_CHANGE
+    finding: Finding | None = None
+    points: Sequence[Point] = ()
+    """Oldest first, with this run's. Read only for the series that are shown."""
+
+    @property
+    def name(self) -> str:
+        return metric_name(self.metric, self.labels)
+
+    @property
+    def move(self) -> float | None:
+        """From the usual value: -0.05 is 5% lower."""
+        if self.point is None or not self.usual:
+            return None
+        move = (self.point.value - self.usual) / abs(self.usual)
+        return move if math.isfinite(move) else None
+
+
+def series_of_run(run_id: str, standing: Iterable[Execution]) -> list[Series]:
+    found = []
+    for each in standing:
+        for values in each.by_series().values() if each.trended else ():
+            first, numbers = values[0], [value.value for value in values]
+            if first.judged:
+                point = Point(run_id, median(values), min(numbers), max(numbers))
+                found.append(
+                    Series(each, first.metric, first.labels, first.unit, first.better, point, points=(point,))
+                )
+    return found
+
+
+def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[Latest]) -> list[Series]:
+    """Of each case, the series it gave when it was last measured: those that ended before then stay out."""
+    cases = {each.place: each for each in standing}
+    last_measured: dict[Place, datetime] = {}
+    for row in stored:
+        place = (row.target, row.host, row.case)
+        last_measured[place] = max(row.measured_at, last_measured.get(place, row.measured_at))
+    return [
+        Series(
+            cases[place],
+            row.metric,
+            row.labels,
+            row.unit,
+            row.better,
+            row.point if row.point.run_id == run_id else None,
+            row.id,
+            row.usual,
+            row.min_change,
+        )
+        for row in stored
+        if (place := (row.target, row.host, row.case)) in cases and row.measured_at == last_measured[place]
+    ]
+
+
+def ranked(series: Iterable[Series], findings: Sequence[Finding]) -> list[Series]:
+    """Findings, failures, the biggest moves, then each benchmark in turn.
+
+    One cause gets only a few places at the top, so that a lost host does not hide everything else.
+    """
+    changed: dict[tuple[str, ...], tuple[int, int]] = {}
+    for number, finding in enumerate(findings):
+        for position, c in enumerate(finding.changes):
+            changed.setdefault((c.target, c.host, c.case, c.metric, c.labels), (number, position))
+
+    weighed: list[tuple[tuple[float, ...], Hashable, Series]] = []
+    for one in series:
+        each, size = one.execution, abs(one.move or 0)
+        if found := changed.get((*each.place, one.metric, one.labels)):
+            weighed.append(((0, *found), found[0], replace(one, finding=findings[found[0]])))
+        elif each.status == "failed" and not each.quarantined:
+            # A limit's reason names its metric.
+            weighed.append(((1, one.metric not in (each.reason or ""), -size), (1, each.benchmark), one))
+        elif each.status == "broken" and not each.quarantined:
+            weighed.append(((2,), (2, each.reason_code), one))
+        elif size and size >= one.min_change:
+            weighed.append(((3, -size), (3, each.benchmark), one))
+        else:
+            weighed.append(((4, -size), (4, each.benchmark), one))
+    weighed.sort(key=lambda entry: entry[0])
+
+    taken: Counter[Hashable] = Counter()
+    turns = []
+    for weight, cause, one in weighed:
+        is_quiet = weight[0] == 4
+        turns.append(((is_quiet, taken[cause] // (1 if is_quiet else _PER_CAUSE)), one))
+        taken[cause] += 1
+    return [one for _, one in sorted(turns, key=lambda entry: entry[0])]

@@ -1,0 +1,126 @@
+"""`trend.png`: the most important series over the runs, one panel each."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, timedelta
+
+from matplotlib.axes import Axes
+
+from nightbench.report.figures import Sheet, drawable, house_style, value_axis
+from nightbench.report.history import DRAWN_SERIES, History
+from nightbench.report.palette import BLUE, GREEN, GREY, VERMILION
+from nightbench.report.series import Series
+from nightbench.report.wording import counted, direction, line, percent, quantity, site
+from nightbench.store.trends import Build
+
+_MARKED_POINTS = 40
+_GOOD_NEWS = ("improvement", "recovery")
+
+
+def draw_trend(suite: str, history: History) -> bytes:
+    shown = [one for one in history.series[:DRAWN_SERIES] if one.points]
+    seen = {point.run_id for one in shown for point in one.points}
+    first = next((place for place, build in enumerate(history.builds) if build.run_id in seen), -1)
+    builds = history.builds[first:]
+    with house_style():
+        title = f"{line(suite, 50)}: {counted(len(builds), 'run')} to build {line(history.build.name, 30)}"
+        if len(builds) == 1:
+            title = f"{line(suite, 50)}: build {line(history.build.name, 30)}"
+        sheet = Sheet(len(shown), 3, title, _key(shown, builds), _footer(history, len(shown)))
+        places = {build.run_id: place for place, build in enumerate(builds)}
+        for place, one in enumerate(shown):
+            remark, colour = _remark(one)
+            subtitle = f"{one.name} on {site(one.execution.target, one.execution.host)}"
+            axes = sheet.panel(
+                place, one.execution.case, subtitle, remark, GREY if colour == BLUE else colour
+            )
+            _plot(axes, one, builds, places, colour)
+            _build_axis(axes, builds, 4 if sheet.columns > 2 else 6)
+        return sheet.png()
+
+
+def _key(shown: Sequence[Series], builds: Sequence[Build]) -> str:
+    if not shown:
+        return "There is nothing to draw: no case gave a metric that can be trended. summary.md says why."
+    parts = ["● median of a run's repeats", "bar or band: lowest to highest repeat"]
+    if any(one.usual is not None for one in shown):
+        parts.append("dashed: usual value (median of recent runs)")
+    if not all(build.baseline for build in builds[:-1]):
+        parts.append("○ experiment")
+    if any(one.finding for one in shown):
+        parts.append("dotted: change began")
+    return "     ".join([*parts, "times in UTC"])
+
+
+def _footer(history: History, shown: int) -> str:
+    parts = [history.absent or ""]
+    if shown and not history.absent and len(history.builds) == 1:
+        parts.append("This is the suite's first run; each later one adds a point.")
+    if left_out := len(history.series) - shown:
+        parts.append(f"{left_out:,} of {len(history.series):,} series are not drawn.")
+        parts.append("Findings, failures and the biggest moves come first.")
+    return " ".join(filter(None, parts))
+
+
+def _remark(one: Series) -> tuple[str, str]:
+    each = one.execution
+    if one.point is None:
+        why = f": {each.reason_code}" if each.reason_code else ""
+        is_bad = each.status in ("failed", "broken")
+        return f"no point in this run ({each.status}{why})", VERMILION if is_bad else BLUE
+    parts, colour = [quantity(one.point.value, one.unit)], BLUE
+    if one.move is not None:
+        parts.append(percent(one.move))
+    if one.finding:
+        parts.append(one.finding.kind.replace("_", " "))
+        colour = GREEN if one.finding.kind in _GOOD_NEWS else VERMILION
+    elif each.status == "failed":
+        parts.append(f"case failed: {each.reason_code}")
+        colour = VERMILION
+    elif one.better:
+        parts.append(direction(one.better))
+    return "  ·  ".join(parts), colour
+
+
+def _plot(axes: Axes, one: Series, builds: Sequence[Build], places: Mapping[str, int], colour: str) -> None:
+    last = len(builds) - 1
+    rows = [(places[p.run_id], drawable(p.value), drawable(p.low), drawable(p.high)) for p in one.points]
+    if lined := [row for row in rows if builds[row[0]].baseline]:
+        x, values, lows, highs = zip(*lined, strict=True)
+        if len(builds) <= _MARKED_POINTS or len(lined) == 1:
+            axes.vlines(x, lows, highs, color=BLUE, alpha=0.3, linewidth=4 if len(builds) < 15 else 2.5)
+            axes.plot(x, values, color=BLUE, linewidth=1.2, marker="o", markersize=3)
+        else:
+            axes.fill_between(x, lows, highs, color=BLUE, alpha=0.2, linewidth=0)
+            axes.plot(x, values, color=BLUE, linewidth=1 if len(lined) < 200 else 0.5)
+    if apart := [row for row in rows if not builds[row[0]].baseline]:
+        x, values, lows, highs = zip(*apart, strict=True)
+        axes.vlines(x, lows, highs, color=GREY, alpha=0.3, linewidth=2.5)
+        axes.plot(x, values, "o", color=GREY, markerfacecolor="white", markersize=4)
+    levels = [level for row in rows for level in row[1:]]
+    if one.usual is not None:
+        levels.append(drawable(one.usual))
+        axes.axhline(levels[-1], color=GREY, linewidth=0.7, linestyle=(0, (4, 3)), zorder=1)
+    if one.finding and one.finding.first_run in places:
+        axes.axvline(places[one.finding.first_run] - 0.5, color=colour, linewidth=1.1, linestyle=":")
+    if one.point:
+        marker = "o" if colour == BLUE else "D"
+        axes.plot(
+            last, drawable(one.point.value), marker, color=colour, markersize=6, markeredgecolor="white"
+        )
+    else:
+        axes.plot(last, 0.08, "x", color=colour, markersize=7, mew=2, transform=axes.get_xaxis_transform())
+    value_axis(axes, levels, one.unit, one.better)
+
+
+def _build_axis(axes: Axes, builds: Sequence[Build], most_ticks: int) -> None:
+    """Runs are evenly spaced: three on one afternoon are as legible as three nights."""
+    last = len(builds) - 1
+    step = max(1, -(-last // (most_ticks - 1)))
+    ticks = range(last % step, last + 1, step)
+    span = builds[-1].started_at - builds[0].started_at
+    form = "%d %b %H:%M" if span < timedelta(days=4) else "%d %b" if span < timedelta(days=300) else "%b %Y"
+    room = 14 if last else 30
+    labels = [f"{line(builds[t].name, room)}\n{builds[t].started_at.astimezone(UTC):{form}}" for t in ticks]
+    axes.set_xticks(ticks, labels)
+    margin = max(0.5, last * 0.04)
+    axes.set_xlim(-margin, last + margin)

@@ -1,0 +1,64 @@
+"""Numbers and names as the report writes them."""
+
+import json
+import math
+import re
+
+# What XML cannot hold, what a terminal would obey, and what would turn the text around it back to front.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", _TERMINAL_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def shortened(text: str, most: int) -> str:
+    """Without its middle, since names that are alike differ at their ends."""
+    if len(text) <= most:
+        return text
+    tail = (most - 1) // 2
+    return f"{text[: most - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def line(text: str, most: int = 300) -> str:
+    return shortened(re.sub(r"[\n\t\u2028\u2029]+", " ", printable(text)), most)
+
+
+def number(value: float, digits: int = 4) -> str:
+    if value and not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}" if abs(value) < 1 else f"{value:.{digits - 1}e}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
+    text = f"{value + 0.0:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def quantity(value: float, unit: str | None) -> str:
+    return f"{number(value)} {line(unit, 24)}" if unit else number(value)
+
+
+def percent(share: float) -> str:
+    return f"{share:+.1%}" if abs(share) < 100 else f"{share * 100:+.3g}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{number(seconds, 3)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
+
+
+def site(target: str, host: str) -> str:
+    return f"{target}/{host}" if host else target
+
+
+def metric_name(metric: str, labels: str) -> str:
+    pairs = "" if labels == "{}" else ", ".join(f"{key}={value}" for key, value in json.loads(labels).items())
+    return f"{metric} ({pairs})" if pairs else metric
+
+
+def direction(better: str | None) -> str:
+    return {"higher": "↑ higher is better", "lower": "↓ lower is better"}.get(better or "", "")

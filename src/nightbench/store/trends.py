@@ -1,0 +1,86 @@
+"""Reads a suite's past as it was at one run."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.store.sql import execute
+
+RECENT_POINTS = 7
+
+
+class Build(NamedTuple):
+    run_id: str
+    number: int | None
+    name: str
+    started_at: datetime
+    baseline: bool
+    loaded: bool = False
+    """Whether its executions are in the database."""
+
+
+class Point(NamedTuple):
+    """The median of a run's repeats, and their extremes."""
+
+    run_id: str
+    value: float
+    low: float
+    high: float
+
+
+class Latest(NamedTuple):
+    """A judged series, and its newest point up to the run."""
+
+    id: int
+    target: str
+    host: str
+    benchmark: str
+    case: str
+    metric: str
+    labels: str
+    unit: str | None
+    better: str | None
+    min_change: float
+    usual: float | None
+    """The median of the `RECENT_POINTS` before the run, experiments aside."""
+    measured_at: datetime
+    point: Point
+
+
+class PastCase(NamedTuple):
+    run_id: str
+    target: str
+    host: str
+    case: str
+    status: str
+    reason: str | None
+    started_at: datetime | None
+    duration_s: float | None
+
+
+def builds_up_to(connection: Connection, run_id: str, most: int) -> list[Build]:
+    """Oldest first, ending with this run. Empty if the database does not know it."""
+    return [Build(*row) for row in reversed(execute(connection, "trends.builds", run_id=run_id, most=most))]
+
+
+def latest_points(connection: Connection, run_id: str) -> list[Latest]:
+    rows = execute(connection, "trends.latest", run_id=run_id, recent=RECENT_POINTS)
+    return [Latest._make((*row[:-4], Point(*row[-4:]))) for row in rows]
+
+
+def points_in(connection: Connection, ids: Sequence[int], builds: Sequence[Build]) -> dict[int, list[Point]]:
+    """Oldest first, as `builds` are."""
+    found: dict[int, list[Point]] = {number: [] for number in ids}
+    wanted = {build.run_id for build in builds}
+    first, last = builds[0].started_at, builds[-1].started_at
+    for number, *point in execute(connection, "trends.points", ids=list(ids), first=first, last=last):
+        if point[0] in wanted:
+            found[number].append(Point(*point))
+    return found
+
+
+def cases_of(connection: Connection, builds: Sequence[Build]) -> list[PastCase]:
+    rows = execute(connection, "trends.cases", run_ids=[build.run_id for build in builds])
+    return [PastCase(*row) for row in rows]
