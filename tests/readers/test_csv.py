@@ -223,3 +223,9 @@ def test_any_locales_numbers_come_back_exactly(cents, separator, marks, encoding
 def test_a_programs_floats_come_back_exactly(numbers):
     header = ",".join(f"m{index}" for index in range(len(numbers)))
     assert values(f"{header}\n{','.join(map(repr, numbers))}\n") == numbers
+
+
+@pytest.mark.parametrize("extra", ["", "\n", ",\n", "K,V\n", "--,--\n", "x\n", "x ,1\n"])
+def test_a_long_table_reads_the_same_with_and_without_the_quick_way(extra):
+    text = "Title\nk,v\n" + "a,1\nb,2.5\n" * 300 + extra + "c,3\n" * 600
+    assert read_table(text) == read_table(text.replace("Title", '"Title"'))

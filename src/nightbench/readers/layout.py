@@ -22,6 +22,7 @@ Row = tuple[str, ...]
 class Layout(NamedTuple):
     separator: str
     header_line: int
+    header: Row
 
 
 def split_rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
@@ -53,7 +54,7 @@ def find_layout(text: str, separator: str | None, expected: frozenset[str]) -> L
             continue
         fit = _fit(rows[at][1], [row for _, row in rows[at + 1 :]], candidate)
         if fit > best_fit:
-            best, best_fit = Layout(candidate, rows[at][0]), fit
+            best, best_fit = Layout(candidate, *rows[at]), fit
         if fit == 1:
             break
     return best

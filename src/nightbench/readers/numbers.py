@@ -78,7 +78,9 @@ def _value(sign: str, digits: str, exponent: str | None, mark: str) -> float | N
 
 def number(value: object) -> float | None:
     """A finite number from JSON or from a tool's own printing; None for anything else."""
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
+    if type(value) is float:
+        return value if math.isfinite(value) else None
+    if isinstance(value, bool) or not isinstance(value, (float, str, int)):
         return None
     try:
         result = float(value)

@@ -11,6 +11,7 @@ from nightbench.errors import ReadError
 MAX_SERIES = 10_000
 
 Better = Literal["higher", "lower"]
+Pairs = tuple[tuple[str, str], ...]
 Repeated = Literal["label", "median", "last"]
 
 
@@ -61,8 +62,8 @@ class Collector:
 
     def __init__(self, repeated: Repeated) -> None:
         self._repeated = repeated
-        self._series: dict[tuple[str, tuple[tuple[str, str], ...]], tuple[Metric, list[float | None]]] = {}
-        self._blocks: Counter[tuple[tuple[str, str], ...]] = Counter()
+        self._series: dict[tuple[str, Pairs], tuple[Metric, list[float | None]]] = {}
+        self._blocks: Counter[Pairs] = Counter()
         self._size = 0
         self._failures: dict[str, None] = {}
 
@@ -76,7 +77,10 @@ class Collector:
         self, metric: Metric, values: Sequence[float | None], labels: Mapping[str, str] | None = None
     ) -> None:
         """Add successive rows of one series. A missing value keeps its place, so later rows keep theirs."""
-        key = (metric.name, tuple(sorted(labels.items())) if labels else ())
+        self._extend(metric, values, tuple(sorted(labels.items())) if labels else ())
+
+    def _extend(self, metric: Metric, values: Sequence[float | None], pairs: Pairs) -> None:
+        key = (metric.name, pairs)
         series = self._series.get(key)
         if series is None:
             self._series[key] = (metric, list(values))
@@ -100,8 +104,12 @@ class Collector:
         self._blocks[pairs] += 1
         for metric, value in values.items():
             series = self._series.get((metric.name, pairs))
-            gap = earlier - len(series[1] if series else ()) if self._repeated == "label" else 0
-            self.extend(metric, [*[None] * gap, value], labels)
+            if self._repeated == "label":
+                self._extend(metric, [*[None] * (earlier - len(series[1] if series else ())), value], pairs)
+            elif series and series[0].unit == metric.unit:
+                series[1].append(value)  # The usual case in a long log, kept quick.
+            else:
+                self._extend(metric, [value], pairs)
 
     def fail(self, reason: str) -> None:
         """Record the tool's own verdict that its answer is wrong."""
@@ -111,7 +119,7 @@ class Collector:
     def reading(self, columns: Iterable[str] = ()) -> Reading:
         found = []
         for (name, pairs), (metric, values) in self._series.items():
-            for labels, value in self._settle(dict(pairs), values, self._blocks[pairs]):
+            for labels, value in self._settle(dict(pairs), values, self._blocks[pairs]) if name else ():
                 found.append(Measurement(name, value, labels, metric.unit, metric.better, metric.headline))
         names = dict.fromkeys([*columns, *(name for name, _ in self._series)])
         return Reading(tuple(found), tuple(names), "; ".join(self._failures) or None)
@@ -141,5 +149,8 @@ def telling_apart(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
 
     A setting that every row shares makes a poor label: its spelling changes with the tool's version.
     """
-    counts = Counter(pair for row in rows for pair in row.items())
-    return [{name: value for name, value in row.items() if counts[name, value] < len(rows)} for row in rows]
+    shared = set(rows[0].items()) if rows else set()
+    for row in rows:
+        shared.intersection_update(row.items())
+    names = {name for name, _ in shared}
+    return [{name: value for name, value in row.items() if name not in names} for row in rows]

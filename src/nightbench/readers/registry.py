@@ -78,8 +78,8 @@ def read(data: bytes, options: "ReaderOptions", declared: Sequence[str] = ()) ->
 
 @cache
 def _built_in_reader(name: str) -> Callable[..., Reading]:
-    reader: Callable[..., Reading]
-    reader = importlib.import_module(f"nightbench.readers.builtin.{name.replace('-', '_')}").read
+    module = importlib.import_module(f"nightbench.readers.builtin.{name.replace('-', '_')}")
+    reader: Callable[..., Reading] = module.read
     return reader
 
 

@@ -1,18 +1,21 @@
 """CSV as people and spreadsheets save it: the one place that reads a user's table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile
 from math import isfinite
+from operator import itemgetter, methodcaller
 
 from nightbench.errors import ReadError
 from nightbench.readers.headers import name_key, split_unit
-from nightbench.readers.layout import Row, find_layout, is_unit_row, split_rows
+from nightbench.readers.layout import Layout, Row, find_layout, is_unit_row, split_rows
 from nightbench.readers.logs import without_colours
 from nightbench.readers.numbers import Cell, is_missing, parse_cell
 from nightbench.readers.text import decode, quote
 from nightbench.readers.units import convert
 
+_RULE_STARTS = ("", "--", "==", ":-")
 _NOT_TEXT = {b"PK\x03\x04": "a workbook or zip file", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "gzip"}
 
 
@@ -53,7 +56,7 @@ class Table:
         return column
 
     def texts(self, column: int) -> list[str]:
-        return [row[column] for row in self.rows]
+        return list(map(itemgetter(column), self.rows))
 
     def where(self, row: int, column: int) -> str:
         """A cell's place and content, to start a message with."""
@@ -98,6 +101,8 @@ class Table:
         joined = "".join(texts)
         if "_" in joined or ("." in joined and (self.decimal or self._usual_mark) != "."):
             return None
+        if isfinite(sum(values)):
+            return [*values]
         return [value if isfinite(value) else None for value in values]
 
     def _values(self, column: int, texts: list[str], cells: dict[str, Cell]) -> dict[str, float]:
@@ -181,9 +186,8 @@ def read_table(
     if layout is None:
         start = f"it starts with {quote(data[:400], 80)}" if data.strip() else "the file is empty"
         raise ReadError(f"no header row: CSV needs a first row that names its columns, but {start}")
-    found = split_rows(data, layout.separator)
-    header = next(row for line, row in found if line == layout.header_line)
-    rows, lines = _body(found, header, max_rows)
+    header = layout.header
+    rows, lines = _plain_body(data, layout, max_rows) or _body(data, layout, max_rows)
     if len(rows) > 1 and is_unit_row(rows[0]) and any(map(parse_cell, rows[1])):
         units = [unit.strip("()[]-") for unit in rows[0]]
         header = tuple(f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True))
@@ -191,12 +195,31 @@ def read_table(
     return Table((header[0].lstrip("# "), *header[1:]), rows, lines, layout.separator, decimal)
 
 
-def _body(found: Iterator[tuple[int, Row]], header: Row, max_rows: int | None) -> tuple[list[Row], list[int]]:
+def _plain_body(text: str, layout: Layout, max_rows: int | None) -> tuple[list[Row], list[int]] | None:
+    """The quick way, for a long table as a program writes it: no quotes, padding or rows to drop."""
+    if '"' in text or not 1000 < text.count("\n") <= (max_rows or len(text)):
+        return None
+    body = text.split("\n", layout.header_line)[-1].rstrip("\n")
+    if not body.isascii() or any(gap in body for gap in " \t" if gap != layout.separator or gap == " "):
+        return None
+    rows = list(map(tuple, map(methodcaller("split", layout.separator), body.split("\n"))))
+    starts = set(map(itemgetter(0), rows))
+    if set(map(len, rows)) != {len(layout.header)} or any(
+        start[:2] in _RULE_STARTS or start.lower() == layout.header[0].lower() for start in starts
+    ):
+        return None
+    return rows, list(range(layout.header_line + 1, layout.header_line + 1 + len(rows)))
+
+
+def _body(text: str, layout: Layout, max_rows: int | None) -> tuple[list[Row], list[int]]:
+    header = layout.header
     rows: list[Row] = []
     lines: list[int] = []
     width, first = len(header), header[0].lower()
     keys = list(map(name_key, header))
-    for line, row in found:
+    for line, row in dropwhile(
+        lambda found: found[0] <= layout.header_line, split_rows(text, layout.separator)
+    ):
         if len(row) != width:
             if row[0].startswith("#") and not is_missing(row[0]):
                 continue
@@ -208,7 +231,7 @@ def _body(found: Iterator[tuple[int, Row]], header: Row, max_rows: int | None) -
             row = row[:width] + ("",) * (width - len(row))
         if row[0].lower() == first and list(map(name_key, row)) == keys:
             continue
-        if row[0][:2] in ("", "--", "==", ":-") and _is_rule(row):
+        if row[0][:2] in _RULE_STARTS and _is_rule(row):
             continue
         rows.append(row)
         lines.append(line)

@@ -30,6 +30,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         found.add(_RESIDUAL, max((value for value in residuals if value is not None), default=None), labels)
     for line in lines_with(r"\.\.\. ++FAILED", text):
         found.fail(f"HPL's residual check FAILED: {quote(line.rpartition('=')[2])}")
-    if line := first_line_with(text, r"\n *+[1-9]\d*+ tests completed and failed"):
-        found.fail(f"HPL reports {quote(line.rstrip(','))}")
+    if footer := first_line_with(text, r"\n *+[1-9]\d*+ tests completed and failed"):
+        found.fail(f"HPL reports {quote(footer.rstrip(','))}")
     return found.reading()

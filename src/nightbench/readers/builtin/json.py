@@ -1,11 +1,12 @@
 """JSON and JSON Lines: every number, or those at the paths given."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import islice
 
 from nightbench.errors import ReadError
-from nightbench.readers.documents import Record, documents, label, records
+from nightbench.readers.documents import Record, documents, label, record, records
 from nightbench.readers.json_path import Step, children, follow, parse_path
 from nightbench.readers.numbers import is_missing, is_moment, number, parse_cell
 from nightbench.readers.options import ReaderOptions
@@ -28,11 +29,12 @@ def read(text: str, options: ReaderOptions) -> Reading:
     paths = {name: parse_path(path) for name, path in (options.paths or {}).items()}
     guessed = _guessed_labels(rows) if named is None else [{}] * len(rows)
     found = Collector(repeated)
+    everything = _Everything(named or (), found)
     for row, labels in zip(rows, guessed, strict=True):
         if paths:
             _read_paths(row, paths, named or {}, labels, found)
         else:
-            _read_all(row, "", labels | _named_labels(row, named or {}, ()), set(named or ()), found, 0)
+            everything.read(row, labels | _named_labels(row, named, ()) if named else labels)
     if rows and not found:
         keys = ", ".join(str(key) for key, _ in islice(children(rows[0]), 30))
         wanted = f"at {', '.join(options.paths.values())}" if options.paths else "in it"
@@ -48,9 +50,16 @@ def _rows(text: str, path: str | None) -> Iterator[object]:
     seen = matched = False
     for document in documents(text):
         seen = True
+        if path is None and isinstance(document, dict):
+            matched = True
+            yield document
+            continue
         for _, node in follow(document, steps):
             matched = True
-            yield from node if isinstance(node, list) and path else records(node) or [node]
+            if isinstance(node, list) and (path or records(node)):
+                yield from node
+            else:
+                yield node
     if seen and not matched:
         raise ReadError(f'the JSON has nothing at the `rows` path "{path}"')
 
@@ -62,23 +71,26 @@ def _long_name(row: Record) -> str | None:
     return next((key for key in ("metric", "name") if isinstance(row.get(key), str)), None)
 
 
-def _guessed_labels(rows: list[object]) -> list[Labels]:
+def _guessed_labels(rows: Sequence[object]) -> list[Labels]:
     """The text fields that tell the records apart."""
     texts = []
-    for row in rows:
-        own = (_long_name(row), "unit") if isinstance(row, dict) and _long_name(row) else ()
+    for row in map(record, rows):
+        own = (key, "unit") if (key := _long_name(row)) else ()
         texts.append(
             {
-                str(key): label(value)
-                for key, value in children(row)
-                if isinstance(value, str | bool) and key not in own and _is_label(label(value))
+                name: text
+                for name, value in row.items()
+                if type(value) in (str, bool) and name not in own and (text := _as_label(value))
             }
         )
     return telling_apart(texts)
 
 
-def _is_label(text: str) -> bool:
-    return number(text) is None and not is_moment(text) and (text == "none" or not is_missing(text))
+@lru_cache(maxsize=4096)
+def _as_label(value: str | bool) -> str | None:
+    text = label(value)
+    is_value = number(text) is not None or (is_missing(text) and text != "none")
+    return None if is_value or is_moment(text) else text
 
 
 def _named_labels(row: object, named: Paths, taken: tuple[str | int, ...]) -> Labels:
@@ -123,32 +135,38 @@ def _median(samples: list[object]) -> float | None:
     return statistics.median(finite) if finite else None
 
 
-def _read_all(
-    row: object, prefix: str, labels: Labels, skipped: set[str], found: Collector, depth: int
-) -> None:
-    if isinstance(row, dict) and (key := _long_name(row)):
-        value, unit = _value(row[key], row["value"])
-        found.add(Metric(row[key], label(row.get("unit")) or unit), value, labels)
-        return
-    values: dict[Metric, float | None] = {}
-    for name, node, at in _leaves(row, prefix, depth):
-        if name in skipped:
-            continue
-        if nested := records(node):
-            for inner, own in zip(nested, _guessed_labels(list(nested)), strict=True):
-                _read_all(inner, name, labels | own, skipped, found, at + 1)
-        elif (value := _median(node) if isinstance(node, list) else number(node)) is not None:
-            values[Metric(name or "value")] = value
-            if len(values) > MAX_SERIES:
-                raise TooManySeries
-    found.add_block(values, labels)
+class _Everything:
+    """Reads each number of a record under its dotted name. A list of numbers gives its median."""
 
+    def __init__(self, skipped: Iterable[str], found: Collector) -> None:
+        self._skipped = frozenset(skipped)
+        self._found = found
+        self._metric = cache(Metric)
 
-def _leaves(node: object, name: str, depth: int) -> Iterator[tuple[str, object, int]]:
-    if depth > _DEEPEST:
-        raise ReadError(f"the JSON is nested more than {_DEEPEST} levels deep; give `paths`")
-    if not isinstance(node, dict):
-        yield name, node, depth
-        return
-    for key, child in node.items():
-        yield from _leaves(child, f"{name}.{key}" if name else key, depth + 1)
+    def read(self, row: object, labels: Labels, name: str = "", depth: int = 0) -> None:
+        if isinstance(row, dict) and (key := _long_name(row)):
+            value, unit = _value(row[key], row["value"])
+            self._found.add(Metric(row[key], label(row.get("unit")) or unit), value, labels)
+            return
+        values: dict[Metric, float | None] = {}
+        self._gather(row if isinstance(row, dict) else {"value": row}, name, depth, labels, values)
+        self._found.add_block(values, labels)
+
+    def _gather(
+        self, node: Record, prefix: str, depth: int, labels: Labels, values: dict[Metric, float | None]
+    ) -> None:
+        if depth > _DEEPEST:
+            raise ReadError(f"the JSON is nested more than {_DEEPEST} levels deep; give `paths`")
+        for key, child in node.items():
+            name = f"{prefix}.{key}" if prefix else key
+            if name in self._skipped or (isinstance(child, str) and _as_label(child)):
+                continue
+            if isinstance(child, dict):
+                self._gather(child, name, depth + 1, labels, values)
+            elif isinstance(child, list) and child and isinstance(child[0], dict):
+                for inner, own in zip(child, _guessed_labels(child), strict=True):
+                    self.read(inner, labels | own, name, depth + 1)
+            elif (value := _median(child) if isinstance(child, list) else number(child)) is not None:
+                values[self._metric(name)] = value
+        if len(values) > MAX_SERIES:
+            raise TooManySeries

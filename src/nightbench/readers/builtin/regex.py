@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from nightbench.errors import ReadError
 from nightbench.readers.numbers import is_missing, number, parse_cell
 from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries
+from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Pairs, Reading, TooManySeries
 from nightbench.readers.text import ending, quote
 from nightbench.readers.units import convert
-
-Pairs = tuple[tuple[str, str], ...]
 
 
 class _Pattern:

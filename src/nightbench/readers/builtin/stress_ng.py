@@ -4,6 +4,7 @@ import re
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, sections, slug
+from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Better, Collector, Metric, Reading
 from nightbench.readers.text import quote
@@ -32,7 +33,7 @@ def read(text: str, options: ReaderOptions) -> Reading:
         stressors = set()
         for stressor, cells in _ROW.findall(table):
             stressors.add(stressor)
-            values = dict(zip(_COLUMNS.values(), map(float, cells.split()), strict=False))
+            values = dict(zip(_COLUMNS.values(), map(number, cells.split()), strict=False))
             found.add_block(values, {"stressor": stressor})
         for stressor, value, words in _EXTRA.findall(table):
             if stressor in stressors:

@@ -1,6 +1,7 @@
 """`vllm bench serve`, `throughput` and `latency` and the scripts before them, as text or JSON."""
 
 import re
+from functools import lru_cache
 
 from nightbench.errors import ReadError
 from nightbench.readers import serving
@@ -60,6 +61,7 @@ def read(text: str, options: ReaderOptions) -> Reading:
     return found.reading()
 
 
+@lru_cache(maxsize=1024)
 def _metric(name: str) -> Metric | None:
     match = _LATENCY.fullmatch(name)
     if match:
@@ -120,7 +122,7 @@ def _read_json(result: Record, found: Collector) -> None:
     values: Values = {metric: number(value) for key, value in result.items() if (metric := _metric(key))}
     asked, completed = number(result.get("num_prompts")), values.get(serving.COMPLETED)
     if values.get(_FAILED) is None and asked and completed is not None:
-        values[_FAILED] = max(0, asked - completed)  # Older versions do not count failures.
+        values[_FAILED] = max(0.0, asked - completed)  # Older versions do not count failures.
     errors = result.get("errors")
     reason = next((str(error) for error in errors if error), None) if isinstance(errors, list) else None
     settings = {"concurrency": result.get("max_concurrency"), "request_rate": result.get("request_rate")}
