@@ -114,7 +114,7 @@ class Clock:
 
 
 def _from_number(cell: str) -> float:
-    if not re.fullmatch(r"\d+(?:[.,]\d+)?", cell):
+    if not re.fullmatch(r"\d{1,19}(?:[.,]\d+)?", cell):
         raise ValueError(
             "is not a time with seconds; write it as 2026/03/02 02:00:00.000, or give --interval"
         )

@@ -1,6 +1,5 @@
 """The newest readings of a running sampler as one line for a log."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,7 +24,7 @@ IDLE, POWER_CAP, SLOWDOWN, THERMAL, POWER_BRAKE = 0x1, 0x4, 0x8, 0x20 | 0x40, 0x
 
 def _number(reading: object, name: str) -> float | None:
     value = reading.get(name) if isinstance(reading, Mapping) else None
-    return value if isinstance(value, int | float) and math.isfinite(value) else None
+    return value if isinstance(value, int | float) and abs(value) < 1e15 else None
 
 
 def _values(reading: object, forms: tuple[tuple[str, str, int], ...]) -> list[str]:

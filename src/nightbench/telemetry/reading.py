@@ -102,36 +102,45 @@ def _salvaged(decompressor: "zlib._Decompress", piece: bytes) -> bytes:
     return bytes(good)
 
 
+class _Growing:
+    """One device's rows. Arrays joined at the end would need twice the memory."""
+
+    def __init__(self, node: str, device: str, index: str) -> None:
+        self._key = (node, device, int(index) if re.fullmatch(r"[0-9]{1,4}", index) else None)
+        self.names = COUNTERS + gauge_names(device)
+        self._counters, self._gauges = bytearray(), bytearray()
+
+    def add(self, table: Floats) -> None:
+        self._counters += table[:, : len(COUNTERS)].tobytes()
+        self._gauges += table[:, len(COUNTERS) :].astype(np.float32).tobytes()
+
+    def track(self) -> Track:
+        counters = np.frombuffer(self._counters).reshape(-1, len(COUNTERS))
+        gauges = np.frombuffer(self._gauges, np.float32).reshape(-1, len(self.names) - len(COUNTERS))
+        return Track(*self._key, counters, gauges).in_order()
+
+
 def _read_own(blocks: Iterable[bytes], node: str | None = None, clock_offset_s: float = 0) -> Samples:
     header, rest, dropped = "", "", 0
-    pieces: dict[tuple[str, str], list[Track]] = defaultdict(list)
+    devices: dict[tuple[str, str], _Growing] = {}
     for block in blocks:
-        text = (rest + block.decode("ascii", "replace")).replace("\r", "")
-        text, newline, rest = text.rpartition("\n")
-        rest = rest[-_PIECE_BYTES:]
-        # numpy takes no empty cell, and one pass fills only every other one of a run of them.
-        lines = (
-            (text + newline)
-            .replace(",,", ",nan,")
-            .replace(",,", ",nan,")
-            .replace(",\n", ",nan\n")
-            .split("\n")
-        )
-        header = header or lines[0]
+        *lines, rest = (rest[-_PIECE_BYTES:] + block.decode("ascii", "replace")).replace("\r", "").split("\n")
+        header = header or next(iter(lines), "")
         by_device, bad = _grouped(lines, header)
         dropped += bad
         for (named, device, index), rows in by_device.items():
             key = (node or plain_name(named), plain_name(device))
-            track = _track(*key, int(index) if re.fullmatch(r"\d{1,4}", index) else None, rows, header)
-            dropped += len(rows) - len(track.counters)
-            if len(track.counters):
-                track.counters[:, 0] -= clock_offset_s
-                pieces[key].append(track)
-        if len(pieces) > _MOST_DEVICES:
+            if key not in devices:
+                devices[key] = _Growing(*key, index)
+            table = _table(rows, header, devices[key].names)
+            table[:, 0] -= clock_offset_s
+            devices[key].add(table)
+            dropped += len(rows) - len(table)
+        if len(devices) > _MOST_DEVICES:
             raise ReadError(f"it names more than {_MOST_DEVICES} devices, so it is no samples file")
-    # One device at a time, so that its pieces are freed before the next is joined.
-    tracks = [Samples.concat([Samples(tuple(pieces.pop(key)))]).tracks[0].in_order() for key in list(pieces)]
-    return Samples(tuple(tracks), (f"{dropped} damaged lines were left out",) if dropped else ())
+    tracks = (growing.track() for growing in devices.values())
+    notes = (f"{dropped} damaged lines were left out",) if dropped else ()
+    return Samples(tuple(track for track in tracks if len(track.time)), notes)
 
 
 def _grouped(lines: list[str], header: str) -> tuple[dict[tuple[str, str, str], list[str]], int]:
@@ -156,20 +165,36 @@ def _layout(header: str, wanted: tuple[str, ...]) -> tuple[list[int], list[int]]
     return [names.index(name) for name in present], [wanted.index(name) for name in present]
 
 
-def _track(node: str, device: str, index: int | None, rows: list[str], header: str) -> Track:
-    wanted = COUNTERS + gauge_names(device)
-    sources, places = _layout(header, wanted)
-    values = _numbers(rows, sources)
-    table = np.full((len(values), len(wanted)), np.nan)
+def _table(rows: list[str], header: str, names: tuple[str, ...]) -> Floats:
+    """The named columns of the rows that have a time."""
+    sources, places = _layout(header, names)
+    values = _uniform_numbers(rows, sources)
+    if values is None:
+        values = _any_numbers(rows, sources)
+    table = np.full((len(values), len(names)), np.nan)
     table[:, places] = np.where(np.abs(values) < LARGEST, values, np.nan)
-    table = table[~np.isnan(table[:, 0])]
-    split = len(COUNTERS)
-    return Track(node, device, index, table[:, :split].copy(), table[:, split:].astype(np.float32))
+    return table[~np.isnan(table[:, 0])]
 
 
-def _numbers(rows: list[str], columns: list[int]) -> Floats:
+def _uniform_numbers(rows: list[str], columns: list[int]) -> Floats | None:
+    """The usual, fast case: each column is either all numbers or all empty."""
+    last = rows[-1].split(",")
+    is_filled = np.array([bool(last[column]) for column in columns])
+    # An empty column is read as text of a number's size, so that each row is one plain array.
+    kinds = np.dtype([("", "f8" if filled else "S8") for filled in is_filled.tolist()])
     try:
-        return np.loadtxt(rows, delimiter=",", usecols=columns, ndmin=2, comments=None)
+        parsed = np.loadtxt(rows, kinds, delimiter=",", usecols=columns, ndmin=1, comments=None)
+    except ValueError:
+        return None
+    values = parsed.view(np.float64).reshape(-1, len(columns))
+    return None if values.view(np.int64)[:, ~is_filled].any() else np.where(is_filled, values, np.nan)
+
+
+def _any_numbers(rows: list[str], columns: list[int]) -> Floats:
+    # numpy takes no empty cell, and one pass fills only every other one of a run of them.
+    filled = [f"{row},".replace(",,", ",nan,").replace(",,", ",nan,") for row in rows]
+    try:
+        return np.loadtxt(filled, delimiter=",", usecols=columns, ndmin=2, comments=None)
     except ValueError:
         cells = (row.split(",") for row in rows)
         return np.array([[_number(row[column]) for column in columns] for row in cells])

@@ -58,20 +58,24 @@ def throttling(coverage: Coverage, windows: Windows, expected_clock_mhz: float |
     if source is None or not coverage.share:
         return Throttling()
     lasts_s, starts = coverage.covered_s[1:], coverage.edges[1:]
-    by_reason, episodes = {}, []
+    by_reason, episodes, count = {}, [], 0
     is_throttled = np.zeros(len(lasts_s), bool)
     for reason, flags in reasons.items():
         counts = flags & (lasts_s > 0)
         if counts.any():
             is_throttled |= counts
             by_reason[reason] = round(float(lasts_s[counts].sum()), 3)
-            episodes += [
-                Episode(start, end, reason)
-                for first, last in runs(counts)
-                for start, end in windows.clipped(float(starts[first]), float(starts[last]))
-            ]
+            spans = starts[runs(counts)]
+            count += len(spans)
+            # A card at its power cap flickers in and out all day, so only the longest are kept.
+            for span in spans[np.argsort(spans[:, 0] - spans[:, 1], kind="stable")[:_MOST_EPISODES]].tolist():
+                episodes += [Episode(start, end, reason) for start, end in windows.clipped(*span)]
     longest = sorted(episodes, key=lambda episode: episode.start - episode.end)[:_MOST_EPISODES]
     longest.sort(key=lambda episode: episode.start)
     return Throttling(
-        round(float(lasts_s[is_throttled].sum()), 3), by_reason, source, len(episodes), tuple(longest)
+        round(float(lasts_s[is_throttled].sum()), 3),
+        by_reason,
+        source,
+        max(count, len(episodes)),
+        tuple(longest),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nightbench.agent.gpus.driver import FAULTS
 from nightbench.telemetry.samples import Flags, Floats, Track
@@ -118,8 +119,7 @@ class Coverage:
         return FAULTS.get(int(self._faults[place]) if is_explained else 0, "no samples")
 
 
-def runs(flags: Flags) -> list[tuple[int, int]]:
-    """Where each run of true values begins, and the place after its end."""
+def runs(flags: Flags) -> NDArray[np.intp]:
+    """A row for each run of true values: where it begins, and the place after its end."""
     padded = np.concatenate(([False], flags, [False]))
-    changes = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
-    return list(zip(changes[::2], changes[1::2], strict=True))
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)

@@ -72,7 +72,8 @@ def probe(patience_s: float = _PATIENCE_S, root: str = "/") -> Dict[str, Any]:
     ]
     errors = failures + [error for answer in answers.values() for error in answer.get("errors", ())]
     gpus: Optional[List[Gpu]] = [each for answer in answers.values() for each in answer.get("gpus", ())]
-    if not gpus and errors:
+    # Beside an NVIDIA card that gives no answer, the CPU's built-in GPU would pass for the whole machine.
+    if (errors and not gpus) or ("nvidia" in on_the_bus and "failed" in answers["nvidia"]):
         gpus = None
     elif not gpus:
         # A driver that answers "none" is believed: the bus also shows the GPUs of other jobs.

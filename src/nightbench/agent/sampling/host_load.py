@@ -7,7 +7,7 @@ import time
 from typing import Dict, Optional, Tuple
 
 from ..gpus.driver import MIB, Reading
-from .process_tree import Census, read_bytes
+from .process_tree import Census, Use, read_bytes, read_system
 
 _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 _MEMORY = re.compile(rb"MemTotal: +(\d+).*?MemAvailable: +(\d+)", re.S)
@@ -39,7 +39,7 @@ class PackageEnergy:
 
 def _system_cpu_s() -> Tuple[float, float]:
     """In processes, and taken by the hypervisor. Interrupts are nobody's: the benchmark causes many."""
-    ticks = [int(field) for field in read_bytes("/proc/stat", 256).partition(b"\n")[0].split()[1:]] + [0] * 8
+    ticks = [int(field) for field in read_system("stat").partition(b"\n")[0].split()[1:]] + [0] * 8
     return sum(ticks[:3]) * _TICK_S, ticks[7] * _TICK_S
 
 
@@ -51,14 +51,22 @@ class HostLoad:
         self._knows_own = owner_pid is not None or bool(scope)
         self._energy = PackageEnergy()
         self._before: Optional[Tuple[float, float, float]] = None
-        self._carried_s = 0.0
+        self._carried_s = self._sampler_due = 0.0
+        self._sampler = Use(0.0, 0)
+
+    def _sampler_use(self, now: float) -> Use:
+        """It is small and steady, so once a second is enough."""
+        if now < self._sampler_due:
+            return self._sampler._replace(cpu_s=0.0)
+        self._sampler, self._sampler_due = self._census.sampler.use(), now + 1
+        return self._sampler
 
     def read(self) -> Reading:
         self._census.refresh()
         now, (busy_s, stolen_s) = time.monotonic(), _system_cpu_s()
         reading: Reading = {"time": time.time(), "energy_j": self._energy.joules()}
-        own, sampler = self._census.own.use(), self._census.sampler.use()
-        memory = _MEMORY.match(read_bytes("/proc/meminfo", 256))
+        own, sampler = self._census.own.use(), self._sampler_use(now)
+        memory = _MEMORY.match(read_system("meminfo"))
         if memory:
             total_mib, available_mib = (int(kib) / 1024 for kib in memory.groups())
             used_mib = total_mib - available_mib

@@ -1,5 +1,6 @@
 """The CPU time and memory of the benchmark's own processes, and of the sampler's."""
 
+import functools
 import os
 import time
 from typing import Dict, NamedTuple, Optional, Set
@@ -32,6 +33,19 @@ def read_bytes(path: str, limit: int = 4096) -> bytes:
             return os.read(descriptor, limit)
         finally:
             os.close(descriptor)
+    except OSError:
+        return b""
+
+
+@functools.lru_cache(maxsize=None)
+def _kept_open(path: str) -> int:
+    return os.open(path, os.O_RDONLY)
+
+
+def read_system(name: str) -> bytes:
+    """The start of one of /proc's own files, which stay open because they are read at every sample."""
+    try:
+        return os.pread(_kept_open("/proc/" + name), 256, 0)
     except OSError:
         return b""
 
@@ -97,12 +111,12 @@ class Census:
         self._newest_pid = b""
 
     def refresh(self) -> None:
-        newest_pid = read_bytes("/proc/loadavg").rpartition(b" ")[2]
+        newest_pid = read_system("loadavg").rpartition(b" ")[2]
         now = time.monotonic()
         waiting = set(self._undecided)
         # Sandboxes such as gVisor always report 0.
         if newest_pid != self._newest_pid or newest_pid.strip() in (b"", b"0"):
-            alive = {int(name) for name in os.listdir("/proc") if name.isdigit()}
+            alive = set(map(int, filter(str.isdigit, os.listdir("/proc"))))
             self._others &= alive
             new = alive.difference(self._others, self.own.members, self.sampler.members)
             if self._mark and self._newest_pid:

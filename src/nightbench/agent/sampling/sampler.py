@@ -9,13 +9,15 @@ from typing import Any, Dict, Optional
 
 from ..gpus.driver import Reading
 from ..gpus.vendors import VENDORS
+from .folder_watch import FolderWatch
 from .gpu_watch import GpuWatch
 from .host_load import HostLoad
 from .process_tree import process, read_bytes
 from .stream import HOST, Writer, plain_name
 
+_LATEST = "latest.json"
 _POLL_S = 0.05
-_FLUSH_S = 0.9
+_FLUSH_S = 0.75
 _SHORTEST_INTERVAL_S = 0.01
 _FIRST_READING_PATIENCE_S = 20.0
 _LAST_READING_PATIENCE_S = 0.25
@@ -55,10 +57,10 @@ def set_interval(folder: str, seconds: float) -> None:
 
 def latest(folder: str) -> Dict[str, Any]:
     """`{"host": reading, "gpus": [reading with uuid and index]}` of the last second; empty at first."""
-    try:
-        return dict(json.loads(read_bytes(os.path.join(folder, "latest.json"), 1 << 20).decode("ascii")))
-    except (ValueError, TypeError):
-        return {}
+    for _ in range(2):  # once more, if it was being written just then
+        with contextlib.suppress(ValueError, TypeError):
+            return dict(json.loads(read_bytes(os.path.join(folder, _LATEST), 1 << 20).decode("ascii")))
+    return {}
 
 
 def _publish(folder: str, name: str, text: str) -> None:
@@ -81,6 +83,9 @@ class _Sampler:
         self._owner = None if owner_pid is None else process(owner_pid)
         self._terminated = False
         self._writer = Writer(folder)
+        self._changes = FolderWatch(folder)
+        self._latest = os.open(os.path.join(folder, _LATEST), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+        self._latest_bytes = 0
         self._host = HostLoad(owner_pid, scope)
         self._host_cost_s = self._host_due = self._owner_due = 0.0
         self._watches = [GpuWatch(vendor, self._record_gpu) for vendor in VENDORS]
@@ -89,6 +94,7 @@ class _Sampler:
 
     def terminate(self, *_signal: object) -> None:
         self._terminated = True
+        _publish(self._folder, "stop", "")  # wakes the loop
 
     def run(self) -> None:
         self._read_interval()
@@ -99,7 +105,6 @@ class _Sampler:
         _publish(self._folder, "ready", "")
         sampled = flushed = time.monotonic()
         while not self._should_stop():
-            self._read_interval()
             now = time.monotonic()
             for watch in self._watches:
                 watch.collect()
@@ -113,7 +118,8 @@ class _Sampler:
             if now >= flushed + _FLUSH_S:
                 flushed = now
                 self._flush()
-            time.sleep(max(0.0, min(_POLL_S, sampled + self._interval_s - time.monotonic())))
+            if self._changes.sleep(sampled + self._interval_s - time.monotonic()) or flushed == now:
+                self._read_interval()
         self._read_host()
         self._await_gpus(_LAST_READING_PATIENCE_S, may_stop=False)
         self._read_gpus_and_wait(_LAST_READING_PATIENCE_S, may_stop=False)
@@ -121,12 +127,14 @@ class _Sampler:
     def close(self) -> None:
         self._flush()
         self._writer.close()
+        self._changes.close()
+        os.close(self._latest)
         for watch in self._watches:
             watch.close()
 
     def _should_stop(self) -> bool:
         if self._owner_pid is not None and time.monotonic() >= self._owner_due:
-            self._owner_due = time.monotonic() + 0.5
+            self._owner_due = time.monotonic() + 1
             owner = process(self._owner_pid)
             if not owner or not self._owner or owner.is_zombie or owner.started != self._owner.started:
                 self._terminated = True
@@ -167,4 +175,7 @@ class _Sampler:
     def _flush(self) -> None:
         self._writer.flush()
         newest = {"host": self._newest_host, "gpus": list(self._newest_gpus.values())}
-        _publish(self._folder, "latest.json", json.dumps(newest))
+        # In place: on ext4, replacing a file forces it to disk, which a disk benchmark would feel.
+        text = json.dumps(newest).ljust(self._latest_bytes)
+        with contextlib.suppress(OSError):
+            self._latest_bytes = os.pwrite(self._latest, text.encode("ascii"), 0)
