@@ -171,6 +171,8 @@ def test_fixed_labels_join_every_row_but_replace_none():
         ("1,2\n3,4\n", "no header row"),
         ("gemm,612.5\nconv,7\n", "no header row"),
         ("a,b\n1,2\n1,5,2\n", "line 3 has 3 cells under 2 names"),
+        ('a,b\nx,1\n"y,2\nz,3\n', "line 3 opens a quote"),
+        ('a,b\n"x,1\n', "never closed"),
         ("a,A\n1,2\n", '2 columns are named "a"'),
         ("a;b\n1,5;1\n2.5;1\n", 'line 3, column "a": "2.5"'),
         ("metric,value\nt,fast\n", '"fast" is not a number'),

@@ -183,6 +183,8 @@ def read_table(
     if data[:4].lower() == "sep=" and data[5:6] == "\n":  # Excel's own hint.
         separator, data = separator or data[4].strip('"\n') or None, data[5:]
     layout = find_layout(data, separator, frozenset(map(name_key, expected)))
+    if layout is None and data.count('"') % 2:
+        raise ReadError("a quote is never closed, so the rows cannot be told apart; close it")
     if layout is None:
         start = f"it starts with {quote(data[:400], 80)}" if data.strip() else "the file is empty"
         raise ReadError(f"no header row: CSV needs a first row that names its columns, but {start}")
@@ -223,6 +225,8 @@ def _body(text: str, layout: Layout, max_rows: int | None) -> tuple[list[Row], l
         if len(row) != width:
             if row[0].startswith("#") and not is_missing(row[0]):
                 continue
+            if "\n" in row[-1]:
+                raise ReadError(f"line {line} opens a quote that swallows the rows below it; close it")
             if any(row[width:]):
                 raise ReadError(
                     f"line {line} has {len(row)} cells under {width} names: {quote(' | '.join(row), 80)}; "

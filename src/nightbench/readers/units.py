@@ -65,7 +65,6 @@ def _factor(unit: str, wanted: str) -> Decimal | None:
     return size / wanted_size if kind == wanted_kind else None
 
 
-@lru_cache(maxsize=4096)
 def convert(value: float, unit: str, wanted: str) -> float | None:
     """`value` in another unit of its kind (us to ms, GiB/s to MB/s); None when the two are not of a kind."""
     if unit == wanted:
