@@ -166,6 +166,7 @@ class Execution:
             stem + end for end in (".stdout.log", ".stderr.log", ".results" + step.results_suffix, ".window")
         )
         env = self._env.plus({"NIGHTBENCH_RESULTS": results, "NIGHTBENCH_WINDOW": marks})
+        env = env.plus({"NIGHTBENCH_PLUGINS": self._station.bundled("plugins")})
         window = WindowMarks(marks, step.window, (out, err))
         self._fatal.follow(out, err)
         command = Command(name.replace("-", " "), step.command, scope, self._cwd, env, out, err)

@@ -23,7 +23,7 @@ def install(folder: RoundFolder, shipment: Json, bundle: bytes) -> None:
     os.makedirs(os.path.dirname(folder.root), exist_ok=True)
     draft = RoundFolder(tempfile.mkdtemp(prefix=".draft-", dir=os.path.dirname(folder.root)))
     try:
-        with tarfile.open(fileobj=io.BytesIO(bundle), encoding="utf-8") as archive:
+        with tarfile.open(fileobj=io.BytesIO(bundle), encoding="utf-8", ignore_zeros=True) as archive:
             archive.extraction_filter = lambda member, _path: member  # the bundle is nightbench's own
             for member in archive:
                 member.name, member.uid, member.gid = native(member.name), os.getuid(), os.getgid()

@@ -23,6 +23,11 @@ BUNDLE_FILE = "snapshot/files.tar.gz"
 MANIFEST_FILE = "snapshot/manifest.json"
 
 
+def source_file(revision: str) -> str:
+    """A gzipped tar of that commit's tree, below `sources/REVISION/`."""
+    return f"snapshot/sources/{revision}.tar.gz"
+
+
 @dataclass(frozen=True)
 class RunInfo:
     run_id: str
@@ -81,6 +86,10 @@ class Run:
     def suite(self) -> Suite:
         """With the cases that this run chose."""
         return select(self.whole_suite, self.info.selection)
+
+    def targets(self) -> list[str]:
+        """Those that have cases in this run."""
+        return list(dict.fromkeys(case.target for case in self.suite.cases))
 
     @cached_property
     def _manifest(self) -> dict[tuple[str, ...], str]:

@@ -22,6 +22,9 @@ class Case:
     spec: Benchmark
     target_spec: Target
 
+    def idle_wait_s(self) -> float:
+        return self.target_spec.wait_for_idle if self.spec.wait_for_idle is None else self.spec.wait_for_idle
+
 
 @dataclass(frozen=True)
 class Suite:

@@ -12,12 +12,18 @@ from nightbench.suite.values import Fraction, Many, Number, Text
 
 WALL_TIME = "wall_time"
 SERVICE_START = "service_start_time"
+RESULTS_VARIABLE = "$NIGHTBENCH_RESULTS"
 DEFAULT_MIN_CHANGE = 0.01
 
 
 class Results(Section, ReaderOptions):
     file: Text | None = None
-    """A path or glob, relative to the case's folder. Files that a glob finds get the label `file`."""
+    """A path or glob, relative to the case's folder. Default: $NIGHTBENCH_RESULTS for csv, else the output."""
+    label_files: bool = True
+    """Files that a glob finds get their name as the label `file`. Turn it off if names change between runs."""
+
+    def uses_results_variable(self) -> bool:
+        return self.file == RESULTS_VARIABLE or (self.file is None and self.format == "csv")
 
 
 class Bounds(Section):
@@ -68,5 +74,7 @@ def declares(pattern: str, metric: str) -> bool:
 
 
 def declaration(metrics: Mapping[str, Metric], name: str) -> Metric | None:
-    """The entry of that exact name, else the first glob that matches it."""
-    return metrics.get(name) or next((m for pattern, m in metrics.items() if declares(pattern, name)), None)
+    """The entry of that exact name, else the first glob that matches it. `*` does not declare wall_time."""
+    if name in metrics or name == WALL_TIME:
+        return metrics.get(name)
+    return next((metric for pattern, metric in metrics.items() if declares(pattern, name)), None)

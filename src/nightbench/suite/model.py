@@ -7,9 +7,12 @@ from croniter import croniter
 from pydantic import AfterValidator, Field
 
 from nightbench.suite.benchmark import Benchmark, Secret, Telemetry
+from nightbench.suite.kubernetes import KubernetesTarget
 from nightbench.suite.section import Section
+from nightbench.suite.slurm import SlurmTarget
 from nightbench.suite.targets import LocalTarget, SshTarget
 from nightbench.suite.values import Many, Name, PositiveSeconds, Shell, Text, VariableName, suggestion
+from nightbench.suite.verdicts import Source
 
 VERSION = 1
 # A target's name is also its task group's id, beside these tasks.
@@ -55,7 +58,9 @@ def _version(version: int) -> int:
     return version
 
 
-AnyTarget = Annotated[LocalTarget | SshTarget, Field(discriminator="backend")]
+AnyTarget = Annotated[
+    LocalTarget | SshTarget | SlurmTarget | KubernetesTarget, Field(discriminator="backend")
+]
 
 
 class Settings(Section):
@@ -77,6 +82,7 @@ class Settings(Section):
     versions: dict[Text, Shell] = Field(default_factory=dict)
     """Commands whose output is recorded with the hardware, such as a library's version."""
     telemetry: Telemetry = Field(default_factory=Telemetry)
+    source: Source | None = None
     deadline: PositiveSeconds | None = None
     """Bounds the measuring of the whole run, waits included."""
     was: Many[Name] = ()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
@@ -94,6 +94,10 @@ class Target(Section):
         if not benchmark.command and not benchmark.pytest:
             raise ValueError('"command" is missing; add the shell command to measure')
         return None
+
+    def placement(self, benchmark: "Benchmark", values: Mapping[str, str]) -> dict[str, Any]:
+        """What the back end needs to know of a case beyond its commands, as JSON."""
+        return {}
 
     def runs_on_each_node(self, benchmark: "Benchmark") -> bool:
         """Whether a case is run once on every node that the probe lists."""

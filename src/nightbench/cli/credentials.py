@@ -1,0 +1,53 @@
+"""Connections and Variables outside Airflow: from the environment, or else from the embedded stack."""
+
+import asyncio
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nightbench import locations
+from nightbench.backends.connections import StoredConnection, connect_ssh, parse_connection
+from nightbench.errors import NightbenchError, TargetError
+from nightbench.steps.credentials import Credentials
+
+if TYPE_CHECKING:
+    from nightbench.stack import Stack
+
+
+def embedded_stack() -> "Stack":
+    from nightbench.stack import Stack
+
+    return Stack(locations.home(), Path.cwd())
+
+
+def stored_connection(connection_id: str) -> StoredConnection:
+    variable = f"AIRFLOW_CONN_{connection_id.upper()}"
+    text = os.environ.get(variable) or embedded_stack().connection(connection_id)
+    if not text:
+        raise NightbenchError(
+            f'there is no connection "{connection_id}"; set {variable}, or add it in Airflow after `nightbench up`'
+        )
+    try:
+        return parse_connection(text)
+    except ValueError:
+        raise NightbenchError(
+            f"{variable} is neither a URI nor JSON; write it as Airflow's manual shows"
+        ) from None
+
+
+async def _connect_ssh(connection_id: str) -> Any:
+    try:
+        connection = await asyncio.to_thread(stored_connection, connection_id)
+    except NightbenchError as error:
+        raise TargetError(str(error), "connection", permanent=True) from None
+    return await connect_ssh(connection)
+
+
+async def _variable(name: str) -> str | None:
+    if value := os.environ.get(f"AIRFLOW_VAR_{name.upper()}"):
+        return value
+    stack = embedded_stack()
+    return await asyncio.to_thread(stack.variable, name) if stack.status().pids["postgres"] else None
+
+
+OUTSIDE_AIRFLOW = Credentials(_connect_ssh, _variable)

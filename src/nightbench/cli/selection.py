@@ -1,0 +1,49 @@
+"""The options with which `plan`, `try` and `run` choose part of a suite."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nightbench import locations
+from nightbench.errors import NightbenchError
+from nightbench.suite.cases import Selection
+
+SuiteArgument = Annotated[
+    str, typer.Argument(metavar="SUITE", help="A suite file, or the name of one in include/suites/.")
+]
+Targets = Annotated[list[str] | None, typer.Option("--target", help="Only this target. May be repeated.")]
+Benchmarks = Annotated[
+    list[str] | None, typer.Option("--benchmark", help="Only this benchmark. May be repeated.")
+]
+Tags = Annotated[
+    list[str] | None, typer.Option("--tag", help="Only benchmarks with this tag. May be repeated.")
+]
+Cases = Annotated[
+    str, typer.Option(help="Only cases whose id matches this pattern, with * and ?.", show_default=False)
+]
+Repeats = Annotated[int | None, typer.Option(help="This many repeats of every case.")]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option("--var", metavar="NAME=VALUE", help="Override a variable. May be repeated."),
+]
+
+
+def selection_of(
+    targets: Targets, benchmarks: Benchmarks, tags: Tags, cases: str, repeats: Repeats, variables: Variables
+) -> Selection:
+    for entry in variables or ():
+        if "=" not in entry:
+            raise NightbenchError(f"--var {entry} has no value; write --var {entry}=VALUE")
+    overrides = dict(entry.split("=", 1) for entry in variables or ())
+    return Selection(
+        tuple(targets or ()), tuple(benchmarks or ()), tuple(tags or ()), cases, repeats, overrides
+    )
+
+
+def suite_file(given: str) -> Path:
+    if Path(given).is_file() or "/" in given or given.endswith((".yaml", ".yml")):
+        return Path(given)
+    folders = (Path("include/suites"), locations.shipped() / "include/suites")
+    candidates = (folder / f"{given}{suffix}" for folder in folders for suffix in (".yaml", ".yml"))
+    return next(filter(Path.is_file, candidates), Path(given))

@@ -1,0 +1,57 @@
+"""A run's verdict and progress in the terminal."""
+
+import re
+import sys
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from nightbench.run.executions import Outcome, median
+from nightbench.run.findings import read_findings
+from nightbench.run.folder import RunFolder
+from nightbench.run.remarks import read_remarks
+
+FAILED = 1
+INTERRUPTED = 130
+_MOST_LINES = 40
+
+
+def printable(text: str) -> str:
+    """Text from a target must not steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def progress_bar() -> Progress:
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    doing = TextColumn("{task.fields[doing]}", markup=False)
+    return Progress(
+        *columns, doing, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    )
+
+
+def print_verdict(suite: str, folder: RunFolder, outcome: Outcome) -> None:
+    standing = outcome.standing()
+    several = len({(each.target, each.host) for each in standing}) > 1
+    order = {"failed": 0, "broken": 1, "skipped": 2, "passed": 3}
+    shown = sorted(standing, key=lambda each: order[each.status])[:_MOST_LINES]
+    for each in reversed(shown) if len(standing) > _MOST_LINES else standing:
+        judged = [values for values in each.by_series().values() if values[0].judged]
+        numbers = ", ".join(f"{v[0].metric} {median(v):.4g} {v[0].unit or ''}".strip() for v in judged[:3])
+        where = f" on {each.host or each.target}" if several else ""
+        held = " (quarantined)" if each.quarantined and each.reason else ""
+        said = each.reason or numbers + (f", and {len(judged) - 3} more" if len(judged) > 3 else "")
+        print(printable(f"{each.status:<8}{each.case}{where}{held}: {said}".removesuffix(": ")))
+    if len(standing) > len(shown):
+        print(f"... and {len(standing) - len(shown)} more in cases.csv")
+    for finding in read_findings(folder):
+        print(printable(f"{finding.title}{': ' + finding.causes[0] if finding.causes else ''}"))
+    for remark in read_remarks(folder):
+        print(printable(remark))
+    print(f"{suite} {'passed' if outcome.passed() else 'FAILED'}: {outcome.headline()}")
+    page = next(filter(folder.exists, ("report/index.html", "summary.md")), "cases.csv")
+    print(f"Report: {folder.address(page)}")

@@ -1,0 +1,33 @@
+"""Ends the measuring, and turns its raw files into the run folder's tables."""
+
+import asyncio
+import logging
+
+from nightbench.run.executions import Outcome
+from nightbench.run.record import Run
+from nightbench.run.tables import write_outcome
+from nightbench.steps.collect import collect
+from nightbench.steps.credentials import Credentials
+from nightbench.steps.evaluate import evaluate
+from nightbench.verdict.limits import apply_needs, flag_idle_limits
+
+log = logging.getLogger(__name__)
+
+
+async def aggregate(run: Run, credentials: Credentials) -> Outcome:
+    """Cancels whatever still runs. A second call only reads again, and tries the hosts that it could not fetch."""
+    await asyncio.gather(*(collect(run, target, credentials) for target in run.targets()))
+    outcome = read_again(run)
+    log.info("%s: %s", run.info.suite, outcome.headline())
+    return outcome
+
+
+def read_again(run: Run) -> Outcome:
+    parts = [evaluate(run, target) for target in run.targets()]
+    hardware = {key: machine for part in parts for key, machine in part.hardware.items()}
+    outcome = Outcome(tuple(each for part in parts for each in part.executions), hardware)
+    if run.info.selection.is_everything():
+        outcome = flag_idle_limits(outcome, run.suite)
+    outcome = apply_needs(outcome, run.suite)
+    write_outcome(run, outcome)
+    return outcome

@@ -1,0 +1,270 @@
+"""From the raw files in a run folder to executions with a status. It reads, and measures nothing."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, cast
+
+from nightbench.agent.plan import Step
+from nightbench.agent.state import Unmeasured, cancelled
+from nightbench.errors import ReadError
+from nightbench.readers import Measurement, Reading
+from nightbench.run.executions import (
+    SAMPLES_FILE,
+    Execution,
+    Machine,
+    Outcome,
+    Phase,
+    Purpose,
+    Value,
+    storable,
+)
+from nightbench.run.record import Run
+from nightbench.run.rounds import Probe, Site, execution_folder, read_probes, read_rounds
+from nightbench.steps import values
+from nightbench.steps.outputs import NoResults, Outputs, read_repeat
+from nightbench.steps.planning import first_attempts, is_built_in, telemetry_setting
+from nightbench.steps.pytest_rows import expand_tests
+from nightbench.steps.reported import Reported, ReportedRepeat
+from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.cases import Case
+from nightbench.telemetry.reading import read_samples
+from nightbench.telemetry.samples import Samples
+from nightbench.verdict.limits import apply_limits
+
+
+def evaluate(run: Run, target: str) -> Outcome:
+    return _Evaluation(run, target).outcome()
+
+
+class _Evaluation:
+    def __init__(self, run: Run, target: str) -> None:
+        self._run, self._target = run, target
+        self._cases = {case.id: case for case in run.suite.cases if case.target == target}
+        self._probes = read_probes(run.folder, target)
+        self._hardware: dict[str, Machine] = {}
+
+    def outcome(self) -> Outcome:
+        sites = [
+            site for round_ in read_rounds(self._run.folder, self._target) for site in round_.measuring()
+        ]
+        executions = (
+            [each for site in sites for each in self._site(site)] if sites else list(self._never_planned())
+        )
+        recorded = {machine.host for machine in self._hardware.values() if machine.target == self._target}
+        for host, probe in self._probes.items():
+            if probe.hardware and host not in recorded:
+                self._record(Machine(self._target, host, probe.hardware.get("hostname"), probe.hardware))
+        return Outcome((*executions, *self._node_count()), self._hardware)
+
+    def _record(self, machine: Machine) -> str:
+        described = json.dumps([machine.target, machine.host, machine.node, machine.facts], sort_keys=True)
+        key = hashlib.sha256(described.encode()).hexdigest()[:16]
+        self._hardware[key] = machine
+        return key
+
+    def _never_planned(self) -> Iterator[Execution]:
+        for wanted in first_attempts(self._run, self._target, self._probes):
+            loss = self._probes.get(wanted.site, Probe()).loss
+            code, reason = (
+                (loss.code, loss.reason)
+                if loss
+                else ("cancelled", "not started: the run was cancelled, or submit failed; see its log")
+            )
+            yield replace(
+                _blank(wanted.case, wanted.host),
+                reason_code=code,
+                reason=storable(reason),
+                revision=wanted.revision,
+            )
+
+    def _node_count(self) -> Iterator[Execution]:
+        """`expect: {nodes}` is a case of its own, so that the nodes which are there still get measured."""
+        expectation = self._run.suite.settings.targets[self._target].expect
+        if expectation and expectation.nodes and self._probes:
+            nodes = {
+                name: node.get("unusable")
+                for p in self._probes.values()
+                for name, node in (p.nodes or {}).items()
+            }
+            nodes = nodes or {
+                host or self._target: p.loss and p.loss.code for host, p in self._probes.items()
+            }
+            out = [f"{name} ({why})" for name, why in nodes.items() if why]
+            row = Execution(self._target, "", "expect", f"expect[nodes={expectation.nodes}]", "passed")
+            if len(nodes) - len(out) != expectation.nodes:
+                reason = f"expected {expectation.nodes} nodes, and found {len(nodes) - len(out)} usable"
+                reason += f"; not usable: {', '.join(out[:20])}" if out else ""
+                row = replace(
+                    row, status="failed", reason_code="unexpected_hardware", reason=storable(reason)
+                )
+            yield row
+
+    def _site(self, site: Site) -> Iterator[Execution]:
+        steps, collected = site.plan(self._run.folder).steps, site.collected(self._run.folder)
+        if collected is None:
+            loss = site.loss(self._run.folder) or cancelled()
+            report = Reported(status="broken", code=loss.code, reason=storable(loss.reason))
+            yield from (self._described(step, report, {}) for step in steps)
+            return
+        keys = {
+            runner: [
+                self._record(Machine(self._target, site.host, facts.get("node"), facts)) for facts in nodes
+            ]
+            for runner, nodes in collected["hardware"].items()
+        }
+        for other in collected["observed"]:
+            if other["facts"]:
+                self._record(
+                    Machine(other["target"], other["host"], other["facts"].get("node"), other["facts"])
+                )
+        for step, said, files in zip(steps, collected["reports"], collected["files"], strict=True):
+            report = Reported.model_validate(said)
+            key = next(iter(keys.get(report.runner, ())), None)
+            kind = _kind(self._hardware[key].facts, report) if key else None
+            execution = replace(self._described(step, report, files), hardware=key, kind=kind)
+            yield from self._read(execution, report, collected["offset_s"])
+
+    def _described(self, step: Step, report: Reported, files: Mapping[str, int]) -> Execution:
+        case, settings = self._cases[step.case], self._run.suite.settings
+        started_at, spec = report.started_at, case.spec
+        inputs: dict[str, Any] = {
+            "command": step.command,
+            "setup": step.setup,
+            "before_each": step.before_each,
+            "teardown": step.teardown,
+            "service": spec.service and spec.service.command,
+            "files": step.files,
+            "variables": settings.variables,
+            "env": settings.env | spec.env,
+        }
+        return replace(
+            _blank(case, step.host),
+            attempt=step.attempt,
+            purpose=cast(Purpose, step.purpose),
+            revision=step.revision,
+            status="passed" if report.status == "measured" else report.status,
+            reason_code=report.code,
+            reason=report.reason,
+            started_at=_moment(started_at),
+            ended_at=_moment(started_at + report.duration_s)
+            if started_at and report.duration_s is not None
+            else None,
+            queued_s=report.queued_s,
+            duration_s=report.duration_s,
+            node=report.node,
+            gpus=tuple(gpu.uuid for gpu in report.gpus or ()),
+            inputs={key: value for key, value in inputs.items() if value},
+            details=report.details,
+            phases=tuple(Phase(**phase.model_dump()) for phase in report.phases),
+            notes=tuple(report.notes),
+            folder=execution_folder(self._target, step.host, step.case, step.attempt),
+            files=files,
+        )
+
+    def _read(self, execution: Execution, report: Reported, offset_s: float) -> list[Execution]:
+        case, outputs = (
+            self._cases[execution.case],
+            Outputs(self._run.folder, execution.folder or "", execution.files),
+        )
+        clock_mhz = telemetry_setting(self._run.suite, case, "expected_clock_mhz")
+        samples = _samples(outputs)
+        if samples and report.repeats:
+            execution = replace(
+                execution, telemetry=values.summary_of(samples, report.repeats, clock_mhz).as_dict()
+            )
+        if case.spec.pytest:
+            rows = expand_tests(execution, report, outputs, case.spec, samples, clock_mhz, offset_s)
+        elif report.status == "measured":
+            rows = [_measured(execution, report, outputs, case.spec, samples, clock_mhz)]
+        else:
+            rows = [execution]
+        models = [gpu.model or "" for gpu in report.gpus or ()]
+        return [apply_limits(row, case.spec.metrics, models) for row in rows]
+
+
+def _blank(case: Case, host: str) -> Execution:
+    spec = case.spec
+    return Execution(
+        case.target,
+        host,
+        case.benchmark,
+        case.id,
+        "broken",
+        params=case.params,
+        tags=spec.tags,
+        quarantined=spec.quarantine,
+    )
+
+
+def _moment(unix_time: float | None) -> datetime | None:
+    return None if unix_time is None else datetime.fromtimestamp(unix_time, UTC)
+
+
+def _kind(facts: Mapping[str, Any], report: Reported) -> str | None:
+    if report.gpus is None or not facts["cpu"]["model"]:
+        return None
+    counts = Counter(gpu.model or "GPU" for gpu in report.gpus)
+    return " + ".join(
+        [facts["cpu"]["model"], *(f"{count} x {model}" for model, count in sorted(counts.items()))]
+    )
+
+
+def _samples(outputs: Outputs) -> Samples:
+    try:
+        return read_samples(outputs.read(SAMPLES_FILE)) if outputs.has(SAMPLES_FILE) else Samples()
+    except (ReadError, FileNotFoundError):  # pruned, or not the file that nightbench wrote
+        return Samples()
+
+
+def _measured(
+    execution: Execution,
+    report: Reported,
+    outputs: Outputs,
+    spec: Benchmark,
+    samples: Samples,
+    clock_mhz: float | None,
+) -> Execution:
+    found: list[Value] = []
+    failure = None
+    # Without GPUs or a readable energy counter, a summary of each repeat would give no metric.
+    has_metrics = execution.telemetry and (execution.telemetry["gpus"] or execution.telemetry["cpu_energy_j"])
+    try:
+        for repeat in report.repeats:
+            reading = _reading(outputs, repeat, spec)
+            summary = values.summary_of(samples, [repeat], clock_mhz) if has_metrics else None
+            measurements = values.with_built_ins(reading.measurements, repeat, summary, spec)
+            measurements += values.service_start(report.service_start_s if repeat.number == 1 else None)
+            failure = failure or reading.failure
+            if not reading.failure:
+                values.require_declared(measurements, reading.columns, spec, repeat.number)
+            found += values.as_values(measurements, repeat.number, spec)
+    except Unmeasured as why:
+        return replace(execution, status="broken", reason_code=why.code, reason=storable(why.reason))
+    if failure:
+        return replace(
+            execution,
+            status="failed",
+            reason_code="correctness",
+            reason=storable(failure),
+            values=tuple(found),
+        )
+    return replace(execution, values=tuple(found), trended=True)
+
+
+def _reading(outputs: Outputs, repeat: ReportedRepeat, spec: Benchmark) -> Reading:
+    given = tuple(Measurement(v.metric, v.value, {}, v.unit, v.better, v.headline) for v in repeat.values)
+    wanted = [name for name in (*spec.metrics, *spec.work.values()) if not is_built_in(name)]
+    try:
+        reading = read_repeat(outputs, repeat, spec)
+    except ReadError as error:
+        if not spec.results and (given or not wanted):
+            return Reading(given)  # it is just timed
+        if isinstance(error, NoResults):
+            named = f'; expected "{wanted[0]}"' if wanted else ""
+            raise Unmeasured("missing_metric", f"repeat {repeat.number}: {error}{named}") from None
+        raise Unmeasured("unreadable_results", f"repeat {repeat.number}: {error}") from None
+    return replace(reading, measurements=given + reading.measurements)

@@ -1,0 +1,56 @@
+"""Puts a run into Postgres. Loading it again replaces the same rows."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import ReadError
+from nightbench.run.executions import SAMPLES_FILE, Outcome
+from nightbench.run.record import Run
+from nightbench.run.remarks import write_remarks
+from nightbench.store import telemetry
+from nightbench.store.continuity import continuity
+from nightbench.store.runs import close_run, open_run, replace_outcome
+from nightbench.telemetry.buckets import Buckets, buckets
+from nightbench.telemetry.reading import read_samples
+
+log = logging.getLogger(__name__)
+
+
+def load(run: Run, outcome: Outcome, connection: Connection) -> None:
+    """Results commit before samples, so that trouble with samples costs no result."""
+    with connection:
+        open_run(connection, run.info, run.whole_suite, run.folder.url)
+        ids = replace_outcome(connection, run.info, run.whole_suite, outcome)
+        close_run(connection, run.info.run_id, outcome.passed(), ended_at(run, outcome))
+        remarks = continuity(connection, run.info, outcome)
+    write_remarks(run.folder, "series", remarks)
+    with connection:
+        telemetry.replace(connection, run.info.run_id, _telemetry(run, outcome, ids))
+    log.info(
+        "Loaded %d executions with %d results.", len(ids), sum(len(e.values) for e in outcome.executions)
+    )
+    for remark in remarks:
+        log.info("%s", remark)
+
+
+def ended_at(run: Run, outcome: Outcome) -> datetime:
+    """When its last case ended, which reading or loading again does not change."""
+    return max([run.info.started_at, *(each.ended_at for each in outcome.executions if each.ended_at)])
+
+
+def _telemetry(
+    run: Run, outcome: Outcome, ids: list[int]
+) -> Iterator[tuple[int, Mapping[str, Any], Sequence[Buckets]]]:
+    for number, each in zip(ids, outcome.executions, strict=True):
+        if each.telemetry and each.started_at:
+            end = each.ended_at.timestamp() if each.ended_at else each.telemetry["windows"][-1][1]
+            try:
+                samples = read_samples(run.folder.read(f"{each.folder}/{SAMPLES_FILE}"))
+            except (FileNotFoundError, ReadError):  # pruned
+                yield number, each.telemetry, []
+            else:
+                yield number, each.telemetry, buckets(samples, each.started_at.timestamp(), end)

@@ -1,0 +1,170 @@
+"""From a suite's cases to the plan that an agent follows."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nightbench.agent.plan import Plan, Step
+from nightbench.run.record import Run
+from nightbench.run.rounds import Probe
+from nightbench.steps.secrets import sources
+from nightbench.suite.benchmark import Pattern, Pytest
+from nightbench.suite.cases import Case, Suite
+from nightbench.suite.metrics import RESULTS_VARIABLE, SERVICE_START, WALL_TIME
+from nightbench.suite.section import Section
+from nightbench.telemetry import is_telemetry_metric
+
+DEFAULT_INTERVAL_S = 0.2
+# pytest exits 1 both when a test fails and when it is not installed; only the first leaves results.
+_PYTEST = """paths=()
+for path in {paths}; do
+  path=${{path/#\\~/$HOME}}
+  for base in . "${{NIGHTBENCH_SOURCE:-.}}" "$HOME"; do
+    if [[ $path != /* && -e $base/${{path%%::*}} ]]; then path=$base/$path; break; fi
+  done
+  paths+=("$path")
+done
+python={python}
+PYTHONPATH=${{PYTHONPATH:+$PYTHONPATH:}}$NIGHTBENCH_PLUGINS "${{python/#\\~/$HOME}}" -m pytest {options} "${{paths[@]}}" ||
+  {{ code=$?; [[ $code == 1 && -s $NIGHTBENCH_RESULTS ]] || exit $code; }}
+"""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """An execution that a round should hold."""
+
+    case: Case
+    site: str
+    """The host key of the back end that runs it."""
+    host: str
+    """The host key of its series: the site, or the node under `each_node`."""
+    attempt: int = 1
+    purpose: str = "measure"
+    revision: str | None = None
+
+
+def first_attempts(run: Run, target: str, probes: Mapping[str, Probe]) -> Iterator[Wanted]:
+    cases = [case for case in run.suite.cases if case.target == target]
+    for site in run.suite.settings.targets[target].host_keys() if cases else ():
+        nodes = list(probes.get(site, Probe()).nodes or ())
+        for case in cases:
+            for host in nodes if nodes and case.target_spec.runs_on_each_node(case.spec) else [site]:
+                yield Wanted(case, site, host, revision=run.info.revision)
+
+
+def build_plan(run: Run, number: int, wanted: Sequence[Wanted]) -> Plan:
+    """All of `wanted` are for one site."""
+    settings, first = run.suite.settings, wanted[0]
+    target = settings.targets[first.case.target]
+    steps = [_step(run, each) for each in wanted]
+    # Cases that share a server run one after another, in the place of the first of them.
+    places: dict[object, int] = {}
+    keys = [
+        places.setdefault(step.service["group"] if step.service else index, index)
+        for index, step in enumerate(steps)
+    ]
+    ordered = [step for _, step in sorted(zip(keys, steps, strict=True), key=lambda pair: pair[0])]
+    return Plan(
+        run_id=run.info.run_id,
+        suite=settings.name,
+        target=first.case.target,
+        host=first.site,
+        round=number,
+        steps=[step._replace(number=index) for index, step in enumerate(ordered)],
+        lock=target.lock,
+        queue_timeout_s=target.queue_timeout,
+        env=settings.variables | settings.env,
+        secrets=sources(settings.secrets),
+        setup=settings.setup,
+        versions=settings.versions,
+        expect={key: value for key, value in _given(target.expect).items() if key != "nodes"},
+    )
+
+
+def telemetry_setting(suite: Suite, case: Case, key: str) -> Any:
+    return getattr(case.spec.telemetry, key) or getattr(suite.settings.telemetry, key)
+
+
+def is_built_in(metric: str) -> bool:
+    return metric in (WALL_TIME, SERVICE_START) or is_telemetry_metric(metric)
+
+
+def _step(run: Run, wanted: Wanted) -> Step:
+    case, spec = wanted.case, wanted.case.spec
+    from_variable = [source for source in spec.result_sources() if source.uses_results_variable()]
+    expected = bool(spec.results) or not all(map(is_built_in, spec.metrics))
+    return Step(
+        number=0,
+        case=case.id,
+        benchmark=case.benchmark,
+        command=_pytest_command(spec.pytest) if spec.pytest else spec.command or "",
+        host=wanted.host,
+        attempt=wanted.attempt,
+        purpose=wanted.purpose,
+        revision=wanted.revision,
+        build=run.suite.settings.source.build if run.suite.settings.source else None,
+        env={**case.params, **spec.env},
+        secrets=sources(spec.secrets),
+        files=run.files_digest(spec.files),
+        requires=_given(spec.requires),
+        gpus=spec.gpus,
+        wait_for_idle_s=case.idle_wait_s(),
+        setup=spec.setup,
+        before_each=spec.before_each,
+        teardown=spec.teardown,
+        service=_service(wanted),
+        warmup=spec.warmup,
+        repeats=spec.repeat_count(),
+        cooldown_s=spec.cooldown,
+        timeout_s=spec.timeout,
+        fail_on=[_regex(pattern) for pattern in spec.fail_on],
+        skip_exit_code=spec.skip_exit_code,
+        results_suffix=".jsonl"
+        if spec.pytest
+        else ".csv"
+        if any(s.format == "csv" for s in spec.result_sources())
+        else ".txt",
+        needs_results=bool(from_variable) and expected and not spec.pytest,
+        result_files=[s.file for s in spec.results if s.file and s.file != RESULTS_VARIABLE],
+        logs=list(spec.logs),
+        artifacts=list(spec.artifacts),
+        artifacts_max_bytes=spec.artifacts_max_size if spec.artifacts else 0,
+        window={edge: _regex(pattern) for edge, pattern in spec.window or () if pattern},
+        interval_s=telemetry_setting(run.suite, case, "interval") or DEFAULT_INTERVAL_S,
+        placement=case.target_spec.placement(spec, {**run.suite.settings.variables, **case.params}),
+    )
+
+
+def _given(section: Section | None) -> dict[str, Any]:
+    return {key: value for key, value in section or () if value is not None}
+
+
+def _regex(pattern: Pattern) -> str:
+    return pattern.regex or re.escape(pattern.text or "")
+
+
+def _service(wanted: Wanted) -> dict[str, Any] | None:
+    case, service = wanted.case, wanted.case.spec.service
+    if service is None:
+        return None
+    # It sees only the parameters that it is started anew for, so it cannot depend on another by accident.
+    shared = {name: case.params[name] for name in service.per}
+    return {
+        "group": json.dumps([case.benchmark, wanted.host, wanted.revision, shared]),
+        "command": service.command,
+        "ready": service.ready,
+        "ready_timeout_s": service.ready_timeout,
+        "env": {**shared, **case.spec.env},
+    }
+
+
+def _pytest_command(pytest: Pytest) -> str:
+    options = ["-p", "nightbench_pytest", "-p", "no:cacheprovider", "--continue-on-collection-errors"]
+    options += [*(["-m", pytest.markers] if pytest.markers else []), *pytest.args]
+    return _PYTEST.format(
+        paths=shlex.join(pytest.path), python=shlex.quote(pytest.python), options=shlex.join(options)
+    )

@@ -1,0 +1,108 @@
+"""Opens a run, and takes the snapshot that every later step works from."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from nightbench.backends.zipapp import build_agent
+from nightbench.run import record
+from nightbench.run.executions import storable
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import Run, RunInfo
+from nightbench.steps.bundle import pack_files
+from nightbench.steps.credentials import Credentials
+from nightbench.steps.secrets import resolve_secrets
+from nightbench.suite.cases import Selection, select
+from nightbench.suite.loader import load_suite
+
+
+@dataclass(frozen=True)
+class Request:
+    """Who wants a run, and of what. The same `owner` and `at` always lead to the same run."""
+
+    suite_file: Path
+    owner: str
+    at: datetime
+    trigger: Literal["scheduled", "manual", "try"]
+    selection: Selection = field(default_factory=Selection)
+    build: str | None = None
+    note: str | None = None
+    dag_id: str | None = None
+    dag_run_id: str | None = None
+    url: str | None = None
+
+
+def run_ids(owner: str, at: datetime) -> Iterator[str]:
+    """Suites that start in the same second may want the same id, so there is always a next one."""
+    for turn in itertools.count():
+        yield f"{at.astimezone(UTC):%Y%m%dT%H%M%SZ}-{hashlib.sha256(f'{owner} {turn}'.encode()).hexdigest()[:4]}"
+
+
+def find_run(runs: RunFolder, owner: str, at: datetime) -> Run | None:
+    for run_id in run_ids(owner, at):
+        recorded = runs.read_json(f"{run_id}/{record.RUN_FILE}")
+        if recorded is None:
+            break
+        if recorded["owner"] == owner:
+            return Run(runs.child(run_id)) if runs.exists(f"{run_id}/{record.MANIFEST_FILE}") else None
+    return None
+
+
+async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *, nested: bool = True) -> Run:
+    """Makes the run's folder inside `runs`, or with `nested=False` in `runs` itself. A second call changes nothing."""
+    if nested and (run := find_run(runs, request.owner, request.at)):
+        return run
+    as_written = load_suite(request.suite_file)
+    defaults = as_written.settings.variables
+    changed = {
+        name: value for name, value in request.selection.variables.items() if defaults.get(name) != value
+    }
+    selection = replace(request.selection, variables=changed)
+    whole = load_suite(request.suite_file, changed) if changed else as_written
+    suite = select(whole, selection)
+    await resolve_secrets(suite, credentials)
+    bundle, digests = pack_files(suite, request.suite_file.resolve().parent)
+    info = RunInfo(
+        run_id="",
+        suite=suite.name,
+        started_at=datetime.now(UTC),
+        trigger=request.trigger,
+        origin=str(request.suite_file),
+        selection=selection,
+        dag_id=request.dag_id,
+        dag_run_id=request.dag_run_id,
+        owner=request.owner,
+        url=request.url,
+        build=storable(request.build) if request.build else None,
+        note=storable(request.note) if request.note else None,
+        baseline=not changed,
+    )
+    folder = _claim(runs, info, request.at, nested)
+    folder.write_all(
+        {
+            record.SUITE_FILE: whole.text,
+            record.INPUTS_FILE: json.dumps(dict(whole.inputs)),
+            record.AGENT_FILE: build_agent(),
+            record.BUNDLE_FILE: bundle,
+        }
+    )
+    folder.write_json(record.MANIFEST_FILE, list(digests.items()))
+    run = Run(folder)
+    run.whole_suite, run.suite = whole, suite
+    return run
+
+
+def _claim(runs: RunFolder, info: RunInfo, at: datetime, nested: bool) -> RunFolder:
+    for run_id in run_ids(info.owner, at):
+        folder, content = runs.child(run_id) if nested else runs, replace(info, run_id=run_id).to_json()
+        if folder.create(record.RUN_FILE, content):
+            break
+        if not nested or folder.read_json(record.RUN_FILE)["owner"] == info.owner:
+            folder.write(record.RUN_FILE, content)  # an earlier try ended before its snapshot was whole
+            break
+    return folder

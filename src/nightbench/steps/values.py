@@ -1,0 +1,79 @@
+"""An execution's values: its own measurements, its wall time and what telemetry says of each repeat."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from nightbench.agent.state import Unmeasured
+from nightbench.readers import Measurement, convert
+from nightbench.run.executions import Value, labels_text, storable
+from nightbench.steps.reported import ReportedRepeat
+from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.metrics import SERVICE_START, WALL_TIME, declaration, declares
+from nightbench.telemetry.samples import Samples
+from nightbench.telemetry.summary import Summary, summarise
+from nightbench.telemetry.trends import trend_metrics
+
+
+def summary_of(
+    samples: Samples, repeats: Sequence[ReportedRepeat], expected_clock_mhz: float | None
+) -> Summary:
+    spans = [span for repeat in repeats for span in repeat.spans()]
+    return summarise(
+        samples, spans, marked=all(r.windows for r in repeats), expected_clock_mhz=expected_clock_mhz
+    )
+
+
+def with_built_ins(
+    own: Sequence[Measurement], repeat: ReportedRepeat, summary: Summary | None, spec: Benchmark
+) -> list[Measurement]:
+    """A benchmark's own metric keeps its name when a built-in one has the same."""
+    built_in = [Measurement(WALL_TIME, repeat.wall_s, {}, "s", "lower", headline=not own)]
+    if summary:
+        work = {unit: sum(m.value for m in own if m.metric == metric) for unit, metric in spec.work.items()}
+        built_in += [
+            Measurement(t.name, t.value, t.labels, t.unit, t.better) for t in trend_metrics(summary, work)
+        ]
+    taken = {each.metric for each in own}
+    return [*own, *(each for each in built_in if each.metric not in taken)]
+
+
+def service_start(seconds: float | None) -> list[Measurement]:
+    return [] if seconds is None else [Measurement(SERVICE_START, seconds, {}, "s", "lower")]
+
+
+def require_declared(
+    found: Sequence[Measurement], columns: Iterable[str], spec: Benchmark, repeat: int
+) -> None:
+    names = {each.metric for each in found}
+    # A server starts once for several cases, so only the first of them has its start time.
+    wanted = [name for name in (*spec.metrics, *spec.work.values()) if name != SERVICE_START]
+    missing = [pattern for pattern in wanted if not any(declares(pattern, name) for name in names)]
+    if missing:
+        shown = list(dict.fromkeys([*columns, *sorted(names - {WALL_TIME})]))
+        empty = " (it has no finite value)" if missing[0] in shown else ""
+        raise Unmeasured(
+            "missing_metric",
+            f'repeat {repeat} gave no metric "{missing[0]}"{empty}; found {", ".join(shown[:30]) or "none"}. '
+            "Correct the name under metrics, or the command's output",
+        )
+
+
+def as_values(found: Iterable[Measurement], repeat: int, spec: Benchmark) -> list[Value]:
+    return [_as_value(each, repeat, spec) for each in found]
+
+
+def _as_value(found: Measurement, repeat: int, spec: Benchmark) -> Value:
+    declared = declaration(spec.metrics, found.metric)
+    if declared:
+        converted = convert(found.value, found.unit, declared.unit) if found.unit and declared.unit else None
+        found = replace(
+            found,
+            value=found.value if converted is None else converted,
+            unit=declared.unit or found.unit,
+            better=declared.better or found.better,
+        )
+    judged = declared is not None or (found.headline and not spec.metrics)
+    unit = storable(found.unit) if found.unit else None
+    return Value(
+        repeat, storable(found.metric), labels_text(found.labels), found.value, unit, found.better, judged
+    )

@@ -1,0 +1,133 @@
+"""Moves a round on, and tells how far it has come."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+
+from nightbench.backends.protocol import Backend, Progress, Work
+from nightbench.errors import TargetError
+from nightbench.run.record import Run
+from nightbench.run.rounds import Loss, Round, Site, write_progress
+from nightbench.steps.credentials import Credentials
+from nightbench.steps.sites import AT_ONCE, Sites, loss_from, patiently, site_name
+from nightbench.suite.values import describe_seconds
+from nightbench.telemetry import describe_latest
+
+log = logging.getLogger(__name__)
+
+Tell = Callable[[str, Progress], None]
+
+_LONGEST_POLL_S = 20.0
+
+
+def log_progress(name: str, progress: Progress) -> None:
+    if progress.total:
+        log.info("%s: %s", name, describe_progress(progress))
+    for node, reading in progress.readings.items():
+        log.info("%s: on %s: %s", name, node, describe_latest(reading))
+
+
+def describe_progress(progress: Progress) -> str:
+    if progress.finished:
+        return f"ended, with {progress.done} of {progress.total} cases run"
+    words = f"case {min(progress.done + 1, progress.total)} of {progress.total}"
+    if progress.done:
+        words += f", about {describe_seconds(progress.measuring_s / progress.done * (progress.total - progress.done))} left"
+    doing = "; ".join(filter(None, [", ".join(progress.running[:4]), progress.waiting]))
+    return f"{words}: {doing}" if doing else words
+
+
+class Watch:
+    def __init__(self, run: Run, round_: Round, credentials: Credentials, tell: Tell = log_progress) -> None:
+        self._run, self._round, self._tell = run, round_, tell
+        self._sites = Sites(run, credentials)
+        self._progress: dict[str, tuple[int, int]] = {}
+        self._written_at = 0.0
+
+    async def until_ended(self, limit_s: float | None = None) -> bool:
+        """False if the round is still going after about `limit_s`."""
+        until = None if limit_s is None else time.monotonic() + limit_s
+        observers = [
+            asyncio.ensure_future(self._follow(site, until)) for site in self._round.sites if site.observes
+        ]
+        try:
+            ended = all(
+                await asyncio.gather(*(self._follow(site, until) for site in self._round.measuring()))
+            )
+        finally:
+            for task in observers:
+                task.cancel()
+            await asyncio.gather(*observers, return_exceptions=True)
+        return ended
+
+    def losses(self) -> dict[str, Loss]:
+        found = {
+            site_name(site.target, site.host): site.loss(self._run.folder) for site in self._round.measuring()
+        }
+        return {name: loss for name, loss in found.items() if loss}
+
+    async def cancel(self) -> None:
+        async def stop(site: Site) -> None:
+            if work := await asyncio.to_thread(self._open_work, site):
+                async with self._sites.turn, self._sites.backend(site.target, site.host) as backend:
+                    try:
+                        await backend.cancel(work)
+                    except TargetError as error:
+                        log.warning("%s: not cancelled yet: %s", site_name(site.target, site.host), error)
+
+        await asyncio.gather(*map(stop, self._round.sites))
+
+    def _open_work(self, site: Site) -> Work | None:
+        if site.loss(self._run.folder) or site.is_collected(self._run.folder):
+            return None
+        return self._sites.work(self._round, site.plan(self._run.folder))
+
+    async def _follow(self, site: Site, until: float | None) -> bool:
+        work = await asyncio.to_thread(self._open_work, site)
+        if work is None:
+            return True
+        name, began = site_name(site.target, site.host), time.monotonic()
+        async with self._sites.backend(site.target, site.host) as backend:
+            while True:
+                # Often at first, so that a short run is followed closely, and then ever more rarely.
+                wait_s = min(_LONGEST_POLL_S, 1 + (time.monotonic() - began) / 8)
+                wait_s = wait_s if until is None else max(0, min(wait_s, until - time.monotonic()))
+                patience_s = self._patience_s(site) if until is None else 0
+                try:
+                    progress = await patiently(
+                        partial(self._advance, backend, work, wait_s), patience_s, name
+                    )
+                except TargetError as error:
+                    if until is not None and not error.permanent:
+                        return False
+                    log.error("%s: given up: %s", name, error)
+                    await asyncio.to_thread(site.lose, self._run.folder, loss_from(error))
+                    return True
+                await self._report(name, progress)
+                if progress.finished or (until is not None and time.monotonic() >= until):
+                    return progress.finished
+
+    def _patience_s(self, site: Site) -> float:
+        patience_s, deadline = self._sites.lost_after_s(site.target), self._round.deadline
+        return patience_s if deadline is None else min(patience_s, max(30, deadline - time.time()))
+
+    async def _advance(self, backend: Backend, work: Work, wait_s: float) -> Progress:
+        due = time.monotonic() + wait_s
+        if len(self._round.sites) <= AT_ONCE:
+            progress = await backend.advance(work, wait_s)
+        else:
+            async with self._sites.turn:
+                progress = await backend.advance(work)
+        if not progress.finished:
+            await asyncio.sleep(due - time.monotonic())
+        return progress
+
+    async def _report(self, name: str, progress: Progress) -> None:
+        self._tell(name, progress)
+        self._progress[name] = (progress.done, progress.total)
+        if progress.finished or time.monotonic() - self._written_at > 1:
+            self._written_at = time.monotonic()
+            done, total = map(sum, zip(*self._progress.values(), strict=True))
+            await asyncio.to_thread(write_progress, self._run.folder, self._round.target, done, total)

@@ -1,0 +1,156 @@
+"""Limits that a suite sets by hand: `min`, `max`, `limits`, `gate` and `needs`."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from nightbench.run.executions import Execution, Outcome, Value, median
+from nightbench.suite.cases import Case, Suite, checks_of
+from nightbench.suite.metrics import Bounds, Limit, Metric, declaration
+
+_MOST_NAMED = 3
+
+
+def apply_limits(execution: Execution, metrics: Mapping[str, Metric], gpu_models: Sequence[str]) -> Execution:
+    """Limits hold for the median of the repeats, per label set."""
+    if execution.status != "passed":
+        return execution
+    gates, others = list[str](), list[str]()
+    for values in execution.by_series().values():
+        metric = declaration(metrics, values[0].metric)
+        if metric is None:
+            continue
+        matching = [limit for limit in metric.limits if _matches(limit, execution, values[0], gpu_models)]
+        (gates if metric.gate else others).extend(
+            b for bounds in (metric, *matching) for b in _breaches(bounds, values)
+        )
+    breaches = gates + others
+    if not breaches:
+        return execution
+    more = f"; and {len(breaches) - _MOST_NAMED} more" if len(breaches) > _MOST_NAMED else ""
+    reason = "; ".join(breaches[:_MOST_NAMED]) + more
+    return replace(
+        execution,
+        status="failed",
+        reason_code="correctness" if gates else "limit",
+        reason=reason,
+        trended=not gates,
+    )
+
+
+def _breaches(bounds: Bounds, values: list[Value]) -> Iterator[str]:
+    first, middle = values[0], median(values)
+    unit = f" {first.unit}" if first.unit else ""
+    labels = ", ".join(f"{name}={value}" for name, value in json.loads(first.labels).items())
+    name = f"{first.metric} ({labels})" if labels else first.metric
+    for limit, words, broken in ((bounds.min, "below the minimum", -1), (bounds.max, "above the maximum", 1)):
+        if limit is not None and (middle - limit) * broken > 0:
+            shown = f"{middle:.6g}" if f"{middle:.6g}" != f"{limit:.6g}" else repr(middle)
+            yield f"{name} is {shown}{unit}, {words} of {limit:.12g}{unit}"
+
+
+def _matches(limit: Limit, execution: Execution, value: Value, gpu_models: Sequence[str]) -> bool:
+    known = {
+        "target": execution.target,
+        "host": execution.host,
+        **execution.params,
+        **json.loads(value.labels),
+    }
+
+    def holds(key: str, wanted: str) -> bool:
+        if key == "gpu_model" and key not in known:
+            return any(wanted.lower() in model.lower() for model in gpu_models)
+        return key in known and _same(known[key], wanted)
+
+    return all(any(holds(key, each) for each in wanted) for key, wanted in limit.where.items())
+
+
+def _same(found: str, wanted: str) -> bool:
+    try:
+        return found == wanted or float(found) == float(wanted)
+    except ValueError:
+        return False
+
+
+def flag_idle_limits(outcome: Outcome, suite: Suite) -> Outcome:
+    """A `where` that matches nothing is a check that cannot fail, so it fails its benchmark's first case.
+
+    That is known only when all of the benchmark's cases gave results.
+    """
+    standing, flagged = outcome.standing(), {}
+    for benchmark, spec in {
+        case.benchmark: case.spec for case in suite.cases if any(m.limits for m in case.spec.metrics.values())
+    }.items():
+        rows = [each for each in standing if each.benchmark == benchmark]
+        specs = {(case.target, case.id): case.spec for case in suite.cases if case.benchmark == benchmark}
+        if not all(each.values or each.planned_case for each in rows):
+            continue
+        used = {
+            key
+            for each in rows
+            for key in _used_limits(each, specs[each.target, each.planned_case or each.case].metrics, outcome)
+        }
+        idle = [
+            (name, limit)
+            for name, m in spec.metrics.items()
+            for index, limit in enumerate(m.limits)
+            if (name, index) not in used
+        ]
+        if idle and rows:
+            name, limit = idle[0]
+            where = ", ".join(f"{key}: {' or '.join(values)}" for key, values in limit.where.items())
+            seen = ", ".join(
+                list(dict.fromkeys(v.labels for each in rows for v in each.values if v.judged))[:4]
+            )
+            reason = f"the limit on {name} with where: {{{where}}} matches nothing; correct or remove it. Labels found: {seen}"
+            flagged[id(rows[0])] = replace(
+                rows[0], status="failed", reason_code="limit_matches_nothing", reason=reason
+            )
+    return replace(outcome, executions=tuple(flagged.get(id(each), each) for each in outcome.executions))
+
+
+def _used_limits(
+    execution: Execution, metrics: Mapping[str, Metric], outcome: Outcome
+) -> Iterator[tuple[str, int]]:
+    facts = outcome.hardware[execution.hardware].facts if execution.hardware else {}
+    models = [gpu["model"] or "" for gpu in facts.get("gpus") or () if gpu["uuid"] in execution.gpus]
+    for value, *_ in execution.by_series().values():
+        metric = declaration(metrics, value.metric)
+        for name in (name for name, each in metrics.items() if each is metric):
+            yield from (
+                (name, i)
+                for i, limit in enumerate(metrics[name].limits)
+                if _matches(limit, execution, value, models)
+            )
+
+
+def apply_needs(outcome: Outcome, suite: Suite) -> Outcome:
+    """The numbers of a case enter no trend unless every benchmark that it needs has passed."""
+    names = {name for case in suite.cases for name in case.spec.needs}
+    if not names:
+        return outcome
+    candidates = [case for case in suite.cases if case.benchmark in names]
+    rows: dict[tuple[str, str], list[Execution]] = {}
+    for each in outcome.standing():
+        rows.setdefault((each.target, each.planned_case or each.case), []).append(each)
+
+    def unmet(case: Case, host: str) -> Iterator[Execution]:
+        for check in checks_of(case, candidates):
+            found = rows.get((check.target, check.id), [])
+            for each in [each for each in found if each.host == host] or found:
+                if each.status != "passed" and not (each.planned_case and each.status == "skipped"):
+                    yield each
+            yield from unmet(check, host)
+
+    changed = {}
+    for case in suite.cases:
+        for each in rows.get((case.target, case.id), ()) if case.spec.needs else ():
+            if each.trended and (
+                check := min(unmet(case, each.host), key=lambda e: e.status != "failed", default=None)
+            ):
+                code = "needs_failed" if check.status == "failed" else "needs_unverified"
+                reason = f"it needs {check.case}, which is {check.status}: {check.reason}"
+                changed[id(each)] = replace(
+                    each, status="failed", reason_code=code, reason=reason, trended=False
+                )
+    return replace(outcome, executions=tuple(changed.get(id(each), each) for each in outcome.executions))

@@ -1,0 +1,119 @@
+"""Runs a suite through the real steps, with no Airflow."""
+
+import asyncio
+import dataclasses
+import random
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psutil
+import yaml
+
+from nightbench.cli.credentials import OUTSIDE_AIRFLOW
+from nightbench.run.folder import RunFolder
+from nightbench.steps.aggregate import aggregate
+from nightbench.steps.credentials import Credentials
+from nightbench.steps.detect import detect_hardware
+from nightbench.steps.prepare import Request, prepare
+from nightbench.steps.submit import submit
+from nightbench.steps.watch import Watch
+from nightbench.suite.cases import Selection
+
+SCORE = 'printf "score\\n%s\\n" {} > "$NIGHTBENCH_RESULTS"'
+
+
+@dataclasses.dataclass
+class Bench:
+    """A target, and a folder for suites and runs. `shared` has the same path for the test and for commands."""
+
+    folder: Path
+    target: dict
+    shared: Path | None = None
+    benchmark_defaults: dict = dataclasses.field(default_factory=dict)
+    credentials: Credentials = OUTSIDE_AIRFLOW
+
+    def __post_init__(self):
+        self.shared = self.shared or self.folder / "shared"
+        self.shared.mkdir(parents=True, exist_ok=True)
+
+    def write(self, benchmarks, **settings):
+        suite = {"name": "suite", "targets": {"rig": self.target}, **settings}
+        suite["env"] = {"shared": str(self.shared), **settings.get("env", {})}
+        suite["benchmarks"] = {
+            name: {"repeats": 1, **self.benchmark_defaults, **keys} for name, keys in benchmarks.items()
+        }
+        path = self.folder / "suite.yaml"
+        path.write_text(yaml.safe_dump(suite, sort_keys=False, allow_unicode=True))
+        return path
+
+    def open(self, benchmarks, selection=None, **settings):
+        request = Request(
+            self.write(benchmarks, **settings),
+            uuid.uuid4().hex,
+            datetime.now(UTC),
+            "manual",
+            selection or Selection(),
+        )
+        run = asyncio.run(prepare(request, RunFolder(self.folder / "runs"), self.credentials))
+        for target in run.targets():
+            asyncio.run(detect_hardware(run, target, self.credentials))
+        return run
+
+    def submit(self, run, occasion="first", target="rig"):
+        return asyncio.run(submit(run, target, self.credentials, occasion))
+
+    def watch(self, run, round_, limit_s=None, **options):
+        watching = Watch(run, round_, self.credentials, **options).until_ended(limit_s)
+        return asyncio.run(asyncio.wait_for(watching, 300))
+
+    def watch_until(self, run, round_, condition):
+        """Keeps the round moving, as a back end with a queue needs."""
+        for _ in range(600):
+            if condition() or self.watch(run, round_, 0.2):
+                break
+        assert condition()
+
+    def aggregate(self, run):
+        return asyncio.run(aggregate(run, self.credentials))
+
+    def measure(self, run, occasion="first"):
+        for round_ in [self.submit(run, occasion, target) for target in run.targets()]:
+            self.watch(run, round_)
+        return self.aggregate(run)
+
+    def run(self, benchmarks, **settings):
+        """The standing execution of each case, by its id."""
+        self.last = self.open(benchmarks, **settings)
+        return by_case(self.measure(self.last))
+
+    def lines(self, name):
+        path = self.shared / name
+        return path.read_text().splitlines() if path.exists() else []
+
+
+def local_target(folder):
+    return {"backend": "local", "workdir": str(folder / "work dir"), "lock": False}
+
+
+def by_case(outcome):
+    return {each.case: each for each in outcome.standing()}
+
+
+def values_of(execution, metric):
+    return [value.value for value in execution.values if value.metric == metric]
+
+
+class Sleeper:
+    """A long `sleep` that can be told from every other process on the machine."""
+
+    def __init__(self):
+        self._seconds = f"600.{random.SystemRandom().randrange(10**9)}"
+
+    def __str__(self):
+        return f"sleep {self._seconds}"
+
+    def processes(self):
+        return [
+            p for p in psutil.process_iter(["cmdline"]) if (p.info["cmdline"] or [])[1:] == [self._seconds]
+        ]
