@@ -105,7 +105,7 @@ class Cases:
             result["statusDetails"] = {
                 "message": shortened(printable(each.reason or each.status), self._rows * 100),
                 # The categories' rules match this line.
-                "trace": f"{name}: {line(each.reason_code or each.status)}",
+                "trace": f"Category: {name}; reason code: {line(each.reason_code or 'none')}",
             }
         return result
 

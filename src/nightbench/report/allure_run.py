@@ -32,14 +32,14 @@ def run_files(
     info, build = overview.info, overview.history.build
     entries = [attachment_entry(f"run-{place}", chart) for place, chart in enumerate(charts)]
     yield from ((entry["source"], chart.content) for entry, chart in zip(entries, charts, strict=True))
-    listed = [one for one in overview.history.series[:LISTED_SERIES] if one.point]
+    listed = _listed(overview.history.series)
     start = round(info.started_at.timestamp() * 1000)
-    rules = [{"name": name, "traceRegex": f"^{name}: .*"} for name in CATEGORIES]
+    rules = [{"name": name, "traceRegex": f"^Category: {name}; .*"} for name in CATEGORIES]
     documents = {
         "run-globals.json": {"attachments": entries, "errors": []},
         "run-perf.json": [
-            {"id": _key(one), "key": _key(one), "value": one.point.value, "start": start, "stop": start}
-            for one in listed
+            {"id": key, "key": key, "value": one.point.value, "start": start, "stop": start}
+            for key, one in listed.items()
             if one.point
         ],
         "executor.json": {
@@ -60,27 +60,29 @@ def run_files(
     yield _HISTORY_FILE, "".join(json.dumps(past) + "\n" for past in _history(overview, listed)).encode()
 
 
-def _key(one: Series) -> str:
-    return digest(json.dumps([*one.execution.place, one.metric, one.labels]))
+def _title(one: Series) -> str:
+    return line(f"{one.execution.case} {one.name} on {site(one.execution.target, one.execution.host)}", 150)
 
 
-def _config(overview: Overview, listed: Sequence[Series], rules: Sequence[Json]) -> Json:
-    def title(one: Series) -> str:
-        return line(
-            f"{one.execution.case} {one.name} on {site(one.execution.target, one.execution.host)}", 150
-        )
+def _listed(series: Sequence[Series]) -> dict[str, Series]:
+    """Allure sorts its Metrics page by key. These keys put `size=512` before `size=1024`."""
+    measured = [one for one in series[:LISTED_SERIES] if one.point]
+    measured.sort(key=lambda one: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _title(one)))
+    return {f"metric-{place:04}": one for place, one in enumerate(measured)}
 
-    ordered = sorted(listed, key=title)
+
+def _config(overview: Overview, listed: Mapping[str, Series], rules: Sequence[Json]) -> Json:
     metrics = {
-        _key(one): {
-            "title": title(one),
+        key: {
+            "title": _title(one),
             "unit": line(one.unit or "", 24),
             "better": one.better or "neutral",
             "group": digest(one.execution.benchmark),
         }
-        for one in ordered
+        for key, one in listed.items()
     }
-    groups = {digest(one.execution.benchmark): {"title": line(one.execution.benchmark)} for one in listed}
+    benchmarks = sorted({one.execution.benchmark for one in listed.values()})
+    groups = {digest(name): {"title": line(name)} for name in benchmarks}
     options = {
         "singleFile": True,
         "reportLanguage": "en",
@@ -88,7 +90,8 @@ def _config(overview: Overview, listed: Sequence[Series], rules: Sequence[Json])
     }
     return {
         "name": overview.title,
-        "historyPath": _HISTORY_FILE,
+        # With a file but no history, Allure would call every case new.
+        **({} if overview.history.absent else {"historyPath": _HISTORY_FILE}),
         "appendHistory": False,
         "hideLabels": ["parentSuite", "thread"],
         "categories": {"rules": rules},
@@ -97,7 +100,7 @@ def _config(overview: Overview, listed: Sequence[Series], rules: Sequence[Json])
     }
 
 
-def _history(overview: Overview, listed: Sequence[Series]) -> list[Json]:
+def _history(overview: Overview, listed: Mapping[str, Series]) -> list[Json]:
     suite = overview.info.suite
     builds: dict[str, Json] = {
         build.run_id: {
@@ -124,8 +127,7 @@ def _history(overview: Overview, listed: Sequence[Series]) -> list[Json]:
             "duration": took,
             **({"error": {"message": line(past.reason)}} if past.reason else {}),
         }
-    for one in listed:
-        key = _key(one)
+    for key, one in listed.items():
         for point in one.points:
             if point.run_id in builds:
                 builds[point.run_id]["metrics"][key] = point.value
@@ -138,14 +140,14 @@ def _environment(outcome: Outcome, overview: Overview) -> dict[str, str]:
     for machine in outcome.hardware.values():
         names = kinds.setdefault(tuple(_facts(machine.facts).items()), {})
         names[site(machine.target, machine.host or machine.node or "")] = None
-    pairs = {"Suite": overview.info.suite, "Run": overview.info.run_id}
+    pairs = {}
     for place, (facts, names) in enumerate(list(kinds.items())[:_MOST_KINDS], 1):
         suffix = f" {place}" if len(kinds) > 1 else ""
         pairs[f"Machines{suffix}"] = ", ".join(names)
         pairs |= {f"{name}{suffix and f' ({place})'}": value for name, value in facts}
     if len(kinds) > _MOST_KINDS:
         pairs["Other machines"] = f"{len(kinds) - _MOST_KINDS} more kinds are in hardware.json"
-    return pairs
+    return pairs | {"Suite": overview.info.suite, "Run": overview.info.run_id}
 
 
 def _facts(facts: Mapping[str, Any]) -> dict[str, str]:
@@ -155,15 +157,15 @@ def _facts(facts: Mapping[str, Any]) -> dict[str, str]:
         return ", ".join(dict.fromkeys(str(gpu[name]) for gpu in gpus or () if gpu.get(name)))
 
     described = {
+        "GPUs": "unknown" if gpus is None else len(gpus) or "none",
+        "GPU model": of_gpus("model"),
+        "GPU driver": of_gpus("driver"),
         "CPU": cpu.get("model"),
         "CPU threads": cpu.get("threads"),
         "Memory": facts.get("memory_bytes") and f"{facts['memory_bytes'] / 2**30:.1f} GiB",
         "OS": facts.get("os"),
         "Kernel": facts.get("kernel"),
-        "GPUs": "unknown" if gpus is None else len(gpus) or "none",
         "GPU vendor": of_gpus("vendor"),
-        "GPU model": of_gpus("model"),
-        "GPU driver": of_gpus("driver"),
         "GPU runtime": of_gpus("runtime"),
         **{f"Version of {name}": value for name, value in (facts.get("versions") or {}).items()},
     }

@@ -51,7 +51,7 @@ def attach(
     others: Sequence[Execution],
     budget_bytes: int = BUDGET_BYTES,
 ) -> Iterator[tuple[Execution, Attached]]:
-    """Every execution once. Those of one kind get equal shares, and what one does not use goes to the next."""
+    """Those of one kind get equal shares, and what one does not use goes to the next."""
     left = budget_bytes
     with ThreadPoolExecutor(_READERS) as pool:
         # Threads hide an object store's round trips, and would only slow a disk down.

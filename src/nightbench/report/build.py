@@ -1,9 +1,8 @@
 """Makes a run's report. Making it again replaces it, and changes nothing else."""
 
-import base64
 import itertools
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,7 @@ from nightbench.report.allure_cases import Cases
 from nightbench.report.allure_page import generate_page
 from nightbench.report.allure_run import run_files
 from nightbench.report.attachments import Attachment
+from nightbench.report.figures import Chart
 from nightbench.report.history import read_history
 from nightbench.report.identity import page_of
 from nightbench.report.junit import junit_xml
@@ -49,28 +49,30 @@ def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> R
     findings = read_findings(folder)
     history = read_history(connection, info, outcome.standing(), findings)
     overview = overview_of(info, outcome, history, findings, read_remarks(folder))
-    charts = [Attachment(TREND_FILE, "image/png", draw_trend(info.suite, history))]
+    charts = {TREND_FILE: draw_trend(info.suite, history)}
     if sweeps := find_sweeps(history.series):
-        charts.append(Attachment(SWEEPS_FILE, "image/png", draw_sweeps(info.suite, sweeps)))
+        charts[SWEEPS_FILE] = draw_sweeps(info.suite, sweeps)
     else:
         folder.remove(SWEEPS_FILE)
     summary = render("summary.md", overview=overview, charts=charts)
     folder.write_all(
-        {SUMMARY_FILE: summary, JUNIT_FILE: junit_xml(info, outcome)} | {c.name: c.content for c in charts}
+        {SUMMARY_FILE: summary, JUNIT_FILE: junit_xml(info, outcome)}
+        | {name: c.png for name, c in charts.items()}
     )
     missing = _build_allure(run, outcome, overview, charts)
     problems = tuple(filter(None, [history.fault, missing]))
     return Report(folder.address(SUMMARY_FILE if missing else PAGE_FILE), problems)
 
 
-def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Sequence[Attachment]) -> str | None:
+def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Mapping[str, Chart]) -> str | None:
     """Returns why there is no page, if there is none."""
     with tempfile.TemporaryDirectory(prefix="nightbench-report-") as scratch:
         results = Path(scratch, RESULTS_FOLDER)
         results.mkdir()
         made = {}
         cases = Cases(run.folder, outcome, overview)
-        for name, content in itertools.chain(cases.files(), run_files(outcome, overview, charts)):
+        attached = [Attachment(name, "image/png", chart.png) for name, chart in charts.items()]
+        for name, content in itertools.chain(cases.files(), run_files(outcome, overview, attached)):
             made[f"{RESULTS_FOLDER}/{name}"] = results / name
             (results / name).write_bytes(content)
         missing = None
@@ -78,7 +80,8 @@ def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Sequen
             lead = render(
                 "lead.html",
                 overview=overview,
-                charts={chart.name: base64.b64encode(chart.content).decode() for chart in charts},
+                charts=charts,
+                standing={each.place: each for each in outcome.standing()},
                 page_of=partial(page_of, run.info.run_id),
             )
             made[PAGE_FILE] = generate_page(_allure(), results, Path(scratch, "page"), outcome.counts(), lead)
@@ -99,5 +102,5 @@ def _allure() -> list[str]:
         return command
     raise NightbenchError(
         "Node.js or Allure 3 is missing: install Node.js 20.19 or later, then "
-        f"`npm install --global allure@{tools.ALLURE_VERSION}`, or let `nightbench report --install` fetch both"
+        f"`npm install --global allure@{tools.ALLURE_VERSION}`, or add `--install` below to fetch both"
     )

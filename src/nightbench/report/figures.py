@@ -5,6 +5,8 @@ import io
 import math
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -15,15 +17,17 @@ from PIL import Image
 
 from nightbench.report.palette import GREY, INK
 from nightbench.report.wording import line, number
+from nightbench.run.executions import Execution
 
 _DPI = 130
-_WIDTH_IN, _PANEL_IN, _HEAD_IN, _FOOT_IN = 12.0, 2.45, 0.72, 0.3
-_LEFT_IN, _RIGHT_IN, _ABOVE_IN, _BELOW_IN = 0.78, 0.22, 0.68, 0.48
+_WIDE_IN, _NARROW_IN = 12.0, 8.6
+_PANEL_IN, _TALL_PANEL_IN, _HEAD_IN, _FOOT_IN = 2.45, 3.0, 0.72, 0.3
+_LEFT_IN, _RIGHT_IN, _ABOVE_IN, _BELOW_IN = 0.8, 0.36, 0.7, 0.48
 # Axis limits are found by subtracting and padding, which overflows near the largest float.
 _LARGEST = 1e300
 _STYLE = {
     "text.parse_math": False,
-    "font.size": 8.5,
+    "font.size": 9,
     "text.color": INK,
     "axes.edgecolor": "#b0b0b0",
     "axes.labelcolor": GREY,
@@ -36,8 +40,8 @@ _STYLE = {
     "grid.color": "#e8e8e8",
     "xtick.color": GREY,
     "ytick.color": GREY,
-    "xtick.labelsize": 7.5,
-    "ytick.labelsize": 7.5,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
     "ytick.left": False,
 }
 
@@ -52,46 +56,84 @@ def house_style() -> Iterator[None]:
         yield
 
 
+class Panel(NamedTuple):
+    description: str
+    execution: Execution | None
+    """The case that it is about."""
+    left_in: float
+    top_in: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    """With where its panels are, so that a page can lay them out to fit its own width."""
+
+    png: bytes
+    key: str
+    footer: str
+    size_in: tuple[float, float]
+    panel_size_in: tuple[float, float]
+    panels: Sequence[Panel]
+
+
 class Sheet:
     """Laid out by arithmetic, since matplotlib's layout engines take longer than the drawing."""
 
     def __init__(self, panels: int, most_columns: int, title: str, key: str, footer: str) -> None:
         self.columns = max(1, min(most_columns, 2 if panels == 4 else panels))
-        self._panel_in = _PANEL_IN * (1.0 if self.columns > 2 else 1.25)
-        rows = math.ceil(panels / self.columns)
-        self._height_in = _HEAD_IN + rows * self._panel_in + _FOOT_IN
-        self.figure = Figure(figsize=(_WIDTH_IN, self._height_in), dpi=_DPI)
-        self.letters = int((_WIDTH_IN / self.columns - 0.35) * 15.5)
-        """About how many fit across a panel."""
-        self._text(0.15, 0.3, line(title, 100), size=13, weight="bold")
-        self._text(0.15, 0.54, key, color=GREY)
-        self._text(0.15, self._height_in - 0.12, footer, color=GREY)
+        self._width_in = _WIDE_IN if self.columns == most_columns else _NARROW_IN
+        self._panel_size_in = (
+            self._width_in / self.columns,
+            _PANEL_IN if most_columns > 2 else _TALL_PANEL_IN,
+        )
+        self._height_in = _HEAD_IN + math.ceil(panels / self.columns) * self._panel_size_in[1] + _FOOT_IN
+        self._figure = Figure(figsize=(self._width_in, self._height_in), dpi=_DPI)
+        self._canvas = FigureCanvasAgg(self._figure)
+        self._key, self._footer = key, footer
+        self._panels: list[Panel] = []
+        self._text(0.15, 0.3, title, self._width_in, size=13, weight="bold")
+        self._text(0.15, 0.54, key, self._width_in, color=GREY, size=8)
+        self._text(0.15, self._height_in - 0.12, footer, self._width_in, color=GREY, size=8)
 
-    def panel(self, place: int, title: str, subtitle: str, remark: str, colour: str = GREY) -> Axes:
-        row, column = divmod(place, self.columns)
-        width_in = _WIDTH_IN / self.columns
-        left_in, top_in = column * width_in, _HEAD_IN + row * self._panel_in
-        self._text(left_in + 0.15, top_in + 0.2, line(title, int(self.letters * 0.8)), size=9, weight="bold")
-        self._text(left_in + 0.15, top_in + 0.38, line(subtitle, self.letters))
-        self._text(left_in + 0.15, top_in + 0.55, line(remark, self.letters), color=colour)
-        return self.figure.add_axes(
+    def panel(self, heading: tuple[str, str, str], colour: str = GREY, of: Execution | None = None) -> Axes:
+        """The next one, under three lines of text of which the last is in `colour`."""
+        width_in, height_in = self._panel_size_in
+        row, column = divmod(len(self._panels), self.columns)
+        left_in, top_in = column * width_in, _HEAD_IN + row * height_in
+        self._panels.append(Panel(line("; ".join(heading)), of, left_in, top_in))
+        self._text(left_in + 0.15, top_in + 0.22, heading[0], width_in, size=9.5, weight="bold")
+        self._text(left_in + 0.15, top_in + 0.4, heading[1], width_in)
+        self._text(left_in + 0.15, top_in + 0.57, heading[2], width_in, color=colour)
+        return self._figure.add_axes(
             (
-                (left_in + _LEFT_IN) / _WIDTH_IN,
-                1 - (top_in + self._panel_in - _BELOW_IN) / self._height_in,
-                (width_in - _LEFT_IN - _RIGHT_IN) / _WIDTH_IN,
-                (self._panel_in - _ABOVE_IN - _BELOW_IN) / self._height_in,
+                (left_in + _LEFT_IN) / self._width_in,
+                1 - (top_in + height_in - _BELOW_IN) / self._height_in,
+                (width_in - _LEFT_IN - _RIGHT_IN) / self._width_in,
+                (height_in - _ABOVE_IN - _BELOW_IN) / self._height_in,
             )
         )
 
-    def png(self) -> bytes:
-        canvas = FigureCanvasAgg(self.figure)
-        pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+    def finished(self) -> Chart:
+        pixels, size = self._canvas.print_to_buffer()  # type: ignore[no-untyped-call]
         saved = io.BytesIO()
         Image.frombuffer("RGBA", size, pixels).convert("RGB").save(saved, "png", compress_level=4)
-        return saved.getvalue()
+        size_in = (self._width_in, self._height_in)
+        return Chart(saved.getvalue(), self._key, self._footer, size_in, self._panel_size_in, self._panels)
 
-    def _text(self, left_in: float, top_in: float, text: str, **style: str | float) -> None:
-        self.figure.text(left_in / _WIDTH_IN, 1 - top_in / self._height_in, text, dict(style))
+    def _text(self, left_in: float, top_in: float, text: str, room_in: float, **style: str | float) -> None:
+        """Shortened to stay within `room_in`."""
+        drawn = self._figure.text(
+            left_in / self._width_in, 1 - top_in / self._height_in, line(text), dict(style)
+        )
+        room_in -= 0.25
+        if len(text) > room_in * 10:
+            renderer = self._canvas.get_renderer()  # type: ignore[no-untyped-call]
+            while (width_in := drawn.get_window_extent(renderer).width / _DPI) > room_in:
+                drawn.set_text(line(text, int(len(drawn.get_text()) * room_in / width_in) - 1))
+
+
+def axes_width_in(axes: Axes) -> float:
+    return axes.bbox.width / _DPI
 
 
 def drawable(value: float) -> float:
@@ -105,11 +147,14 @@ def value_axis(axes: Axes, values: Sequence[float], unit: str | None, better: st
     half = max((high - low) * 0.6, abs(middle) * 0.02) or 1
     bottom, top = max(middle - half, -half / 20) if low >= 0 else middle - half, middle + half
     axes.set_ylim(bottom, top)
-    ticks = [float(t) for t in MaxNLocator(4).tick_values(bottom, top) if bottom <= t <= top]
+    ticks = [
+        float(t) for t in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(bottom, top) if bottom <= t <= top
+    ]
     axes.set_yticks(ticks, [_tick(tick) for tick in ticks])
-    arrow = {"higher": "better →", "lower": "← better"}.get(better or "", "")
-    axes.set_ylabel("   ".join(filter(None, [line(unit or "", 12), arrow])))
-    axes.yaxis.set_label_coords(-0.5 / (axes.get_position().width * _WIDTH_IN), 0.5)
+    # The label is turned on its side, so these arrows point up and down.
+    label = {"higher": "{}   better →", "lower": "← better   {}"}.get(better or "", "{}")
+    axes.set_ylabel(label.format(line(unit or "", 12)).strip())
+    axes.yaxis.set_label_coords(-0.53 / axes_width_in(axes), 0.5)
 
 
 def _tick(value: float) -> str:

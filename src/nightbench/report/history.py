@@ -8,7 +8,7 @@ import psycopg2
 from psycopg2.extensions import TRANSACTION_STATUS_IDLE
 from psycopg2.extensions import connection as Connection
 
-from nightbench.report.series import Series, ranked, series_of_run, stored_series
+from nightbench.report.series import DRAWN_SERIES, Series, ranked, series_of_run, stored_series
 from nightbench.report.wording import line
 from nightbench.run.executions import Execution
 from nightbench.run.findings import Finding
@@ -16,7 +16,6 @@ from nightbench.run.record import RunInfo
 from nightbench.store import trends
 from nightbench.store.trends import Build, PastCase
 
-DRAWN_SERIES = 15
 LISTED_SERIES = 300
 _DRAWN_BUILDS = 1000
 _LISTED_BUILDS = 20
@@ -63,8 +62,9 @@ def read_history(
             with contextlib.suppress(psycopg2.Error):
                 connection.rollback()
             absent = "the results database could not be read"
+            said = line(str(error).strip().partition("\n")[0])
             fault = (
-                f"The report has no history, since {absent}: {line(str(error).strip().partition(chr(10))[0])}. "
+                f"The report has no history, since {absent}: {said}. "
                 f"Once it can, run `nightbench report {info.run_id}`."
             )
     series = ranked(series_of_run(info.run_id, standing), findings)

@@ -1,5 +1,6 @@
 """The report's templates. Whatever they are given stays text."""
 
+import base64
 import re
 from functools import cache
 
@@ -41,6 +42,7 @@ def _environment() -> jinja2.Environment:
     for name in ("counted", "direction", "duration", "line", "number", "percent", "quantity", "shortened"):
         environment.filters[name] = getattr(wording, name)
     environment.filters |= {
+        "base64": lambda content: Markup(base64.b64encode(content).decode()),
         "prose": _prose,
         "code": _code,
         "cell": lambda text: _code(text).replace("|", r"\|"),

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from enum import IntEnum
+from typing import NamedTuple
 
 from nightbench.report.wording import metric_name
 from nightbench.run.executions import Execution, median
@@ -13,7 +15,9 @@ from nightbench.store.trends import Latest, Point
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 
 Place = tuple[str, str, str]
+DRAWN_SERIES = 15
 _PER_CAUSE = 3
+_BIG_MOVE = 0.05
 
 
 @dataclass(frozen=True)
@@ -83,36 +87,52 @@ def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[L
     ]
 
 
+class _Tier(IntEnum):
+    FINDING, FAILED, BROKEN, MOVED, QUIET = range(5)
+
+
+class _Claim(NamedTuple):
+    tier: _Tier
+    order: tuple[float, ...]
+    cause: Hashable
+    series: Series
+
+
 def ranked(series: Iterable[Series], findings: Sequence[Finding]) -> list[Series]:
     """Findings, failures, the biggest moves, then each benchmark in turn.
 
-    One cause gets only a few places at the top, so that a lost host does not hide everything else.
+    Every cause gets a few of the drawn places before any gets more, so a lost host hides nothing else.
     """
     changed: dict[tuple[str, ...], tuple[int, int]] = {}
     for number, finding in enumerate(findings):
         for position, c in enumerate(finding.changes):
             changed.setdefault((c.target, c.host, c.case, c.metric, c.labels), (number, position))
-
-    weighed: list[tuple[tuple[float, ...], Hashable, Series]] = []
+    claims = []
     for one in series:
-        each, size = one.execution, abs(one.move or 0)
-        if found := changed.get((*each.place, one.metric, one.labels)):
-            weighed.append(((0, *found), found[0], replace(one, finding=findings[found[0]])))
-        elif each.status == "failed" and not each.quarantined:
-            # A limit's reason names its metric.
-            weighed.append(((1, one.metric not in (each.reason or ""), -size), (1, each.benchmark), one))
-        elif each.status == "broken" and not each.quarantined:
-            weighed.append(((2,), (2, each.reason_code), one))
-        elif size and size >= one.min_change:
-            weighed.append(((3, -size), (3, each.benchmark), one))
+        if found := changed.get((*one.execution.place, one.metric, one.labels)):
+            claims.append(_Claim(_Tier.FINDING, found, found[0], replace(one, finding=findings[found[0]])))
         else:
-            weighed.append(((4, -size), (4, each.benchmark), one))
-    weighed.sort(key=lambda entry: entry[0])
+            claims.append(_claim(one))
+    claims.sort(key=lambda claim: claim[:2])
 
     taken: Counter[Hashable] = Counter()
     turns = []
-    for weight, cause, one in weighed:
-        is_quiet = weight[0] == 4
-        turns.append(((is_quiet, taken[cause] // (1 if is_quiet else _PER_CAUSE)), one))
-        taken[cause] += 1
-    return [one for _, one in sorted(turns, key=lambda entry: entry[0])]
+    for place, (tier, _, cause, _) in enumerate(claims):
+        before = taken[tier, cause]
+        taken[tier, cause] += 1
+        # More series with no point say less than a quiet one does.
+        can_wait = tier == _Tier.QUIET or (tier == _Tier.BROKEN and before >= _PER_CAUSE)
+        turns.append((can_wait, before if can_wait else before // _PER_CAUSE, place))
+    places = [place for *_, place in sorted(turns)]
+    return [claims[place].series for place in sorted(places[:DRAWN_SERIES]) + sorted(places[DRAWN_SERIES:])]
+
+
+def _claim(one: Series) -> _Claim:
+    each, size = one.execution, abs(one.move or 0)
+    if each.status == "failed" and not each.quarantined:
+        # A limit's reason names its metric.
+        return _Claim(_Tier.FAILED, (one.metric not in (each.reason or ""), -size), each.benchmark, one)
+    if each.status == "broken" and not each.quarantined:
+        return _Claim(_Tier.BROKEN, (), each.reason_code, one)
+    tier = _Tier.MOVED if size >= max(one.min_change, _BIG_MOVE) else _Tier.QUIET
+    return _Claim(tier, (-size,), each.benchmark, one)

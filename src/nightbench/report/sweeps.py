@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 
-from nightbench.report.figures import Sheet, drawable, house_style, value_axis
+from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
 from nightbench.report.palette import INK, LINES
 from nightbench.report.series import Series
 from nightbench.report.wording import direction, line, quantity, site
@@ -67,15 +67,15 @@ def find_sweeps(series: Sequence[Series]) -> list[Sweep]:
     return [sweep for _, sweep in sorted(turns, key=lambda entry: entry[0])]
 
 
-def draw_sweeps(suite: str, sweeps: Sequence[Sweep]) -> bytes:
+def draw_sweeps(suite: str, sweeps: Sequence[Sweep]) -> Chart:
     shown = sweeps[:_MOST_PANELS]
     footer = (
         f"{len(sweeps) - len(shown):,} of {len(sweeps):,} sweeps are not drawn; results.csv has them all."
     )
     with house_style():
-        key = "● median of the repeats     bar: lowest to highest repeat     ringed: the best point"
+        key = "● median of the repeats  ·  shaded: their range  ·  ringed: the best point"
         sheet = Sheet(len(shown), 2, f"{suite}: sweeps of this run", key, footer * (len(sweeps) > len(shown)))
-        for place, sweep in enumerate(shown):
+        for sweep in shown:
             lines: dict[str, list[tuple[str, Point]]] = {}
             for setting, point in sweep.points:
                 rest = {name: value for name, value in setting.items() if name != sweep.axis}
@@ -85,8 +85,8 @@ def draw_sweeps(suite: str, sweeps: Sequence[Sweep]) -> bytes:
             subtitle = "  ·  ".join(filter(None, [sweep.metric, direction(sweep.better), hidden]))
             setting, point = sweep.points[0]
             best = f"best: {quantity(point.value, sweep.unit)} at {_described(setting)}" * bool(sweep.better)
-            _plot(sheet.panel(place, sweep.benchmark, subtitle, best), sweep, drawn)
-        return sheet.png()
+            _plot(sheet.panel((sweep.benchmark, subtitle, best)), sweep, drawn)
+        return sheet.finished()
 
 
 def _described(setting: Setting) -> str:
@@ -130,8 +130,11 @@ def _plot(axes: Axes, sweep: Sweep, lines: Mapping[str, Sequence[tuple[str, Poin
     if len(lines) > 1:
         box = axes.get_position()
         longest = min(26, max(map(len, lines)))
-        axes.set_position((box.x0, box.y0, box.width - 0.035 - longest * 0.0046, box.height))
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1.03), frameon=False, fontsize=7, handletextpad=0.2)
+        kept = 1 - (0.25 + longest * 0.065) / axes_width_in(axes)
+        axes.set_position((box.x0, box.y0, box.width * kept, box.height))
+        axes.legend(
+            loc="upper left", bbox_to_anchor=(1, 1.03), frameon=False, fontsize=7.5, handletextpad=0.2
+        )
     value_axis(axes, levels, sweep.unit, sweep.better)
     _parameter_axis(axes, positions)
     axes.set_xlabel(line(sweep.axis, 40) + (" (log scale)" if scale == "log" else ""), labelpad=2)
@@ -141,7 +144,7 @@ def _parameter_axis(axes: Axes, positions: Mapping[str, float]) -> None:
     """Values are written as they were typed, as many as fit."""
     low, high = min(positions.values()), max(positions.values())
     span = high - low or 1.0
-    letters = axes.get_position().width * 170
+    letters = axes_width_in(axes) * 13
     room = min(max(map(len, positions)), max(10, int(letters / len(positions)) - 2))
     gap = span * max(1 / (_MOST_TICKS + 2), (room + 1) / letters)
     ticks: dict[float, str] = {}

@@ -1,4 +1,4 @@
-"""A case's telemetry as a small SVG. A report may hold a thousand, which matplotlib would take minutes over."""
+"""A case's telemetry as a small SVG. matplotlib would take minutes over a report's thousand."""
 
 import math
 from collections.abc import Mapping, Sequence

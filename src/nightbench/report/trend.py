@@ -5,10 +5,10 @@ from datetime import UTC, timedelta
 
 from matplotlib.axes import Axes
 
-from nightbench.report.figures import Sheet, drawable, house_style, value_axis
-from nightbench.report.history import DRAWN_SERIES, History
+from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
+from nightbench.report.history import History
 from nightbench.report.palette import BLUE, GREEN, GREY, VERMILION
-from nightbench.report.series import Series
+from nightbench.report.series import DRAWN_SERIES, Series
 from nightbench.report.wording import counted, direction, line, percent, quantity, site
 from nightbench.store.trends import Build
 
@@ -16,39 +16,36 @@ _MARKED_POINTS = 40
 _GOOD_NEWS = ("improvement", "recovery")
 
 
-def draw_trend(suite: str, history: History) -> bytes:
+def draw_trend(suite: str, history: History) -> Chart:
     shown = [one for one in history.series[:DRAWN_SERIES] if one.points]
     seen = {point.run_id for one in shown for point in one.points}
     first = next((place for place, build in enumerate(history.builds) if build.run_id in seen), -1)
     builds = history.builds[first:]
     with house_style():
-        title = f"{line(suite, 50)}: {counted(len(builds), 'run')} to build {line(history.build.name, 30)}"
-        if len(builds) == 1:
-            title = f"{line(suite, 50)}: build {line(history.build.name, 30)}"
+        title = f"{suite}, build {history.build.name}"
+        title += f", and the {counted(len(builds) - 1, 'run')} before it" * (len(builds) > 1)
         sheet = Sheet(len(shown), 3, title, _key(shown, builds), _footer(history, len(shown)))
         places = {build.run_id: place for place, build in enumerate(builds)}
-        for place, one in enumerate(shown):
-            remark, colour = _remark(one)
-            subtitle = f"{one.name} on {site(one.execution.target, one.execution.host)}"
-            axes = sheet.panel(
-                place, one.execution.case, subtitle, remark, GREY if colour == BLUE else colour
-            )
+        for one in shown:
+            each, (remark, colour) = one.execution, _remark(one)
+            heading = (each.case, f"{one.name} on {site(each.target, each.host)}", remark)
+            axes = sheet.panel(heading, GREY if colour == BLUE else colour, each)
             _plot(axes, one, builds, places, colour)
-            _build_axis(axes, builds, 4 if sheet.columns > 2 else 6)
-        return sheet.png()
+            _build_axis(axes, builds)
+        return sheet.finished()
 
 
 def _key(shown: Sequence[Series], builds: Sequence[Build]) -> str:
     if not shown:
         return "There is nothing to draw: no case gave a metric that can be trended. summary.md says why."
-    parts = ["● median of a run's repeats", "bar or band: lowest to highest repeat"]
+    parts = ["● median of the repeats", "shaded: their range"]
     if any(one.usual is not None for one in shown):
-        parts.append("dashed: usual value (median of recent runs)")
+        parts.append("dashed: median of recent runs")
     if not all(build.baseline for build in builds[:-1]):
         parts.append("○ experiment")
     if any(one.finding for one in shown):
         parts.append("dotted: change began")
-    return "     ".join([*parts, "times in UTC"])
+    return "  ·  ".join([*parts, "UTC"])
 
 
 def _footer(history: History, shown: int) -> str:
@@ -112,15 +109,23 @@ def _plot(axes: Axes, one: Series, builds: Sequence[Build], places: Mapping[str,
     value_axis(axes, levels, one.unit, one.better)
 
 
-def _build_axis(axes: Axes, builds: Sequence[Build], most_ticks: int) -> None:
+def _build_axis(axes: Axes, builds: Sequence[Build]) -> None:
     """Runs are evenly spaced: three on one afternoon are as legible as three nights."""
     last = len(builds) - 1
-    step = max(1, -(-last // (most_ticks - 1)))
-    ticks = range(last % step, last + 1, step)
+
     span = builds[-1].started_at - builds[0].started_at
     form = "%d %b %H:%M" if span < timedelta(days=4) else "%d %b" if span < timedelta(days=300) else "%b %Y"
-    room = 14 if last else 30
-    labels = [f"{line(builds[t].name, room)}\n{builds[t].started_at.astimezone(UTC):{form}}" for t in ticks]
+    most_ticks = int(axes_width_in(axes) / (0.9 if "%H" in form else 0.6))
+    # Few runs cannot be split evenly, so their ticks count back from this one.
+    step = max(1, -(-last // (most_ticks - 1)))
+    ticks = list(range(last % step, last + 1, step))
+    if last >= 4 * most_ticks:
+        ticks = [round(last * n / (most_ticks - 1)) for n in range(most_ticks)]
+    room = 10 if last else 30
+    labels = [
+        f"{'#' * build.name.isdigit()}{line(build.name, room)}\n{build.started_at.astimezone(UTC):{form}}"
+        for build in (builds[tick] for tick in ticks)
+    ]
     axes.set_xticks(ticks, labels)
     margin = max(0.5, last * 0.04)
     axes.set_xlim(-margin, last + margin)
