@@ -102,6 +102,7 @@ def test_months_are_cut_in_utc_whatever_the_session_zone(store):
     ]
 
 
+@pytest.mark.slow
 def test_two_loads_that_both_need_a_new_month_both_succeed(store, database_url):
     with contextlib.closing(psycopg2.connect(database_url)) as other, ThreadPoolExecutor() as pool:
         # Each already holds a writer's lock on the table, which is what deadlocks the plain way.

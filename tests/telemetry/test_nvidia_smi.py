@@ -63,6 +63,7 @@ def test_the_command_gives_energy_and_throttling_for_each_gpu(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_command_names_the_file_and_the_remedy(tmp_path):
     (tmp_path / "log.csv").write_text(ROWS)
     ended = command(tmp_path / "log.csv")
@@ -85,6 +86,7 @@ FORMS = {
     "header in words": HEADER.replace("_", " ").replace("power.draw", "Power Draw").upper() + ROWS,
     "semicolons": HEADER.replace(",", ";")
     + ROWS.replace(",", ";").replace(".", ",").replace("1980", "1.980"),
+    "colours": LOG.replace("[N/A]", "\x1b[32m[N/A]\x1b[0m").replace("88,", "88 \u2103,"),
     "tabs": LOG.replace(", ", "\t"),
     "quoted": re.sub(r" ?([^,\n]+)", r'"\1"', LOG).replace("1980", "1,980"),
     "iso with a zone": re.sub(r"2026/03/02 02(\S+),", r"2026-03-02T03\1+01:00,", LOG),

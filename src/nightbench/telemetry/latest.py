@@ -44,6 +44,6 @@ def _gpu(reading: object) -> str:
 def describe_latest(latest: Mapping[str, Any]) -> str:
     """Takes what `agent.sampling.latest` gave. It comes from a target, so only its numbers are used."""
     host, gpus = latest.get("host"), latest.get("gpus")
-    load = _values(host, _OWN) or _values(host, _WHOLE_HOST)
+    load = _values(host, _WHOLE_HOST if _number(host, "own_cpu_cores") is None else _OWN)
     parts = [_gpu(reading) for reading in gpus] if isinstance(gpus, list) else []
     return "; ".join([*parts, ", ".join(load)] if load else parts) or "no readings yet"

@@ -173,7 +173,7 @@ def _table(rows: list[str], header: str, names: tuple[str, ...]) -> Floats:
         values = _any_numbers(rows, sources)
     table = np.full((len(values), len(names)), np.nan)
     table[:, places] = np.where(np.abs(values) < LARGEST, values, np.nan)
-    return table[~np.isnan(table[:, 0])]
+    return table.compress(~np.isnan(table[:, 0]), axis=0)
 
 
 def _uniform_numbers(rows: list[str], columns: list[int]) -> Floats | None:

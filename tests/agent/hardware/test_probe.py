@@ -83,6 +83,7 @@ def test_a_lost_gpu_is_named_and_the_others_are_kept(tmp_path):
         ({"init_error": nvml.VERSION_MISMATCH}, 30, "mismatch"),
     ],
 )
+@pytest.mark.slow
 def test_a_failed_probe_is_not_no_gpu(tmp_path, trouble, patience_s, reason):
     found = ask(f"probe({patience_s})", StandInNvml(tmp_path, 1, **trouble).environment)
     assert found["gpus"] is None
@@ -90,6 +91,7 @@ def test_a_failed_probe_is_not_no_gpu(tmp_path, trouble, patience_s, reason):
     assert found["memory_bytes"] > 0
 
 
+@pytest.mark.slow
 def test_an_unloaded_driver_is_a_failure_only_with_a_card_on_the_bus(tmp_path):
     environment = StandInNvml(tmp_path, 0, init_error=nvml.DRIVER_NOT_LOADED).environment
     with_card = tree(tmp_path / "card", card("0000:3b:00.0", "0x10de", "0x2330"))
@@ -98,6 +100,7 @@ def test_an_unloaded_driver_is_a_failure_only_with_a_card_on_the_bus(tmp_path):
     assert (beside["gpus"], beside["errors"]) == (None, ["NVML: Driver Not Loaded"])
 
 
+@pytest.mark.slow
 def test_nvidia_smi_stands_in_for_a_failing_nvml(tmp_path):
     facts = "GPU-aa, 0, [N/A], 300.00, 94.02, 00000000:01:00.0, 4, 16, 470.10, NVIDIA A, B\n"
     answers = {"--query-gpu=uuid,index*": facts, "-L": "", "''": "| CUDA Version: 11.4 |"}

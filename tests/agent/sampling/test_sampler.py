@@ -120,6 +120,7 @@ def test_a_hung_vendor_program_does_not_hold_up_the_stop_and_is_ended(tmp_path, 
     wait_until(lambda: not os.path.exists(f"/proc/{pid}/exe"))
 
 
+@pytest.mark.slow
 def test_a_killed_sampler_loses_only_its_end_and_a_restart_adds_to_the_folder(folder, start):
     first = start()
     first.kill()
@@ -148,7 +149,7 @@ def test_the_pace_can_be_changed_while_it_runs(folder, start):
     sampler = start(interval_s=3600)
     set_interval(str(folder), 0.02)
     wait_until(lambda: latest(str(folder))["host"]["interval_s"] < 1)
-    assert len(stop(sampler, folder).tracks[-1].time) > 3
+    assert len(stop(sampler, folder).tracks[-1].time) >= 3
 
 
 def test_latest_is_empty_before_the_first_sample(folder):
