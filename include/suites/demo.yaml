@@ -45,6 +45,7 @@ benchmarks:
     files: [../workloads/cuda_copy.py, ../workloads/harness.py]
     tags: [gpu]
     requires: {gpus: 1}
+    skip_exit_code: 77
     timeout: 2m
     metrics:
       host_to_device: {unit: GB/s, better: higher}

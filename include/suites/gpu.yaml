@@ -15,6 +15,7 @@ benchmarks:
     files: [../workloads/torch_gemm.py, ../workloads/torch_device.py, ../workloads/harness.py]
     tags: [gpu, compute]
     requires: {gpus: 1}
+    skip_exit_code: 77
     matrix:
       precision: [fp64, fp32, tf32, fp16, bf16, fp8]
     timeout: 5m
@@ -28,6 +29,7 @@ benchmarks:
     files: [../workloads/torch_bandwidth.py, ../workloads/torch_device.py, ../workloads/harness.py]
     tags: [gpu, memory]
     requires: {gpus: 1}
+    skip_exit_code: 77
     matrix:
       direction: [device_to_device, host_to_device, device_to_host]
     timeout: 5m
@@ -41,6 +43,7 @@ benchmarks:
     files: [../workloads/torch_launch.py, ../workloads/torch_device.py, ../workloads/harness.py]
     tags: [gpu, latency]
     requires: {gpus: 1}
+    skip_exit_code: 77
     timeout: 5m
     metrics:
       launch_latency: {unit: us, better: lower}
@@ -53,6 +56,7 @@ benchmarks:
     files: [../workloads/torch_transformer.py, ../workloads/torch_device.py, ../workloads/harness.py]
     tags: [gpu, inference]
     requires: {gpus: 1}
+    skip_exit_code: 77
     timeout: 5m
     work: {tokens: tokens}
     metrics:
@@ -69,6 +73,7 @@ benchmarks:
       - ../workloads/harness.py
     tags: [gpu, burn]
     requires: {gpus: 1}
+    skip_exit_code: 77
     repeats: 1
     timeout: 10m
     metrics:

@@ -7,7 +7,7 @@ import sys
 def _sample(folder: str, interval_s: str, owner: str, scope: str) -> None:
     from .sampling import sample
 
-    sample(folder, float(interval_s), int(owner) if owner else None, scope)
+    sample(folder, float(interval_s), int(owner) if owner else None, scope or None)
 
 
 def main() -> None:

@@ -158,9 +158,10 @@ class Runner:
                     time.sleep(0.01)
 
         interval_s = self.plan.observe_s or min([step.interval_s for step in self._steps()[:1]], default=0.2)
-        owner = "" if self.plan.observe_s else os.getpid()
+        # A host that is only observed has no processes of ours, so none of its load counts as foreign.
+        owner, scope = ("", "") if self.plan.observe_s else (os.getpid(), self.scope)
         detach(
-            agent_command("sample", self._samples, interval_s, owner, self.scope),
+            agent_command("sample", self._samples, interval_s, owner, scope),
             self.folder.path("logs", "sampler.log"),
         )
         stack.callback(stop)

@@ -65,6 +65,8 @@ class Access:
     """An asyncssh connection for a connection id."""
     kubernetes_client: Callable[[str | None], Any] | None = None
     """An async context manager that gives an API client for a connection id. None outside Airflow."""
+    connection_extras: Callable[[str], dict[str, Any]] | None = None
+    """The extras of a connection id. None inside Airflow."""
 
 
 class Backend(Protocol):

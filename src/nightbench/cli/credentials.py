@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +21,19 @@ def embedded_stack() -> "Stack":
     return Stack(locations.home(), Path.cwd())
 
 
+@cache  # asking the stack's Airflow takes seconds
+def _stack_connection(connection_id: str) -> str | None:
+    return embedded_stack().connection(connection_id)
+
+
+@cache
+def _stack_variable(name: str) -> str | None:
+    return embedded_stack().variable(name)
+
+
 def stored_connection(connection_id: str) -> StoredConnection:
     variable = f"AIRFLOW_CONN_{connection_id.upper()}"
-    text = os.environ.get(variable) or embedded_stack().connection(connection_id)
+    text = os.environ.get(variable) or _stack_connection(connection_id)
     if not text:
         raise NightbenchError(
             f'there is no connection "{connection_id}"; set {variable}, or add it in Airflow after `nightbench up`'
@@ -44,10 +55,9 @@ async def _connect_ssh(connection_id: str) -> Any:
 
 
 async def _variable(name: str) -> str | None:
-    if value := os.environ.get(f"AIRFLOW_VAR_{name.upper()}"):
-        return value
-    stack = embedded_stack()
-    return await asyncio.to_thread(stack.variable, name) if stack.status().pids["postgres"] else None
+    return os.environ.get(f"AIRFLOW_VAR_{name.upper()}") or await asyncio.to_thread(_stack_variable, name)
 
 
-OUTSIDE_AIRFLOW = Credentials(_connect_ssh, _variable)
+OUTSIDE_AIRFLOW = Credentials(
+    _connect_ssh, _variable, connection_extras=lambda name: stored_connection(name).extra
+)

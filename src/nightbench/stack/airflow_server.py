@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from nightbench.errors import NightbenchError
 from nightbench.stack.api import AirflowApi, ApiError
@@ -104,15 +105,24 @@ class AirflowServer:
             self.daemons["api-server"].stop(grace_s=1.5)
 
     def stored_connection(self, conn_id: str, environment: Mapping[str, str]) -> str | None:
-        """The REST API masks passwords, so this asks the command line."""
-        with tempfile.TemporaryDirectory(dir=self.folder) as private:
-            exported = Path(private) / "connections.json"
-            self._run(["connections", "export", str(exported)], environment)
-            found = json.loads(exported.read_bytes()).get(conn_id)
+        found = self._exported("connections", environment).get(conn_id)
         if found is None:
             return None
         found["extra"] = json.loads(found["extra"]) if found.get("extra") else None
         return json.dumps({key: value for key, value in found.items() if value is not None})
+
+    def stored_variable(self, name: str, environment: Mapping[str, str]) -> str | None:
+        found = self._exported("variables", environment).get(name)
+        if isinstance(found, dict) and found.keys() == {"value", "description"}:
+            found = found["value"]
+        return found if found is None or isinstance(found, str) else json.dumps(found)
+
+    def _exported(self, kind: str, environment: Mapping[str, str]) -> dict[str, Any]:
+        """The REST API masks secrets, so this asks the command line."""
+        with tempfile.TemporaryDirectory(dir=self.folder) as private:
+            exported = Path(private) / "export.json"
+            self._run([kind, "export", str(exported)], environment)
+            return dict(json.loads(exported.read_bytes()))
 
     def _has_reported(self, name: str, since: datetime, api: AirflowApi) -> bool:
         self.daemons["api-server"].require_running()

@@ -133,6 +133,11 @@ class Stack:
             return own
         return self._airflow.stored_connection(conn_id, self.environment()) if self.postgres.pid else None
 
+    def variable(self, name: str) -> str | None:
+        """One that is stored in this stack's Airflow."""
+        running = self._folder.exists() and self.postgres.pid
+        return self._airflow.stored_variable(name, self.environment()) if running else None
+
     def _connections(self) -> dict[str, str]:
         database = {
             "conn_type": "postgres",

@@ -1,15 +1,10 @@
 """What a step needs from whoever runs it: Airflow, or the command line."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from psycopg2.extensions import connection as Connection
-
-# Gives a migrated database, or None where there is none to be had.
-OptionalDatabase = Callable[[], AbstractContextManager["Connection | None"]]
+from nightbench.backends.protocol import Access
 
 
 @dataclass(frozen=True)
@@ -19,3 +14,7 @@ class Credentials:
     variable: Callable[[str], Awaitable[str | None]]
     """The value of an Airflow Variable."""
     kubernetes_client: Callable[[str | None], Any] | None = None
+    connection_extras: Callable[[str], dict[str, Any]] | None = None
+
+    def access(self, agent: bytes) -> Access:
+        return Access(agent, self.connect_ssh, self.kubernetes_client, self.connection_extras)

@@ -37,6 +37,10 @@ class Request:
     url: str | None = None
 
 
+def dag_run_owner(dag_id: str, dag_run_id: str, run_name: str) -> str:
+    return json.dumps([dag_id, dag_run_id, run_name])
+
+
 def run_ids(owner: str, at: datetime) -> Iterator[str]:
     """Suites that start in the same second may want the same id, so there is always a next one."""
     for turn in itertools.count():

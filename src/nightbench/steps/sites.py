@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
 from nightbench.agent.plan import Plan
-from nightbench.backends.protocol import Access, Backend, Cargo, Work, open_backend
+from nightbench.backends.protocol import Backend, Cargo, Work, open_backend
 from nightbench.errors import NightbenchError, TargetError
 from nightbench.run import record
 from nightbench.run.record import Run
@@ -32,9 +32,7 @@ class Sites:
         self.run = run
         self.turn = asyncio.Semaphore(AT_ONCE)
         self._credentials = credentials
-        self._access = Access(
-            run.folder.read(record.AGENT_FILE), credentials.connect_ssh, credentials.kubernetes_client
-        )
+        self._access = credentials.access(run.folder.read(record.AGENT_FILE))
 
     @contextlib.asynccontextmanager
     async def backend(self, target: str, host: str) -> AsyncIterator[Backend]:

@@ -2,12 +2,14 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from psycopg2.extensions import connection as Connection
 
 from nightbench.locations import shipped
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NAME_LINE = re.compile(r"^-- name: (\w+)\n", re.MULTILINE)
 
@@ -30,7 +32,9 @@ def execute(connection: Connection, name: str, /, **values: object) -> list[tupl
         return cursor.fetchall() if cursor.description else []
 
 
-def frame(connection: Connection, name: str, /, **values: object) -> pd.DataFrame:
+def frame(connection: Connection, name: str, /, **values: object) -> "pd.DataFrame":
+    import pandas as pd  # most tasks need no frame, and it takes half a second to import
+
     with connection.cursor() as cursor:
         cursor.execute(statement(name), values)
         return pd.DataFrame(cursor.fetchall(), columns=[column.name for column in cursor.description or ()])

@@ -1,6 +1,7 @@
 """A validated suite with its cases, and the choice of some of them for one run."""
 
 import fnmatch
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -40,6 +41,9 @@ class Suite:
     def name(self) -> str:
         return self.settings.name
 
+    def checksum(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
+
     def benchmark_names(self) -> list[str]:
         return list(dict.fromkeys(case.benchmark for case in self.cases))
 
@@ -57,6 +61,8 @@ class Selection:
     cases: str = ""
     repeats: int | None = None
     variables: Mapping[str, str] = field(default_factory=dict)
+    ref: str | None = None
+    """Of the suite's source, in place of its own."""
 
     def is_everything(self) -> bool:
         return not (self.targets or self.benchmarks or self.tags or self.cases)

@@ -34,6 +34,12 @@ def load_suite(path: Path | str, variables: Mapping[str, str] | None = None) -> 
     return suite
 
 
+def suite_files(folder: Path) -> list[Path]:
+    """Subfolders are left for templates, and dotted names to editors."""
+    found = [*folder.glob("*.yaml"), *folder.glob("*.yml")]
+    return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
+
+
 def restore_suite(text: str, origin: str, inputs: Mapping[str, str], variables: Mapping[str, str]) -> Suite:
     """A suite from a run's snapshot, which needs no other file."""
     return _Expansion(text, origin, inputs.__getitem__, variables).suite()

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 import yaml
 
-from nightbench.backends.protocol import Access, open_backend
+from nightbench.backends.protocol import open_backend
 from nightbench.backends.zipapp import build_agent
 from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.cli.selection import suite_file
@@ -48,7 +48,7 @@ def _target(suite: str, name: str | None) -> Target:
 
 
 async def _probe(target: Target) -> list[dict[str, Any]]:
-    access, turn = Access(build_agent(), OUTSIDE_AIRFLOW.connect_ssh), asyncio.Semaphore(AT_ONCE)
+    access, turn = OUTSIDE_AIRFLOW.access(build_agent()), asyncio.Semaphore(AT_ONCE)
 
     async def probe(host: str) -> dict[str, Any]:
         backend = open_backend(target, host, access)

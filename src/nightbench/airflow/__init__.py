@@ -1,0 +1,34 @@
+"""nightbench in Airflow: a DAG for each suite file, or its tasks for a DAG of your own."""
+
+from nightbench.airflow.dags import suite_dag, suite_dags
+from nightbench.airflow.group import SuiteTaskGroup
+from nightbench.airflow.operators import (
+    AggregateOperator,
+    DetectHardwareOperator,
+    KubernetesSubmitOperator,
+    LoadOperator,
+    PrepareOperator,
+    ReportOperator,
+    SlurmSubmitOperator,
+    SSHSubmitOperator,
+    SubmitOperator,
+)
+from nightbench.airflow.params import suite_params
+from nightbench.airflow.sensor import TelemetrySensor
+
+__all__ = [
+    "AggregateOperator",
+    "DetectHardwareOperator",
+    "KubernetesSubmitOperator",
+    "LoadOperator",
+    "PrepareOperator",
+    "ReportOperator",
+    "SSHSubmitOperator",
+    "SlurmSubmitOperator",
+    "SubmitOperator",
+    "SuiteTaskGroup",
+    "TelemetrySensor",
+    "suite_dag",
+    "suite_dags",
+    "suite_params",
+]

@@ -1,0 +1,184 @@
+"""A task for each step of a run. Heavy imports wait for `step`, since every task parses its DAG file again."""
+
+import asyncio
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, ClassVar
+from urllib.parse import quote
+
+from airflow.sdk import Context, conf
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from nightbench import locations
+from nightbench.airflow.base import NO_RUN, StepOperator
+from nightbench.airflow.credentials import INSIDE_AIRFLOW
+from nightbench.airflow.outline import remember_outline
+from nightbench.airflow.params import selection_from
+from nightbench.errors import NightbenchError
+from nightbench.run import pending
+from nightbench.run.executions import read_outcome
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import Run
+from nightbench.steps.prepare import Request, dag_run_owner, prepare
+from nightbench.suite.values import suggestion
+
+
+class PrepareOperator(StepOperator):
+    """Opens a run of a suite file, and takes the snapshot that the other tasks work from."""
+
+    def __init__(self, *, suite: str | Path, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.suite = str(suite)
+        # What was wrong with the file when the DAG was built from it.
+        self.refusal: str | None = None
+
+    def without_run(self, context: Context) -> Any:
+        if self.refusal:
+            raise NightbenchError(self.refusal)
+        dag_run, params = context["dag_run"], dict(context["params"])
+        base_url = conf.get("api", "base_url", fallback="") or ""
+        request = Request(
+            suite_file=Path(self.suite),
+            owner=dag_run_owner(dag_run.dag_id, dag_run.run_id, self.run_name),
+            at=dag_run.run_after,
+            trigger="scheduled" if dag_run.run_type == "scheduled" else "manual",
+            selection=selection_from(params),
+            build=params.get("build"),
+            note=params.get("note"),
+            dag_id=dag_run.dag_id,
+            dag_run_id=dag_run.run_id,
+            url=f"{base_url.rstrip('/')}/dags/{dag_run.dag_id}/runs/{quote(dag_run.run_id, safe='')}"
+            if base_url
+            else None,
+        )
+        run = asyncio.run(prepare(request, RunFolder(locations.runs_url()), INSIDE_AIRFLOW))
+        remember_outline(Path(self.suite), run.whole_suite)
+        return self.step(run, context)
+
+    def step(self, run: Run, context: Context) -> dict[str, Any]:
+        from nightbench.airflow.database import optional_database
+        from nightbench.steps.opening import register
+
+        def is_active(dag_run_id: str) -> bool:
+            ti = context["ti"]
+            return bool(ti.get_dr_count(ti.dag_id, run_ids=[dag_run_id], states=["queued", "running"]))
+
+        with optional_database() as connection:
+            register(run, connection, INSIDE_AIRFLOW, is_active)
+        self.log.info("Run %s has %d cases, in %s", run.info.run_id, len(run.suite.cases), run.folder.url)
+        return {"run_id": run.info.run_id, "folder": run.folder.url, "cases": len(run.suite.cases)}
+
+
+class _TargetOperator(StepOperator):
+    def __init__(self, *, target: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.target = target
+
+    def _require_cases(self, run: Run) -> None:
+        if self.target not in run.targets():
+            known = run.suite.settings.targets
+            hint = "" if self.target in known else f"; {suggestion(self.target, known)}"
+            raise AirflowSkipException(f'this run has no cases on the target "{self.target}"{hint}')
+
+    def without_run(self, context: Context) -> Any:
+        raise NightbenchError(f"{NO_RUN}, which must come before this task and have the same run_name")
+
+
+class DetectHardwareOperator(_TargetOperator):
+    """Probes each host of a target. One that cannot be reached costs only its own cases."""
+
+    def step(self, run: Run, context: Context) -> dict[str, int]:
+        from nightbench.steps.detect import detect_hardware
+
+        self._require_cases(run)
+        probes = asyncio.run(detect_hardware(run, self.target, INSIDE_AIRFLOW))
+        return {"hosts": len(probes), "reached": sum(probe.loss is None for probe in probes.values())}
+
+
+class SubmitOperator(_TargetOperator):
+    """Starts a target's cases and returns. A retry measures nothing again; clearing it repeats the broken cases."""
+
+    backend: ClassVar[str | None] = None
+
+    def step(self, run: Run, context: Context) -> dict[str, int]:
+        from nightbench.steps.submit import submit
+
+        self._require_cases(run)
+        backend = run.suite.settings.targets[self.target].backend
+        if self.backend not in (None, backend):
+            self.log.warning('The target "%s" has the back end %s, so that is used.', self.target, backend)
+        # Clearing this very task raises its max_tries, and a retry does not.
+        occasion = f"{self.task_id} {context['ti'].max_tries}"
+        return {"round": asyncio.run(submit(run, self.target, INSIDE_AIRFLOW, occasion)).number}
+
+
+class SSHSubmitOperator(SubmitOperator):
+    backend = "ssh"
+
+
+class SlurmSubmitOperator(SubmitOperator):
+    backend = "slurm"
+
+
+class KubernetesSubmitOperator(SubmitOperator):
+    backend = "kubernetes"
+
+
+class AggregateOperator(StepOperator):
+    """Cancels what still runs, fetches the raw files, and builds the run folder's CSV files."""
+
+    def step(self, run: Run, context: Context) -> dict[str, int]:
+        from nightbench.steps.aggregate import aggregate
+
+        pending.mark(run.info)
+        return asyncio.run(aggregate(run, INSIDE_AIRFLOW)).counts()
+
+
+class LoadOperator(StepOperator):
+    """Puts the run into Postgres. If that stays down through the retries, the suite's next run loads it."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**({"retries": 6, "retry_delay": timedelta(seconds=30)} | kwargs))
+
+    def step(self, run: Run, context: Context) -> None:
+        from nightbench.airflow.database import database
+        from nightbench.steps.load import load
+
+        outcome = read_outcome(run.folder)
+        if outcome is None:
+            raise NightbenchError("there is nothing to load; see the log of aggregate")
+        with database() as connection:
+            load(run, outcome, connection)
+        pending.settle(run.info)
+
+
+class ReportOperator(StepOperator):
+    """Makes the charts and the Allure report, and then fails if the run did."""
+
+    def without_run(self, context: Context) -> Any:
+        raise NightbenchError(NO_RUN)
+
+    def step(self, run: Run, context: Context) -> dict[str, Any]:
+        from nightbench.airflow.database import optional_database
+        from nightbench.report.build import build_report
+        from nightbench.steps.aggregate import read_again
+
+        outcome = read_outcome(run.folder) or read_again(run)
+        with optional_database() as connection:
+            report = build_report(run, outcome, connection)
+        for problem in report.problems:
+            self.log.warning("%s", problem)
+        for each in outcome.problems()[:50]:
+            self.log.error(
+                "%s on %s is %s: %s", each.case, each.host or each.target, each.status, each.reason
+            )
+        self.log.info("%s. Report: %s", outcome.headline(), report.address)
+        if not outcome.passed():
+            raise AirflowFailException(
+                f"{run.info.suite} failed: {outcome.headline()}. Report: {report.address}"
+            )
+        if pending.is_pending(run.info):
+            raise AirflowFailException(
+                "every case passed, but the results are not in Postgres; see the log of load"
+            )
+        return {"report": report.address, **outcome.counts()}

@@ -1,0 +1,10 @@
+import typer
+
+from nightbench.cli.following import run_on_stack
+from nightbench.cli.selection import suite_file
+from nightbench.suite.cases import Selection
+
+
+def command() -> None:
+    """Run the demo suite over SSH on the embedded stack, and print the report's path."""
+    raise typer.Exit(run_on_stack(suite_file("demo"), Selection(), {}, None))

@@ -1,0 +1,55 @@
+"""Registers a DAG's new run, after dealing with what its earlier runs left behind."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+import psycopg2
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import NightbenchError
+from nightbench.run import pending
+from nightbench.run.executions import read_outcome
+from nightbench.run.record import Run
+from nightbench.steps.credentials import Credentials
+from nightbench.store.runs import open_run
+
+log = logging.getLogger(__name__)
+
+
+def register(
+    run: Run, connection: Connection | None, credentials: Credentials, is_active: Callable[[str], bool]
+) -> None:
+    """`is_active` says whether a DAG run, given by Airflow's id, is still going."""
+    pending.mark(run.info)
+    for run_id in pending.others(run.info):
+        try:
+            earlier = Run.by_id(run_id)
+        except NightbenchError:  # its folder has been removed
+            pending.settle(run.info, run_id)
+            continue
+        try:
+            if not is_active(earlier.info.dag_run_id or ""):
+                _finish(earlier, connection, credentials)
+        except Exception:  # an old run's trouble must not cost tonight's
+            log.exception("The earlier run %s could not be finished.", run_id)
+    try:
+        if connection:
+            with connection:
+                open_run(connection, run.info, run.whole_suite, run.folder.url)
+    except psycopg2.OperationalError as error:
+        log.warning("Going on without the database: %s", error)
+
+
+def _finish(run: Run, connection: Connection | None, credentials: Credentials) -> None:
+    from nightbench.report.build import build_report
+    from nightbench.steps.aggregate import aggregate
+    from nightbench.steps.load import load
+
+    log.info("Finishing the earlier run %s, which never reached the database.", run.info.run_id)
+    outcome = read_outcome(run.folder) or asyncio.run(aggregate(run, credentials))
+    if connection:
+        load(run, outcome, connection)
+        pending.settle(run.info)
+    if connection or not run.folder.exists("summary.md"):
+        build_report(run, outcome, connection)
