@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from nightbench.report.attachments import Attached, Attachment, attach
+from nightbench.report.attachments import Attachment, attach
 from nightbench.report.categories import category
 from nightbench.report.identity import case_key, history_key, result_key
 from nightbench.report.overview import Overview
@@ -24,8 +24,11 @@ _EXTENSIONS = {
 }  # fmt: skip
 # Rows of metrics and steps, shared among the cases.
 _ALL_ROWS, _LEAST_ROWS, _MOST_ROWS = 6000, 3, 60
-# Past this many cases, one that passed is only listed: Node needs about 100 KB of memory for a full page.
+# The least urgent cases beyond these are only listed, to bound Node's memory.
 _FULL_PAGES = 2500
+# Allure repeats a case's name, labels and reason in its trees, search indexes and timeline.
+_LISTING_COPIES = 5
+_LEAST_BUDGET_BYTES = 3_000_000
 
 
 def attachment_entry(key: str, attachment: Attachment) -> Json:
@@ -53,21 +56,40 @@ class Cases:
                 kind = self._earlier if each.purpose == "measure" else self._checks
                 kind.setdefault(each.place, []).append(each)
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
+    def files(self, room_bytes: int) -> Iterator[tuple[str, bytes]]:
+        """Attachments get what the cases' own text leaves of `room_bytes`."""
         cases = sorted(self._standing.values(), key=self._urgency)
-        urgent = [each for each in cases if self._urgency(each)[0] < 2]
-        others = [*cases[len(urgent) :], *(each for found in self._earlier.values() for each in found)]
-        for place, (each, attached) in enumerate(attach(self._folder, urgent, others)):
-            key = result_key(self._overview.info.run_id, each)
-            entries = [attachment_entry(f"{key}-{n}", one) for n, one in enumerate(attached.attachments)]
-            for entry, one in zip(entries, attached.attachments, strict=True):
+        urgent = sum(self._urgency(each)[0] < 2 for each in cases)
+        cases += [each for attempts in self._earlier.values() for each in attempts]
+        for each in cases[_FULL_PAGES:]:
+            where = f" Its files are in `{each.folder}`." if each.folder else ""
+            yield _result_file(
+                self._listing(each) | {"description": f"This run is too large to show every case.{where}"}
+            )
+        cases = cases[:_FULL_PAGES]
+        results = {}
+        for each in cases:
+            listing, page = self._listing(each), self._page(each)
+            room_bytes -= _LISTING_COPIES * len(json.dumps(listing)) + len(json.dumps(page))
+            results[id(each)] = listing | page
+        budget_bytes = max(room_bytes, _LEAST_BUDGET_BYTES)
+        for each, attached in attach(self._folder, cases[:urgent], cases[urgent:], budget_bytes):
+            result = results.pop(id(each))
+            steps = {
+                f"{phase.name}.": step
+                for phase, step in zip(each.phases[::-1], result["steps"][::-1], strict=False)
+            }
+            for place, one in enumerate(attached.attachments):
+                entry = attachment_entry(f"{result['uuid']}-{place}", one)
+                steps.get("".join(one.name.partition(".")[:2]), result).setdefault("attachments", []).append(
+                    entry
+                )
                 yield entry["source"], one.content
-            result = {"uuid": key, **self._listing(each)}
-            if place < _FULL_PAGES or entries:
-                result |= self._page(each, attached, entries)
-            elif each.folder:
-                result["description"] = f"This run is too large to show every case. See `{each.folder}`."
-            yield f"{key}-result.json", json.dumps(result).encode()
+            if not attached.complete:
+                result["descriptionHtml"] += (
+                    "<p>Some files did not fit in this report; the run folder has them.</p>"
+                )
+            yield _result_file(result)
 
     def _urgency(self, each: Execution) -> tuple[int, int]:
         is_bad = each.status in ("failed", "broken")
@@ -87,6 +109,7 @@ class Cases:
         labels += [("thread", where), *(("tag", tag) for tag in tags)]
         start = self._start_ms(each)
         result: Json = {
+            "uuid": result_key(self._overview.info.run_id, each),
             "testCaseId": case_key(suite, each.place),
             "historyId": history_key(suite, each.place),
             "name": line(each.case) + " (quarantined)" * each.quarantined,
@@ -119,7 +142,7 @@ class Cases:
                 break
         return start
 
-    def _page(self, each: Execution, attached: Attached, entries: Sequence[Json]) -> Json:
+    def _page(self, each: Execution) -> Json:
         stands = self._standing[each.place] is each
         measured = sorted(each.by_series().items(), key=lambda entry: not entry[1][0].judged)
         shown = [(key, v, self._series.get((*each.place, *key)) if stands else None) for key, v in measured]
@@ -144,16 +167,13 @@ class Cases:
                 {id(one.finding): one.finding for *_, one in shown if one and one.finding}.values()
             ),
             checks=[(check, _medians(check)) for check in checks],
-            is_complete=attached.complete,
             most_letters=self._rows * 100,
         )
-        steps = _steps(each, entries, self._rows)
-        placed = {entry["source"] for step in steps for entry in step["attachments"]}
-        return {
-            "descriptionHtml": description.strip(),
-            "steps": steps,
-            "attachments": [entry for entry in entries if entry["source"] not in placed],
-        }
+        return {"descriptionHtml": description.strip(), "steps": _steps(each, self._rows)}
+
+
+def _result_file(result: Json) -> tuple[str, bytes]:
+    return f"{result['uuid']}-result.json", json.dumps(result).encode()
 
 
 def _medians(each: Execution) -> Mapping[tuple[str, str], tuple[float, str | None]]:
@@ -161,7 +181,7 @@ def _medians(each: Execution) -> Mapping[tuple[str, str], tuple[float, str | Non
     return {key: (median(values), values[0].unit) for key, values in judged[:_LEAST_ROWS]}
 
 
-def _steps(each: Execution, entries: Sequence[Json], most: int) -> list[Json]:
+def _steps(each: Execution, most: int) -> list[Json]:
     """The last ones, if there are too many: a case ends with the phase that broke it."""
     return [
         {
@@ -170,7 +190,6 @@ def _steps(each: Execution, entries: Sequence[Json], most: int) -> list[Json]:
             "status": "passed" if _went_well(each, phase) else "broken",
             "start": round(phase.started_at * 1000),
             "stop": round((phase.started_at + phase.wall_s) * 1000),
-            "attachments": [entry for entry in entries if entry["name"].startswith(f"{phase.name}.")],
         }
         for phase in each.phases[-most:]
     ]

@@ -21,7 +21,7 @@ _MOST_KINDS = 6
 _CHARTS = {
     "currentStatus": "This build",
     "statusDynamics": "Statuses by build",
-    "statusTransitions": "Changes of status",
+    "durations": "Durations of cases",
     "durationDynamics": "Duration by build",
 }
 

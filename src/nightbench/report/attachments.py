@@ -16,7 +16,6 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.tables import as_text
 from nightbench.telemetry.reading import read_samples
 
-BUDGET_BYTES = 10_000_000
 # What Allure adds to the page to describe one attachment.
 _OVERHEAD_BYTES = 600
 _LEAST_SHARE_BYTES, _MOST_SHARE_BYTES = 4_000, 400_000
@@ -49,7 +48,7 @@ def attach(
     folder: RunFolder,
     urgent: Sequence[Execution],
     others: Sequence[Execution],
-    budget_bytes: int = BUDGET_BYTES,
+    budget_bytes: int,
 ) -> Iterator[tuple[Execution, Attached]]:
     """Those of one kind get equal shares, and what one does not use goes to the next."""
     left = budget_bytes
@@ -124,7 +123,7 @@ def ends_of(folder: RunFolder, name: str, size: int, most_bytes: int) -> str:
     if size <= most_bytes:
         return _text(folder.read(name, 0, most_bytes))
     head, tail = folder.read(name, 0, most_bytes // 4), folder.read(name, size - most_bytes * 3 // 4, size)
-    gap = f"[… {size - len(head) - len(tail):,} bytes are left out here; the run folder has {printable(name)} …]"
+    gap = f"[… {size - len(head) - len(tail):,} bytes are left out here; the run folder has them …]"
     return f"{_text(head)}\n{gap}\n{_text(tail)}"
 
 

@@ -34,6 +34,8 @@ JUNIT_FILE = "junit.xml"
 TREND_FILE = "trend.png"
 SWEEPS_FILE = "sweeps.png"
 RESULTS_FOLDER = "allure-results"
+# In base64, and with Allure's own 4 MB, this makes a page of about 27 MB.
+_DATA_BYTES = 17_000_000
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,11 @@ def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Mappin
         results = Path(scratch, RESULTS_FOLDER)
         results.mkdir()
         made = {}
-        cases = Cases(run.folder, outcome, overview)
         attached = [Attachment(name, "image/png", chart.png) for name, chart in charts.items()]
-        for name, content in itertools.chain(cases.files(), run_files(outcome, overview, attached)):
+        general = list(run_files(outcome, overview, attached))
+        # The page holds the charts and the history twice.
+        room_bytes = _DATA_BYTES - 2 * sum(len(content) for _, content in general)
+        for name, content in itertools.chain(general, Cases(run.folder, outcome, overview).files(room_bytes)):
             made[f"{RESULTS_FOLDER}/{name}"] = results / name
             (results / name).write_bytes(content)
         missing = None

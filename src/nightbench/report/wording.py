@@ -26,8 +26,8 @@ def line(text: str, most: int = 300) -> str:
 
 
 def number(value: float, digits: int = 4) -> str:
-    if value and not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.{digits}g}" if abs(value) < 1 else f"{value:.{digits - 1}e}"
+    if not math.isfinite(value) or (value and not 1e-4 <= abs(value) < 1e9):
+        return f"{value:.{digits}g}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
     text = f"{value + 0.0:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
