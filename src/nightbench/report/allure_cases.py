@@ -25,7 +25,7 @@ _EXTENSIONS = {
 # Rows of metrics and steps, shared among the cases.
 _ALL_ROWS, _LEAST_ROWS, _MOST_ROWS = 6000, 3, 60
 # The least urgent cases beyond these are only listed, to bound Node's memory.
-_FULL_PAGES = 2500
+_FULL_PAGES = 2000
 # Allure repeats a case's name, labels and reason in its trees, search indexes and timeline.
 _LISTING_COPIES = 5
 _LEAST_BUDGET_BYTES = 3_000_000
@@ -61,12 +61,9 @@ class Cases:
         cases = sorted(self._standing.values(), key=self._urgency)
         urgent = sum(self._urgency(each)[0] < 2 for each in cases)
         cases += [each for attempts in self._earlier.values() for each in attempts]
-        for each in cases[_FULL_PAGES:]:
-            where = f" Its files are in `{each.folder}`." if each.folder else ""
-            yield _result_file(
-                self._listing(each) | {"description": f"This run is too large to show every case.{where}"}
-            )
-        cases = cases[:_FULL_PAGES]
+        pages = _FULL_PAGES if len(cases) <= 2 * _FULL_PAGES else _FULL_PAGES // 2
+        yield from (_result_file(self._mention(each)) for each in cases[pages:])
+        cases = cases[:pages]
         results = {}
         for each in cases:
             listing, page = self._listing(each), self._page(each)
@@ -130,6 +127,15 @@ class Cases:
                 # The categories' rules match this line.
                 "trace": f"Category: {name}; reason code: {line(each.reason_code or 'none')}",
             }
+        return result
+
+    def _mention(self, each: Execution) -> Json:
+        """The least that keeps a case in the tree, its category and the counts."""
+        result = self._listing(each) | {"parameters": [], "description": "Too many cases: see cases.csv."}
+        result["labels"] = [label for label in result["labels"] if label["name"] == "tag"]
+        del result["fullName"]
+        if details := result.get("statusDetails"):
+            details["message"] = line(details["message"], 80)
         return result
 
     def _start_ms(self, each: Execution) -> int:

@@ -13,7 +13,7 @@ from nightbench.report.wording import line
 
 _PATIENCE_S = 600
 # Left alone, Node lets garbage pile up to a quarter of the machine's memory.
-_NODE_OPTIONS = "--max-old-space-size=512"
+_LEAST_HEAP_MB, _CASES_PER_HEAP_MB = 512, 20
 _ANALYTICS = re.compile(
     rb'<script async src="https://www\.googletagmanager\.com/[^>]*></script>\s*<script>[^<]*</script>'
 )
@@ -30,7 +30,10 @@ def generate_page(
 ) -> Path:
     """`output` must not exist yet."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ALLURE_")}
-    environment["NODE_OPTIONS"] = f"{_NODE_OPTIONS} {os.environ.get('NODE_OPTIONS', '')}"
+    heap_mb = max(_LEAST_HEAP_MB, sum(counts.values()) // _CASES_PER_HEAP_MB)
+    environment["NODE_OPTIONS"] = f"--max-old-space-size={heap_mb} {os.environ.get('NODE_OPTIONS', '')}"
+    # It runs in `results`, where its settings name the history file.
+    command = [os.path.abspath(word) if "/" in word and os.path.exists(word) else word for word in command]
     try:
         done = subprocess.run(
             [*command, "generate", ".", "--config", CONFIG_FILE, "--output", str(output)],

@@ -1,6 +1,7 @@
 """Allure's files about the run as a whole: environment, executor, categories, metrics and history."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -18,6 +19,7 @@ from nightbench.run.executions import Outcome
 CONFIG_FILE = "allurerc.json"
 _HISTORY_FILE = "history.jsonl"
 _MOST_KINDS = 6
+_PAST_REASONS = 4000
 _CHARTS = {
     "currentStatus": "This build",
     "statusDynamics": "Statuses by build",
@@ -38,7 +40,13 @@ def run_files(
     documents = {
         "run-globals.json": {"attachments": entries, "errors": []},
         "run-perf.json": [
-            {"id": key, "key": key, "value": one.point.value, "start": start, "stop": start}
+            {
+                "id": key,
+                "key": key,
+                "value": one.point.value / 10.0 ** _power(one),
+                "start": start,
+                "stop": start,
+            }
             for key, one in listed.items()
             if one.point
         ],
@@ -64,6 +72,12 @@ def _title(one: Series) -> str:
     return line(f"{one.execution.case} {one.name} on {site(one.execution.target, one.execution.host)}", 150)
 
 
+def _power(one: Series) -> int:
+    """The Metrics page writes three decimals in a narrow column, so 2.9e12 is given as 2.9, in `e12 B/s`."""
+    size = max((abs(point.value) for point in one.points), default=0)
+    return 0 if size < 1e-300 or 0.1 <= size < 1e5 else math.floor(math.log10(size) / 3) * 3
+
+
 def _listed(series: Sequence[Series]) -> dict[str, Series]:
     """Allure sorts its Metrics page by key. These keys put `size=512` before `size=1024`."""
     measured = [one for one in series[:LISTED_SERIES] if one.point]
@@ -75,7 +89,7 @@ def _config(overview: Overview, listed: Mapping[str, Series], rules: Sequence[Js
     metrics = {
         key: {
             "title": _title(one),
-            "unit": line(one.unit or "", 24),
+            "unit": (f"e{_power(one)} " * bool(_power(one)) + line(one.unit or "", 24)).strip(),
             "better": one.better or "neutral",
             "group": digest(one.execution.benchmark),
         }
@@ -101,7 +115,7 @@ def _config(overview: Overview, listed: Mapping[str, Series], rules: Sequence[Js
 
 
 def _history(overview: Overview, listed: Mapping[str, Series]) -> list[Json]:
-    suite = overview.info.suite
+    suite, is_small = overview.info.suite, len(overview.history.cases) <= _PAST_REASONS
     builds: dict[str, Json] = {
         build.run_id: {
             "uuid": digest(build.run_id),
@@ -120,17 +134,16 @@ def _history(overview: Overview, listed: Mapping[str, Series]) -> list[Json]:
         took = round((past.duration_s or 0) * 1000)
         build["testResults"][history_key(suite, place)] = {
             "id": case_key(past.run_id, place)[:12],
-            "name": line(past.case),
             "status": past.status,
             "start": start,
             "stop": start + took,
             "duration": took,
-            **({"error": {"message": line(past.reason)}} if past.reason else {}),
+            **({"error": {"message": line(past.reason)}} if past.reason and is_small else {}),
         }
     for key, one in listed.items():
         for point in one.points:
             if point.run_id in builds:
-                builds[point.run_id]["metrics"][key] = point.value
+                builds[point.run_id]["metrics"][key] = point.value / 10.0 ** _power(one)
     return list(builds.values())
 
 

@@ -1,6 +1,7 @@
 """Makes a run's report. Making it again replaces it, and changes nothing else."""
 
 import itertools
+import shlex
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -56,55 +57,53 @@ def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> R
         charts[SWEEPS_FILE] = draw_sweeps(info.suite, sweeps)
     else:
         folder.remove(SWEEPS_FILE)
-    summary = render("summary.md", overview=overview, charts=charts)
-    folder.write_all(
-        {SUMMARY_FILE: summary, JUNIT_FILE: junit_xml(info, outcome)}
-        | {name: c.png for name, c in charts.items()}
+    folder.write_all({name: chart.png for name, chart in charts.items()})
+    folder.write(SUMMARY_FILE, render("summary.md", overview=overview, charts=charts))
+    folder.write(JUNIT_FILE, junit_xml(info, outcome))
+    problems = [history.fault] if history.fault else []
+    try:
+        _build_allure(run, outcome, overview, charts)
+    except (NightbenchError, OSError) as error:
+        # An earlier page would pass for this one.
+        folder.remove(PAGE_FILE)
+        problems.append(
+            f"There is no Allure report, only the charts and the summary: {str(error).rstrip('.')}. "
+            f"To try again, run `nightbench report {shlex.quote(folder.url)}`."
+        )
+        return Report(folder.address(SUMMARY_FILE), tuple(problems))
+    return Report(folder.address(PAGE_FILE), tuple(problems))
+
+
+def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Mapping[str, Chart]) -> None:
+    attached = [Attachment(name, "image/png", chart.png) for name, chart in charts.items()]
+    general = list(run_files(outcome, overview, attached))
+    # The page holds the charts and the history twice.
+    room_bytes = _DATA_BYTES - 2 * sum(len(content) for _, content in general)
+    lead = render(
+        "lead.html",
+        overview=overview,
+        charts=charts,
+        standing={each.place: each for each in outcome.standing()},
+        page_of=partial(page_of, run.info.run_id),
     )
-    missing = _build_allure(run, outcome, overview, charts)
-    problems = tuple(filter(None, [history.fault, missing]))
-    return Report(folder.address(SUMMARY_FILE if missing else PAGE_FILE), problems)
-
-
-def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Mapping[str, Chart]) -> str | None:
-    """Returns why there is no page, if there is none."""
     with tempfile.TemporaryDirectory(prefix="nightbench-report-") as scratch:
-        results = Path(scratch, RESULTS_FOLDER)
+        results, made = Path(scratch, RESULTS_FOLDER), {}
         results.mkdir()
-        made = {}
-        attached = [Attachment(name, "image/png", chart.png) for name, chart in charts.items()]
-        general = list(run_files(outcome, overview, attached))
-        # The page holds the charts and the history twice.
-        room_bytes = _DATA_BYTES - 2 * sum(len(content) for _, content in general)
         for name, content in itertools.chain(general, Cases(run.folder, outcome, overview).files(room_bytes)):
             made[f"{RESULTS_FOLDER}/{name}"] = results / name
             (results / name).write_bytes(content)
-        missing = None
         try:
-            lead = render(
-                "lead.html",
-                overview=overview,
-                charts=charts,
-                standing={each.place: each for each in outcome.standing()},
-                page_of=partial(page_of, run.info.run_id),
-            )
             made[PAGE_FILE] = generate_page(_allure(), results, Path(scratch, "page"), outcome.counts(), lead)
-        except NightbenchError as error:
-            missing = (
-                f"There is no Allure report, only the charts and the summary. {str(error).rstrip('.')}. "
-                f"To try again, run `nightbench report {run.folder.url}`."
-            )
-            # An earlier page would pass for this one.
-            run.folder.remove(PAGE_FILE)
-        run.folder.remove(RESULTS_FOLDER)
-        run.folder.take(made)
-    return missing
+        finally:
+            # Also with no page, since an Allure elsewhere can make one from these.
+            run.folder.remove(RESULTS_FOLDER)
+            run.folder.take(made)
 
 
 def _allure() -> list[str]:
     if command := tools.allure_command():
         return command
     raise NightbenchError(
-        "Node.js or Allure 3 is missing: install Node.js 20.19 or later, then "
-        f"`npm install --global allure@{tools.ALLURE_VERSION}`, or add `--install` below to fetch both"
+        "Node.js or Allure 3 is missing. Let `nightbench report --install` fetch both, or install "
+        f"Node.js 20.19 or later and run `npm install --global allure@{tools.ALLURE_VERSION}`"
     )

@@ -6,14 +6,13 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from PIL import Image
 
 from nightbench.report.palette import GREY, INK
 from nightbench.report.wording import line, number
@@ -25,7 +24,7 @@ _PANEL_IN, _TALL_PANEL_IN, _HEAD_IN, _FOOT_IN = 2.45, 3.0, 0.72, 0.3
 _LEFT_IN, _RIGHT_IN, _ABOVE_IN, _BELOW_IN = 0.8, 0.36, 0.7, 0.48
 # Axis limits are found by subtracting and padding, which overflows near the largest float.
 _LARGEST = 1e300
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "text.parse_math": False,
     "font.size": 9,
     "text.color": INK,
@@ -114,9 +113,8 @@ class Sheet:
         )
 
     def finished(self) -> Chart:
-        pixels, size = self._canvas.print_to_buffer()  # type: ignore[no-untyped-call]
         saved = io.BytesIO()
-        Image.frombuffer("RGBA", size, pixels).convert("RGB").save(saved, "png", compress_level=4)
+        self._figure.savefig(saved, format="png", pil_kwargs={"compress_level": 4})
         size_in = (self._width_in, self._height_in)
         return Chart(saved.getvalue(), self._key, self._footer, size_in, self._panel_size_in, self._panels)
 
@@ -148,7 +146,9 @@ def value_axis(axes: Axes, values: Sequence[float], unit: str | None, better: st
     bottom, top = max(middle - half, -half / 20) if low >= 0 else middle - half, middle + half
     axes.set_ylim(bottom, top)
     ticks = [
-        float(t) for t in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(bottom, top) if bottom <= t <= top
+        float(t)
+        for t in MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(bottom, top)
+        if bottom <= t <= top
     ]
     axes.set_yticks(ticks, [_tick(tick) for tick in ticks])
     # The label is turned on its side, so these arrows point up and down.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nightbench.report.wording import metric_name
 from nightbench.run.executions import Execution, median
-from nightbench.run.findings import Finding
+from nightbench.run.findings import Change, Finding
 from nightbench.store.trends import Latest, Point
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 
@@ -34,6 +34,8 @@ class Series:
     usual: float | None = None
     min_change: float = DEFAULT_MIN_CHANGE
     finding: Finding | None = None
+    change: Change | None = None
+    """Its part in the finding."""
     points: Sequence[Point] = ()
     """Oldest first, with this run's. Read only for the series that are shown."""
 
@@ -110,7 +112,9 @@ def ranked(series: Iterable[Series], findings: Sequence[Finding]) -> list[Series
     claims = []
     for one in series:
         if found := changed.get((*one.execution.place, one.metric, one.labels)):
-            claims.append(_Claim(_Tier.FINDING, found, found[0], replace(one, finding=findings[found[0]])))
+            finding = findings[found[0]]
+            noticed = replace(one, finding=finding, change=finding.changes[found[1]])
+            claims.append(_Claim(_Tier.FINDING, found, found[0], noticed))
         else:
             claims.append(_claim(one))
     claims.sort(key=lambda claim: claim[:2])

@@ -65,8 +65,9 @@ def _remark(one: Series) -> tuple[str, str]:
         is_bad = each.status in ("failed", "broken")
         return f"no point in this run ({each.status}{why})", VERMILION if is_bad else BLUE
     parts, colour = [quantity(one.point.value, one.unit)], BLUE
-    if one.move is not None:
-        parts.append(percent(one.move))
+    # After a week of a regression, the recent runs have regressed too.
+    if (move := one.change.size if one.change else one.move) is not None:
+        parts.append(percent(move))
     if one.finding:
         parts.append(one.finding.kind.replace("_", " "))
         colour = GREEN if one.finding.kind in _GOOD_NEWS else VERMILION

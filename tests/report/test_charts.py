@@ -1,0 +1,65 @@
+import io
+
+import matplotlib
+import pytest
+from PIL import Image
+
+from nightbench.report.history import read_history
+from nightbench.report.series import series_of_run
+from nightbench.report.sweeps import draw_sweeps, find_sweeps
+from nightbench.report.trend import draw_trend
+from nightbench.report.wording import number
+from tests.report.runs import info_of, measured
+
+
+def trend_of(*executions):
+    return draw_trend("nightly", read_history(None, info_of(0), executions, []))
+
+
+@pytest.mark.slow
+def test_the_trend_says_how_many_series_it_does_not_draw():
+    chart = trend_of(*(measured("gemm", n, n + 2, params={"n": str(n)}) for n in range(200)))
+
+    assert "185 of 200 series are not drawn" in chart.footer
+    assert chart.panels[0].description == "gemm[n=0]; tflops on rig; 1 TFLOP/s  ·  ↑ higher is better"
+    assert Image.open(io.BytesIO(chart.png)).height < 2000
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_name_and_any_number_can_be_drawn_whatever_the_users_settings():
+    tex = r"$\frac{$ 漢字"
+    cases = [
+        measured("a", *numbers, metric=tex, unit=tex, params={"n": name, "m": tex * 30 + str(numbers)})
+        for name, numbers in ((tex, [0]), ("\0\ud800", [-1.7e308, 1, 1.7e308]), ("", [5e-324]))
+    ]
+    with matplotlib.rc_context({"text.usetex": True}):
+        assert len(trend_of(*cases).panels) == 3
+        assert len(draw_sweeps(tex, find_sweeps(series_of_run("run", cases))).panels) == 1
+
+
+def test_a_sweep_runs_along_its_numeric_parameter_and_names_the_best_point():
+    seconds = {("512Mi", "a"): 3, ("2Gi", "a"): 2, ("512Mi", "b"): 4, ("2Gi", "b"): 1, ("2Gi", "c"): 9}
+    cases = [
+        measured("copy", s, unit="s", better="lower", params={"mode": mode, "size": size, "fixed": "1"})
+        for (size, mode), s in seconds.items()
+    ]
+
+    [sweep] = find_sweeps(series_of_run("run", [*cases, measured("single", 1, params={"n": "1"})]))
+
+    assert sweep.axis == "size"
+    assert draw_sweeps("nightly", [sweep]).panels[0].description.endswith("best: 1 s at mode=b, size=2Gi")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (-0.0, "0"),
+        (612.53, "612.5"),
+        (100, "100"),
+        (1234567.8, "1,234,568"),
+        (0.028, "0.028"),
+        (2.9e12, "2.9e+12"),
+    ],
+)
+def test_numbers_keep_four_digits(value, text):
+    assert number(value) == text
