@@ -25,6 +25,16 @@ def test_the_trend_says_how_many_series_it_does_not_draw():
     assert Image.open(io.BytesIO(chart.png)).height < 2000
 
 
+def test_a_check_that_stands_at_zero_takes_no_panel():
+    checks = [measured("check", 0, params={"n": name}) for name in "12"]
+
+    chart = trend_of(*checks, measured("gemm", 1))
+
+    assert [panel.execution.case for panel in chart.panels] == ["gemm"]
+    assert "2 of 3 series are not drawn. They are checks that stand at 0." in chart.footer
+    assert find_sweeps(series_of_run("run", checks)) == []
+
+
 @pytest.mark.filterwarnings("error")
 def test_any_name_and_any_number_can_be_drawn_whatever_the_users_settings():
     tex = r"$\frac{$ 漢字"

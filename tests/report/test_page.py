@@ -92,6 +92,7 @@ def test_allure_holds_the_standing_cases_and_the_builds_before_this_one(built):
     statistic = json.loads(data["widgets/statistic.json"])
     assert [statistic[name] for name in ("total", "passed", "failed", "broken", "skipped")] == [7, 3, 1, 2, 1]
     assert [past["status"] for past in standing["gemm"]["history"]] == ["passed", "passed"]
+    assert "<td>-9.5%" in standing["gemm"]["descriptionHtml"]
     assert (standing["gemm"]["retriesCount"], standing["copy"]["retriesCount"]) == (0, 1)
     categories = {
         name: category["name"] for name, test in standing.items() for category in test["categories"]

@@ -131,7 +131,8 @@ class Cases:
 
     def _mention(self, each: Execution) -> Json:
         """The least that keeps a case in the tree, its category and the counts."""
-        result = self._listing(each) | {"parameters": [], "description": "Too many cases: see cases.csv."}
+        result = self._listing(each)
+        result.update(parameters=[], description="This run is too large to show every case; see cases.csv.")
         result["labels"] = [label for label in result["labels"] if label["name"] == "tag"]
         del result["fullName"]
         if details := result.get("statusDetails"):

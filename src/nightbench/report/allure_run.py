@@ -75,7 +75,7 @@ def _title(one: Series) -> str:
 def _power(one: Series) -> int:
     """The Metrics page writes three decimals in a narrow column, so 2.9e12 is given as 2.9, in `e12 B/s`."""
     size = max((abs(point.value) for point in one.points), default=0)
-    return 0 if size < 1e-300 or 0.1 <= size < 1e5 else math.floor(math.log10(size) / 3) * 3
+    return 0 if size < 1e-300 or 0.01 <= size < 1e5 else math.floor(math.log10(size) / 3) * 3
 
 
 def _listed(series: Sequence[Series]) -> dict[str, Series]:

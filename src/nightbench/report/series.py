@@ -44,6 +44,12 @@ class Series:
         return metric_name(self.metric, self.labels)
 
     @property
+    def is_blank(self) -> bool:
+        """A check that is 0, as it was: a count of wrong results, say. Its chart would say nothing."""
+        is_zero = self.point is None or self.point.low == self.point.high == 0
+        return is_zero and not (self.usual or self.finding) and self.execution.status != "failed"
+
+    @property
     def move(self) -> float | None:
         """From the usual value: -0.05 is 5% lower."""
         if self.point is None or not self.usual:
@@ -90,7 +96,7 @@ def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[L
 
 
 class _Tier(IntEnum):
-    FINDING, FAILED, BROKEN, MOVED, QUIET = range(5)
+    FINDING, FAILED, BROKEN, MOVED, QUIET, BLANK = range(6)
 
 
 class _Claim(NamedTuple):
@@ -125,14 +131,17 @@ def ranked(series: Iterable[Series], findings: Sequence[Finding]) -> list[Series
         before = taken[tier, cause]
         taken[tier, cause] += 1
         # More series with no point say less than a quiet one does.
-        can_wait = tier == _Tier.QUIET or (tier == _Tier.BROKEN and before >= _PER_CAUSE)
-        turns.append((can_wait, before if can_wait else before // _PER_CAUSE, place))
+        can_wait = tier >= _Tier.QUIET or (tier == _Tier.BROKEN and before >= _PER_CAUSE)
+        turns.append((tier == _Tier.BLANK, can_wait, before if can_wait else before // _PER_CAUSE, place))
     places = [place for *_, place in sorted(turns)]
     return [claims[place].series for place in sorted(places[:DRAWN_SERIES]) + sorted(places[DRAWN_SERIES:])]
 
 
 def _claim(one: Series) -> _Claim:
-    each, size = one.execution, abs(one.move or 0)
+    each = one.execution
+    if one.is_blank:
+        return _Claim(_Tier.BLANK, (), each.benchmark, one)
+    size = math.inf if one.usual == 0 and one.point and one.point.value else abs(one.move or 0)
     if each.status == "failed" and not each.quarantined:
         # A limit's reason names its metric.
         return _Claim(_Tier.FAILED, (one.metric not in (each.reason or ""), -size), each.benchmark, one)

@@ -57,7 +57,8 @@ def find_sweeps(series: Sequence[Series]) -> list[Sweep]:
         names = dict.fromkeys(name for setting, _ in points for name in setting)
         values = {name: {setting.get(name, "") for setting, _ in points} for name in names}
         varied = [name for name in names if len(values[name]) > 1]
-        if axes := [name for name in varied if name != _SITE]:
+        axes = [name for name in varied if name != _SITE]
+        if axes and any(point.value for _, point in points):
             axis = max(axes, key=lambda n: (all(_amount(v) is not None for v in values[n]), len(values[n])))
             sign = {"higher": -1, "lower": 1}.get(key[3] or "", 0)
             points = [({name: setting.get(name, "") for name in varied}, point) for setting, point in points]

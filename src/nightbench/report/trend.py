@@ -18,6 +18,7 @@ _GOOD_NEWS = ("improvement", "recovery")
 
 def draw_trend(suite: str, history: History) -> Chart:
     shown = [one for one in history.series[:DRAWN_SERIES] if one.points]
+    shown = [one for one in shown if not one.is_blank] or shown
     seen = {point.run_id for one in shown for point in one.points}
     first = next((place for place, build in enumerate(history.builds) if build.run_id in seen), -1)
     builds = history.builds[first:]
@@ -54,7 +55,8 @@ def _footer(history: History, shown: int) -> str:
         parts.append("This is the suite's first run; each later one adds a point.")
     if left_out := len(history.series) - shown:
         parts.append(f"{left_out:,} of {len(history.series):,} series are not drawn.")
-        parts.append("Findings, failures and the biggest moves come first.")
+        only_zeros = all(one.is_blank for one in history.series[shown:])
+        parts.append("They are checks that stand at 0." if only_zeros else "The most important come first.")
     return " ".join(filter(None, parts))
 
 
