@@ -40,7 +40,7 @@ def test_any_name_and_any_number_can_be_drawn_whatever_the_users_settings():
     tex = r"$\frac{$ 漢字"
     cases = [
         measured("a", *numbers, metric=tex, unit=tex, params={"n": name, "m": tex * 30 + str(numbers)})
-        for name, numbers in ((tex, [0]), ("\0\ud800", [-1.7e308, 1, 1.7e308]), ("", [5e-324]))
+        for name, numbers in ((tex, [-1, 0, 0]), ("\0\ud800", [-1.7e308, 1, 1.7e308]), ("", [5e-324]))
     ]
     with matplotlib.rc_context({"text.usetex": True}):
         assert len(trend_of(*cases).panels) == 3
