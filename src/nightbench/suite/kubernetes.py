@@ -1,14 +1,127 @@
 """The keys of a Kubernetes target, and of a benchmark that runs on one."""
 
-from typing import Literal
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from nightbench.suite.section import Section
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
+
+from nightbench.suite import pod_template
+from nightbench.suite.pod_template import Manifest
+from nightbench.suite.section import Section, at_key
 from nightbench.suite.targets import Target
+from nightbench.suite.values import Bytes, PositiveSeconds, Text
+
+if TYPE_CHECKING:
+    from nightbench.suite.benchmark import Benchmark
+
+COLD_READY = "cold_scheduled_to_ready"
+# With `measure: ready` the pod runs as its template says, and nothing is run inside it.
+_NEED_A_COMMAND = (
+    *("command", "pytest", "files", "setup", "before_each", "teardown", "service", "results", "logs"),
+    *("artifacts", "requires", "window", "work", "skip_exit_code", "wait_for_idle"),
+)
+
+
+def _namespace(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name):
+        raise ValueError(f'"{name}" cannot name a namespace; use up to 63 small letters, digits and -')
+    return name
+
+
+def _mount_path(path: str) -> str:
+    if not re.fullmatch(r"(/[\w-][\w.-]*)+", path):
+        raise ValueError(f'"{path}" cannot be mounted in a pod; write a plain path such as /nightbench')
+    return path
 
 
 class PodKeys(Section):
     """What `Benchmark` has for Kubernetes."""
 
+    image: Text | None = None
+    """On Kubernetes, the image that the command runs in. It may hold `${name}`."""
+    pod: Text | None = None
+    """On Kubernetes, a file with a Pod's manifest, relative to the suite file."""
+    set: dict[str, Text] = Field(default_factory=dict)
+    """Fields of the pod, as JSON pointers, and their text, in which `${name}` takes a value."""
+    measure: Literal["command", "ready"] = "command"
+    """`ready` times the pod from its creation until it is Ready, and runs no command."""
+
+    _template: str = PrivateAttr("")
+
+    @model_validator(mode="after")
+    def _read_template(self, info: ValidationInfo) -> Self:
+        try:
+            if self.pod and info.context:
+                self._template = info.context["read"](self.pod)
+                self.template()
+        except ValueError as error:
+            raise at_key("pod", str(error)) from None
+        try:
+            for pointer in self.set:
+                pod_template.pointer_parts(pointer)
+        except ValueError as error:
+            raise at_key("set", str(error)) from None
+        return self
+
+    def template(self) -> Manifest:
+        if self.pod:
+            return pod_template.parse_template(self._template, self.pod)
+        return {"spec": {"containers": [{"name": "benchmark"}]}}
+
 
 class KubernetesTarget(Target):
+    follows_matrix: ClassVar[frozenset[str]] = frozenset({"image", "gpus"})
+
     backend: Literal["kubernetes"]
+    namespace: Annotated[str, AfterValidator(_namespace)]
+    connection: Text | None = None
+    """An Airflow connection of the type kubernetes. Default: the usual kubeconfig."""
+    image: Text | None = None
+    """For benchmarks that name no image of their own."""
+    gpus: int | None = Field(None, ge=0)
+    """GPUs for each pod whose benchmark and template ask for none."""
+    gpu_resource: Text = "nvidia.com/gpu"
+    """The resource that `gpus` asks for."""
+    start_timeout: PositiveSeconds = 1800
+    """How long a scheduled pod may take to start the container for a command, image pull included."""
+    max_result_size: Annotated[Bytes, Field(ge=100_000)] = 20_000_000
+    """The most that one pod's files may take, compressed, while they wait in the cluster."""
+    workdir: Annotated[str, AfterValidator(_mount_path)] = "/nightbench"
+    """Where an emptyDir for the agent's files is mounted."""
+
+    def objection(self, benchmark: "Benchmark", values: Mapping[str, str]) -> str | None:
+        if benchmark.measure == "ready":
+            _check_timed(benchmark)
+        else:
+            super().objection(benchmark, values)
+        return pod_template.request_over_limit(self._pod(benchmark, values))
+
+    def placement(self, benchmark: "Benchmark", values: Mapping[str, str]) -> dict[str, Any]:
+        return {"measure": benchmark.measure, "pod": self._pod(benchmark, values)}
+
+    def _pod(self, benchmark: "Benchmark", values: Mapping[str, str]) -> Manifest:
+        pod = benchmark.template()
+        for pointer, text in benchmark.set.items():
+            pod_template.put(pod, pointer, pod_template.interpolated(text, values))
+        pod_template.check_shape(pod, "the pod that set makes")
+        main = pod_template.main_container(pod)
+        if image := benchmark.image or (None if main.get("image") else self.image):
+            main["image"] = pod_template.interpolated(image, values)
+        if not main.get("image"):
+            raise ValueError('"image" is missing; add it, or a pod template that has one')
+        own = main.get("resources", {})
+        asks_itself = any(self.gpu_resource in own.get(key, ()) for key in ("requests", "limits"))
+        gpus = benchmark.gpus if benchmark.gpus is not None or asks_itself else self.gpus
+        for key in ("requests", "limits") if gpus or (gpus == 0 and asks_itself) else ():
+            main.setdefault("resources", {}).setdefault(key, {})[self.gpu_resource] = str(gpus)
+        return pod
+
+
+def _check_timed(benchmark: "Benchmark") -> None:
+    for key in _NEED_A_COMMAND:
+        if getattr(benchmark, key):
+            raise ValueError(f'measure: ready runs the pod as its template says; remove "{key}"')
+    for name, secret in benchmark.secrets.items():
+        if secret.file:
+            raise ValueError(f'with measure: ready the secret "{name}" cannot be a file; use variable or env')

@@ -1,0 +1,1 @@
+"""What the agent does only inside a Kubernetes pod."""

@@ -1,0 +1,298 @@
+"""Runs cases to completion: a pod for each, or for each group that shares a server."""
+
+import asyncio
+import io
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from nightbench.agent.plan import Json, Step
+from nightbench.agent.state import Unmeasured, read_json
+from nightbench.backends.kubernetes import diagnosis, manifests
+from nightbench.backends.kubernetes.ledger import Claim, Page
+from nightbench.backends.kubernetes.occupants import AgentOccupant, Occupant, Sight
+from nightbench.backends.kubernetes.pod_exec import PodExec
+from nightbench.backends.kubernetes.pods import OverQuota, Pods, Status, details, put_json, put_text
+from nightbench.backends.kubernetes.shell_occupant import ShellOccupant, check_fit
+from nightbench.backends.protocol import Cargo, Work
+from nightbench.backends.remote import RemoteAgent
+from nightbench.errors import TargetError
+from nightbench.suite.pod_template import main_container
+from nightbench.suite.values import describe_seconds
+
+_LONGEST_LOOK_S = 10.0
+_OCCUPY = ': >"$1/occupied" || exit; command -v bash >/dev/null && echo bash; exit 0'
+# What a case says when it was ended from outside, and what it says when one of its processes was killed.
+_CUT_SHORT = ("cancelled", "agent_died", "terminated")
+_KILLED = (
+    "agent_died",
+    "signal",
+    "exit_code",
+    "service_died",
+    "setup_failed",
+    "before_each_failed",
+    "build_failed",
+)
+
+
+class CommandPod:
+    """This caller's dealings with the pod that the ledger claims. Other callers may be doing the same."""
+
+    def __init__(self, pods: Pods, zipapp: bytes, page: Page) -> None:
+        assert page.state.claim is not None
+        self.name, self._pods, self._zipapp, self._page = page.state.claim.name, pods, zipapp, page
+        self._steps = manifests.sharing_a_pod(pods.plan.steps[page.state.done :])
+        metadata = pods.ledger.metadata(self.name)
+        self._manifest = manifests.command_pod(self._steps, pods.plan, pods.target, metadata)
+        self._container = main_container(self._manifest)["name"]
+        self._exec = PodExec(pods.api, self.name, self._container)
+        self._occupant: Occupant | None = None
+        self._sight: Sight | None = None
+        self._tails: dict[int, dict[str, str]] = {}
+        self._silent_since: float | None = None
+
+    @property
+    def _claim(self) -> Claim:
+        assert self._page.state.claim is not None
+        return self._page.state.claim
+
+    async def tend(self, page: Page, stop: Unmeasured | None, wait_s: float) -> Status:
+        self._page = page
+        pod = await self._pods.get(self.name)
+        try:
+            if stop:
+                raise stop
+            if pod is None:
+                return await self._create()
+            if why := self._trouble(pod):
+                raise why
+            if self._claim.occupant is None and not diagnosis.is_running(pod, self._container):
+                return await self._await_start(pod)
+            return await self._follow(pod, wait_s)
+        except Unmeasured as why:
+            return await self._end(why)
+
+    def _trouble(self, pod: Json, events: Sequence[Json] = ()) -> Unmeasured | None:
+        found = diagnosis.trouble(pod, events) or diagnosis.restarted(pod, self._container)
+        if found and "executable file not found" in found.reason:
+            return Unmeasured("pod_failed", f"{found.reason}. To run a command, the image needs sh")
+        return found
+
+    async def _note(self, **changes: object) -> None:
+        claim = replace(self._claim, **changes)  # type: ignore[arg-type]
+        self._page = await self._pods.ledger.write(self._page, claim=claim)
+
+    async def _create(self) -> Status:
+        if self._claim.uid:
+            raise diagnosis.vanished(await self._pods.events(self.name))
+        try:
+            pod = await self._pods.create(self._manifest)
+        except OverQuota as full:
+            return self._queued(str(full))
+        if pod:
+            await self._note(uid=pod["metadata"]["uid"])
+        return Status("starting", pause_s=0.2)
+
+    def _queued(self, said: str) -> Status:
+        if time.time() - self._claim.since > self._pods.plan.queue_timeout_s:
+            raise diagnosis.never_scheduled(said, self._pods.plan.queue_timeout_s)
+        return Status(said, pause_s=self._pause_s())
+
+    def _pause_s(self) -> float:
+        return min(2.0, 0.1 + (time.time() - self._claim.since) / 20)
+
+    async def _await_start(self, pod: Json) -> Status:
+        if not diagnosis.is_scheduled(pod):
+            return self._queued(diagnosis.waiting_for(pod))
+        if self._claim.scheduled_at is None:
+            await self._note(scheduled_at=time.time(), uid=pod["metadata"]["uid"])
+        waited_s, limit_s = time.time() - (self._claim.scheduled_at or 0), self._pods.target.start_timeout
+        said = diagnosis.waiting_for(pod, await self._pods.events(self.name) if waited_s > 2 else ())
+        if waited_s > limit_s:
+            reason = f"the container did not start within {describe_seconds(limit_s)}: {said}"
+            raise Unmeasured("start_timeout", f"{reason}; correct the pod, or raise start_timeout")
+        return Status(said, pause_s=self._pause_s())
+
+    async def _follow(self, pod: Json, wait_s: float) -> Status:
+        try:
+            if self._claim.occupant is None:
+                await self._note(occupant=await self._choose_occupant(), uid=pod["metadata"]["uid"])
+            sight = self._sight = await self._opened().look(min(wait_s, _LONGEST_LOOK_S))
+            self._tails.setdefault(sight.done, {}).update(sight.tails)
+            if sight.finished or sight.terminating or sight.why:
+                return await self._end(sight.why)
+        except TargetError as error:
+            return self._bear(error)
+        self._silent_since = None
+        readings = {pod["spec"]["nodeName"]: sight.reading} if sight.reading else None
+        return Status(sight.waiting, sight.running, sight.done, readings)
+
+    def _bear(self, error: TargetError) -> Status:
+        """A pod that does not answer costs its own cases, and never the round."""
+        if error.code in ("forbidden", "login_refused", "connection", "cancelled", "cluster_error"):
+            raise error
+        self._silent_since = self._silent_since or time.monotonic()
+        if error.permanent or time.monotonic() - self._silent_since > self._pods.target.lost_after:
+            raise Unmeasured(error.code, str(error))
+        return Status(str(error), pause_s=0.5)
+
+    async def _choose_occupant(self) -> str:
+        output, target = io.BytesIO(), self._pods.target
+        ended = await self._exec.sh(_OCCUPY, [target.workdir], b"", output)
+        if ended.code:
+            raise TargetError(
+                f"{self._exec.name} cannot write to {target.workdir}: {ended.stderr}", "workdir"
+            )
+        if b"bash" in output.getvalue():
+            try:
+                await self._agent().ask("clock")
+                return "agent"
+            except TargetError as error:
+                if error.code != "no_python" or target.python:
+                    raise
+        check_fit(self._steps[0], self._pods.plan)
+        return "shell"
+
+    def _agent(self) -> RemoteAgent:
+        return RemoteAgent(self._exec, self._pods.target, self._zipapp)
+
+    def _opened(self) -> Occupant:
+        plan = self._pods.plan._replace(steps=self._steps, lock=None)
+        wanted = {
+            *plan.secrets.values(),
+            *(source for step in self._steps for source in step.secrets.values()),
+        }
+
+        async def load_cargo() -> Cargo:
+            cargo, deadline = await self._pods.cargo(), self._page.state.deadline
+            secrets = {source: value for source, value in cargo.secrets.items() if source in wanted}
+            return Cargo(cargo.bundle, secrets, deadline and deadline - time.time())
+
+        if self._occupant is None and self._claim.occupant == "agent":
+            self._occupant = AgentOccupant(self._agent(), Work(plan, load_cargo))
+        elif self._occupant is None:
+            self._occupant = ShellOccupant(self._exec, self._pods.target.workdir, Work(plan, load_cargo))
+        return self._occupant
+
+    async def _end(self, why: Unmeasured | None) -> Status:
+        pod, events = await self._pods.get(self.name), await self._pods.events(self.name)
+        if pod is None:
+            why = why or diagnosis.vanished(events)
+        elif self._is_coming_back(pod):
+            return Status("fetching the files of a container that ended", pause_s=0.3)
+        elif why is None:
+            why = self._trouble(pod, events)
+        if why is None and self._sight and not self._sight.finished:
+            why = diagnosis.vanished(events)
+        with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
+            parcel = Path(temporary)
+            offset_s, count = await self._gather(pod, parcel, why)
+            reports = _reports(parcel, self._steps, why, count)
+            await self._describe(parcel, reports, pod, events)
+            if offset_s is not None:
+                put_json(parcel / "clocks" / f"{self.name}.json", {"offset_s": offset_s})
+            await self._pods.commit(self._page, parcel, done=self._page.state.done + len(reports))
+        return Status()
+
+    def _is_coming_back(self, pod: Json) -> bool:
+        """The kubelet restarts a container at once the first time, and its files can then be reached again."""
+        status = diagnosis.status_of(pod, self._container)
+        down = not diagnosis.is_running(pod, self._container) and status.get("restartCount") == 0
+        if not (self._claim.occupant and down) or diagnosis.is_leaving(pod):
+            return False
+        self._silent_since = self._silent_since or time.monotonic()
+        return time.monotonic() - self._silent_since < 30
+
+    async def _gather(
+        self, pod: Json | None, parcel: Path, why: Unmeasured | None
+    ) -> tuple[float | None, int]:
+        """The pod's clock offset, and how many steps `why` breaks beyond those that the pod reported."""
+        if self._claim.occupant is None:
+            return None, len(self._steps)
+        if pod and diagnosis.is_running(pod, self._container):
+            restarted = bool(diagnosis.status_of(pod, self._container)["restartCount"])
+            for _ in range(3):
+                try:
+                    return await self._opened().gather(parcel, restarted), 0
+                except TargetError:
+                    if why is None:  # a sound pod keeps its results until they can be had
+                        raise
+                    await asyncio.sleep(0.5)
+        # Its files are lost. Any step that may have run is broken, and never run again.
+        return None, self._sight.done + 1 if self._sight else len(self._steps)
+
+    async def _describe(
+        self, parcel: Path, reports: dict[int, Json], pod: Json | None, events: list[Json]
+    ) -> None:
+        node, hidden = pod and pod["spec"].get("nodeName"), await self._pods.hidden()
+        logs = await self._pods.logs(pod, but=self._container) if pod else {}
+        await asyncio.to_thread(_name_runners, parcel, self.name, node)
+        for index, (number, report) in enumerate(reports.items()):
+            folder, last = parcel / "cases" / str(number), index == len(reports) - 1
+            if pod and self._sight and self._sight.oom_kills and report.get("code") in _KILLED:
+                why = diagnosis.out_of_memory(pod, self._container)
+                report |= {"code": why.code, "reason": f"{why.reason} ({report['reason']})"}
+            if report.get("code") == "requirement" and "GPU" in report["reason"] and not self._steps[0].gpus:
+                report["reason"] += "; a pod has only the GPUs that it asks for, with gpus"
+            if report.get("status") == "broken":
+                put_text(folder, self._tails.get(index, {}), hidden)
+                put_text(folder, {"events.log": diagnosis.describe_events(events)}, hidden)
+            put_text(folder, logs if last else {}, hidden)
+            report.setdefault("started_at", self._claim.since)
+            report.setdefault("duration_s", max(0.0, time.time() - report["started_at"]))
+            report |= {
+                "node": node,
+                "queued_s": _queued_s(pod),
+                "details": details(self._manifest, pod, events),
+            }
+            if "runner" in report:
+                report["runner"] = f"{self.name}-{report['runner']}"
+            put_json(parcel / "done" / f"{number}.json", report)
+
+
+def _reports(parcel: Path, steps: Sequence[Step], why: Unmeasured | None, lost: int) -> dict[int, Json]:
+    """Of the steps that are over. The others get a new pod."""
+    reports = {}
+    for step in steps:
+        report = read_json(str(parcel / "done" / f"{step.number}.json"))
+        if report is None:
+            break
+        reports[step.number] = report
+    ending = read_json(str(parcel / "finished.json"))
+    (parcel / "finished.json").unlink(missing_ok=True)
+    verdict = (
+        why.as_json() if why else ending or Unmeasured("agent_error", "the pod left no record").as_json()
+    )
+    for report in reports.values() if why else ():
+        if report.get("code") in _CUT_SHORT:
+            report |= verdict
+    for step in steps[: max(lost, 0 if reports else 1)]:
+        reports.setdefault(step.number, dict(verdict))
+    return reports
+
+
+def _name_runners(parcel: Path, pod: str, node: str | None) -> None:
+    """Inside a pod the host's name is the pod's, and every runner is the first."""
+    for runner in list(parcel.glob("runners/*")):
+        if facts := read_json(str(runner / "hardware.json")):
+            put_json(runner / "hardware.json", facts | {"node": node, "hostname": node})
+        for samples in list(runner.glob("telemetry/*"))[:1] if node else ():
+            samples.rename(samples.with_name(str(node)))
+        runner.rename(runner.with_name(f"{pod}-{runner.name}"))
+    for log in list(parcel.glob("logs/*")):
+        if log.is_file() and not log.stat().st_size:
+            log.unlink()
+        else:
+            log.rename(log.with_name(f"{pod}-{log.name}"))
+
+
+def _queued_s(pod: Json | None) -> float | None:
+    placed = diagnosis.condition(pod or {}, "PodScheduled")
+    if pod is None or placed.get("status") != "True":
+        return None
+    times = (placed["lastTransitionTime"], pod["metadata"]["creationTimestamp"])
+    scheduled, created = map(datetime.fromisoformat, times)
+    return max(0.0, (scheduled - created).total_seconds())
