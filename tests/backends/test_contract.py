@@ -6,6 +6,8 @@ from tests.backends.contract import BackendContract
 from tests.backends.queued import QueuedBackend
 from tests.rigs.runs import Bench, local_target
 
+pytestmark = pytest.mark.slow
+
 
 class TestLocal(BackendContract):
     @pytest.fixture
@@ -13,7 +15,6 @@ class TestLocal(BackendContract):
         return Bench(tmp_path, local_target(tmp_path))
 
 
-@pytest.mark.slow
 class TestSystemSshUnderPython36(BackendContract):
     @pytest.fixture
     def bench(self, tmp_path, sshd, python36):
@@ -24,7 +25,6 @@ class TestSystemSshUnderPython36(BackendContract):
         return Bench(tmp_path, local_target(tmp_path) | reach | {"python": str(python)})
 
 
-@pytest.mark.slow
 class TestSshConnection(BackendContract):
     @pytest.fixture
     def bench(self, tmp_path, sshd, monkeypatch):
@@ -40,7 +40,6 @@ class TestSshConnection(BackendContract):
         return Bench(tmp_path, local_target(tmp_path) | {"backend": "ssh", "connection": "rig"})
 
 
-@pytest.mark.slow
 class TestQueuedDouble(BackendContract):
     @pytest.fixture
     def bench(self, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ async def _connect_ssh(connection_id: str) -> Any:
     from airflow.providers.ssh.hooks.ssh import SSHHookAsync
 
     try:
-        return await SSHHookAsync(connection_id).get_conn()  # type: ignore[no-untyped-call]
+        return await SSHHookAsync(connection_id).get_conn()
     except AirflowNotFoundException:
         message = (
             f'there is no connection "{connection_id}"; add it under Admin > Connections, with the type ssh'

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from typing import cast
 
 import psycopg2
 from airflow.providers.postgres.hooks.postgres import PostgresHook
@@ -38,7 +39,7 @@ def database() -> Iterator[Connection]:
             f"cannot reach the results database: {str(error).strip().splitlines()[0]}"
         ) from None
     with contextlib.closing(pooled):
-        connection: Connection = pooled.driver_connection
+        connection = cast(Connection, pooled.driver_connection)
         migrate(connection)
         yield connection
 

@@ -1,6 +1,7 @@
 """A task for each step of a run. Heavy imports wait for `step`, since every task parses its DAG file again."""
 
 import asyncio
+import contextlib
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,12 +15,13 @@ from nightbench.airflow.base import NO_RUN, StepOperator
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
-from nightbench.errors import NightbenchError
+from nightbench.errors import NightbenchError, SuiteError
 from nightbench.run import pending
-from nightbench.run.executions import read_outcome
+from nightbench.run.executions import OUTCOME_FILE, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run
 from nightbench.steps.prepare import Request, dag_run_owner, prepare
+from nightbench.suite.loader import load_suite
 from nightbench.suite.values import suggestion
 
 
@@ -131,6 +133,10 @@ class AggregateOperator(StepOperator):
         from nightbench.steps.aggregate import aggregate
 
         pending.mark(run.info)
+        if run.folder.exists(OUTCOME_FILE):
+            # Clearing this task after correcting a pattern reads the raw output again with it.
+            with contextlib.suppress(SuiteError):
+                run = run.correct(load_suite(run.info.origin, run.info.selection.variables), ["results"])
         return asyncio.run(aggregate(run, INSIDE_AIRFLOW)).counts()
 
 
@@ -138,7 +144,8 @@ class LoadOperator(StepOperator):
     """Puts the run into Postgres. If that stays down through the retries, the suite's next run loads it."""
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**({"retries": 6, "retry_delay": timedelta(seconds=30)} | kwargs))
+        patient: dict[str, Any] = {"retries": 6, "retry_delay": timedelta(seconds=30)}
+        super().__init__(**(patient | kwargs))
 
     def step(self, run: Run, context: Context) -> None:
         from nightbench.airflow.database import database

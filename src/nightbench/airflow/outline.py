@@ -21,7 +21,9 @@ class Outline:
 
 def outline_of(suite: Suite) -> Outline:
     settings, used = suite.settings, {case.target for case in suite.cases}
-    backends = {name: target.backend for name, target in settings.targets.items() if name in used}
+    backends: dict[str, str] = {
+        name: target.backend for name, target in settings.targets.items() if name in used
+    }
     return Outline(settings.name, settings.schedule, settings.timezone, backends)
 
 

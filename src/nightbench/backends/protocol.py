@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from nightbench.agent.plan import Json, Plan
 from nightbench.suite.identity import slug
@@ -86,6 +86,14 @@ class Backend(Protocol):
         """Fills `into` like the agent's round folder. Returns how far the target's clock is ahead, in seconds."""
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class Releasing(Protocol):
+    """A back end whose rounds are not left on the target for `prune`."""
+
+    async def release(self, work: Work) -> None:
+        """Removes the round from the target. Called once its files are safe in the run folder."""
 
 
 def open_backend(target: Target, host: str, access: Access) -> Backend:

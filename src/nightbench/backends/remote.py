@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 from typing import BinaryIO
 
+from pydantic import TypeAdapter, ValidationError
+
 from nightbench import agent
 from nightbench.agent.plan import Json
 from nightbench.agent.serve import REPLY_MARK
@@ -19,6 +21,7 @@ from nightbench.backends.unpacking import unpack
 from nightbench.errors import TargetError
 from nightbench.suite.targets import Target
 
+_PROGRESS = TypeAdapter(Progress)
 _SILENCE_S = 120.0
 _PYTHONS = (
     "python3",
@@ -83,8 +86,12 @@ class RemoteAgent:
             with tempfile.TemporaryFile() as output:
                 request = _request(verb, work, arguments | {"shipment": shipment})
                 answer = await self._call(request, cargo.bundle, output)
-        del answer["now"]
-        return Progress(**(answer | {"running": tuple(answer["running"])}))
+        try:
+            return _PROGRESS.validate_python(answer)
+        except ValidationError:
+            raise TargetError(
+                f"the agent on {self.transport.name} gave a damaged answer", "agent_error"
+            ) from None
 
     async def fetch(self, work: Work, into: Path) -> float:
         offset_s = await self._clock_offset()

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import re
+import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Protocol
@@ -141,6 +143,15 @@ class SystemSsh(LocalTransport):
         )
 
 
+def _quiet_asyncssh() -> Any:
+    """Its six lines for every poll would bury the progress in a task's log."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="asyncssh")
+        import asyncssh
+    logging.getLogger("asyncssh").setLevel(logging.WARNING)
+    return asyncssh
+
+
 class ConnectionSsh:
     """One asyncssh connection, opened on first use and again after it is lost."""
 
@@ -150,8 +161,7 @@ class ConnectionSsh:
         self._connection: Any = None
 
     async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
-        import asyncssh
-
+        asyncssh = _quiet_asyncssh()
         try:
             async with asyncio.timeout(_CONNECT_S):
                 self._connection = self._connection or await self._connect()

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from typing import Any
 
 import psycopg2
 from psycopg2.extensions import connection as Connection
@@ -20,7 +21,7 @@ _LIBPQ_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "sslcrl", "optio
 def database() -> Iterator[Connection]:
     """A migrated database. Raises `NightbenchError` if there is none."""
     stored = stored_connection("nightbench_db")
-    settings = {
+    settings: dict[str, Any] = {
         "host": stored.host,
         "port": stored.port,
         "user": stored.login,

@@ -21,6 +21,10 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e12 else f"{number:.4g}"
+
+
 def progress_bar() -> Progress:
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -41,7 +45,9 @@ def print_verdict(suite: str, folder: RunFolder, outcome: Outcome) -> None:
     shown = sorted(standing, key=lambda each: order[each.status])[:_MOST_LINES]
     for each in reversed(shown) if len(standing) > _MOST_LINES else standing:
         judged = [values for values in each.by_series().values() if values[0].judged]
-        numbers = ", ".join(f"{v[0].metric} {median(v):.4g} {v[0].unit or ''}".strip() for v in judged[:3])
+        numbers = ", ".join(
+            f"{v[0].metric} {_short(median(v))} {v[0].unit or ''}".strip() for v in judged[:3]
+        )
         where = f" on {each.host or each.target}" if several else ""
         held = " (quarantined)" if each.quarantined and each.reason else ""
         said = each.reason or numbers + (f", and {len(judged) - 3} more" if len(judged) > 3 else "")

@@ -1,5 +1,6 @@
 """A run: who started it, with what choices, and its snapshot of the suite."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -10,13 +11,14 @@ from pydantic import TypeAdapter
 from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.run.folder import RunFolder
-from nightbench.suite.cases import Selection, Suite, select
+from nightbench.suite.cases import Selection, Suite, corrected, select
 from nightbench.suite.loader import restore_suite
 
 FORMAT = 1
 RUN_FILE = "run.json"
 SUITE_FILE = "snapshot/suite.yaml"
 INPUTS_FILE = "snapshot/inputs.json"
+CORRECTIONS_FILE = "snapshot/corrections.json"
 AGENT_FILE = "snapshot/agent.pyz"
 BUNDLE_FILE = "snapshot/files.tar.gz"
 # Written last, so a snapshot that has it is whole. Names each list of `files` by a hash of their content.
@@ -80,7 +82,21 @@ class Run:
     @cached_property
     def whole_suite(self) -> Suite:
         text, inputs = self.folder.read(SUITE_FILE).decode(), self.folder.read_json(INPUTS_FILE)
-        return restore_suite(text, self.folder.address(SUITE_FILE), inputs, self.info.selection.variables)
+        suite = restore_suite(text, self.folder.address(SUITE_FILE), inputs, self.info.selection.variables)
+        for correction in self.folder.read_json(CORRECTIONS_FILE) or ():
+            later = restore_suite(correction["text"], "", correction["inputs"], self.info.selection.variables)
+            suite = corrected(suite, later, correction["keys"])
+        return suite
+
+    def correct(self, later: Suite, keys: Sequence[str]) -> "Run":
+        """This run, to be read from now on with these benchmark keys of a later version of its suite."""
+        if corrected(self.whole_suite, later, keys) == self.whole_suite:
+            return self
+        correction = {"text": later.text, "inputs": dict(later.inputs), "keys": list(keys)}
+        self.folder.write_json(
+            CORRECTIONS_FILE, [*(self.folder.read_json(CORRECTIONS_FILE) or ()), correction]
+        )
+        return Run(self.folder)
 
     @cached_property
     def suite(self) -> Suite:

@@ -25,7 +25,9 @@ class Sshd:
     host = LOOPBACK
     alias = "nightbench-demo"
 
-    def __init__(self, folder: Path, *, tools: Path | None = None) -> None:
+    def __init__(self, folder: Path, *, tools: Path | None = None, home: Path | None = None) -> None:
+        """`home` stands in for the user's, and so for their login scripts."""
+        self._home = home
         self.folder = folder.absolute()
         self.key_file = self.folder / "client_key"
         self.known_hosts = self.folder / "known_hosts"
@@ -130,7 +132,7 @@ class Sshd:
             "MaxSessions 128",
             "AllowAgentForwarding no",
             "Subsystem sftp internal-sftp",
-            f"SetEnv {_quoted(f'PATH={path}')}",
+            f"SetEnv {_quoted(f'PATH={path}')} {_quoted(f'HOME={self._home}') if self._home else ''}",
         )
 
     def _client_config(self) -> str:

@@ -26,7 +26,7 @@ def read_again(run: Run) -> Outcome:
     parts = [evaluate(run, target) for target in run.targets()]
     hardware = {key: machine for part in parts for key, machine in part.hardware.items()}
     outcome = Outcome(tuple(each for part in parts for each in part.executions), hardware)
-    if run.info.selection.is_everything():
+    if run.info.selection.is_everything() and not run.info.selection.variables:
         outcome = flag_idle_limits(outcome, run.suite)
     outcome = apply_needs(outcome, run.suite)
     write_outcome(run, outcome)

@@ -1,6 +1,7 @@
 """Ends a target's rounds, and brings their raw files into the run folder."""
 
 import asyncio
+import contextlib
 import logging
 import os
 import tempfile
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from nightbench.agent.plan import Json, Plan, Step
 from nightbench.agent.state import cancelled
-from nightbench.backends.protocol import Backend, Work
+from nightbench.backends.protocol import Backend, Releasing, Work
 from nightbench.errors import TargetError
 from nightbench.run.executions import SAMPLES_FILE
 from nightbench.run.record import Run
@@ -86,8 +87,13 @@ async def _collect(sites: Sites, round_: Round, site: Site, observed: Sequence[_
         plan = site.plan(sites.run.folder)
         with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
             offset_s = await _fetch(sites, round_, site, plan, Path(temporary))
-            if offset_s is not None:
-                _Fetched(sites.run, site, Path(temporary), offset_s, observed).keep(plan)
+            if offset_s is None:
+                return
+            _Fetched(sites.run, site, Path(temporary), offset_s, observed).keep(plan)
+        async with sites.backend(site.target, site.host) as backend:
+            if isinstance(backend, Releasing):
+                with contextlib.suppress(TargetError):  # what is left expires by itself
+                    await backend.release(sites.work(round_, plan))
 
 
 class _Fetched:

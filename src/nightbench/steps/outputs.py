@@ -47,7 +47,8 @@ def read_repeat(outputs: Outputs, repeat: ReportedRepeat, spec: Benchmark) -> Re
     for each in (each for reading in readings for each in reading.measurements):
         if merged.setdefault((each.metric, frozenset(each.labels.items())), each) is not each:
             raise ReadError(
-                f'two results give "{each.metric}" with the same labels; give each entry its own labels: {{name: value}}'
+                f'two results give "{each.metric}" with the same labels; '
+                "give each entry its own, as in labels: {phase: prefill}"
             )
     if len(merged) > readers.MAX_SERIES:
         raise ReadError(f"the results hold more than {readers.MAX_SERIES:,} series together; report fewer")

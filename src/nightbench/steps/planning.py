@@ -28,7 +28,8 @@ for path in {paths}; do
   paths+=("$path")
 done
 python={python}
-PYTHONPATH=${{PYTHONPATH:+$PYTHONPATH:}}$NIGHTBENCH_PLUGINS "${{python/#\\~/$HOME}}" -m pytest {options} "${{paths[@]}}" ||
+export PYTHONPATH=${{PYTHONPATH:+$PYTHONPATH:}}$NIGHTBENCH_PLUGINS
+"${{python/#\\~/$HOME}}" -m pytest {options} "${{paths[@]}}" ||
   {{ code=$?; [[ $code == 1 && -s $NIGHTBENCH_RESULTS ]] || exit $code; }}
 """
 

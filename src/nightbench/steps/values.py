@@ -8,10 +8,14 @@ from nightbench.readers import Measurement, convert
 from nightbench.run.executions import Value, labels_text, storable
 from nightbench.steps.reported import ReportedRepeat
 from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.kubernetes import COLD_READY
 from nightbench.suite.metrics import SERVICE_START, WALL_TIME, declaration, declares
 from nightbench.telemetry.samples import Samples
 from nightbench.telemetry.summary import Summary, summarise
 from nightbench.telemetry.trends import trend_metrics
+
+# A server starts once for several cases, and only a pod's first start is cold.
+_GIVEN_ONCE = (SERVICE_START, COLD_READY)
 
 
 def summary_of(
@@ -45,8 +49,7 @@ def require_declared(
     found: Sequence[Measurement], columns: Iterable[str], spec: Benchmark, repeat: int
 ) -> None:
     names = {each.metric for each in found}
-    # A server starts once for several cases, so only the first of them has its start time.
-    wanted = [name for name in (*spec.metrics, *spec.work.values()) if name != SERVICE_START]
+    wanted = [name for name in (*spec.metrics, *spec.work.values()) if name not in _GIVEN_ONCE]
     missing = [pattern for pattern in wanted if not any(declares(pattern, name) for name in names)]
     if missing:
         shown = list(dict.fromkeys([*columns, *sorted(names - {WALL_TIME})]))

@@ -34,7 +34,8 @@ def describe_progress(progress: Progress) -> str:
         return f"ended, with {progress.done} of {progress.total} cases run"
     words = f"case {min(progress.done + 1, progress.total)} of {progress.total}"
     if progress.done:
-        words += f", about {describe_seconds(progress.measuring_s / progress.done * (progress.total - progress.done))} left"
+        left_s = progress.measuring_s / progress.done * (progress.total - progress.done)
+        words += f", about {describe_seconds(left_s)} left"
     doing = "; ".join(filter(None, [", ".join(progress.running[:4]), progress.waiting]))
     return f"{words}: {doing}" if doing else words
 

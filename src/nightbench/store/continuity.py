@@ -16,7 +16,7 @@ def continuity(connection: Connection, info: RunInfo, outcome: Outcome) -> list[
         return []
     now = {each.place: each for each in outcome.standing()}
     measured = {place: set(each.by_series()) for place, each in now.items()}
-    ended, named = 0, {}
+    ended, named = 0, dict[str, None]()
     for target, host, case, metric, labels, judged in execute(
         connection, "series.gone", run_id=info.run_id, previous=previous[0][0]
     ):

@@ -89,6 +89,18 @@ def select(suite: Suite, selection: Selection) -> Suite:
     return replace(suite, cases=tuple(cases))
 
 
+def corrected(suite: Suite, later: Suite, keys: Iterable[str]) -> Suite:
+    """`suite`, with these benchmark keys as `later` has them for the same cases."""
+    specs = {(case.target, case.id): case.spec for case in later.cases}
+    cases = []
+    for case in suite.cases:
+        newer = specs.get((case.target, case.id), case.spec)
+        cases.append(
+            replace(case, spec=case.spec.model_copy(update={key: getattr(newer, key) for key in keys}))
+        )
+    return replace(suite, cases=tuple(cases))
+
+
 def checks_of(case: Case, candidates: Iterable[Case]) -> list[Case]:
     """The cases that `needs` refers to: those that agree on shared parameters, on this target if it has any."""
     found = []

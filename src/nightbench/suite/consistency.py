@@ -10,7 +10,7 @@ from nightbench.suite.targets import SshTarget
 from nightbench.suite.values import suggestion
 
 
-def check(suite: Suite, document: Document) -> None:
+def check(suite: Suite, document: Document, *, as_written: bool) -> None:
     by_benchmark: dict[str, list[Case]] = {}
     for case in suite.cases:
         by_benchmark.setdefault(case.benchmark, []).append(case)
@@ -21,7 +21,8 @@ def check(suite: Suite, document: Document) -> None:
         for case in {id(case.spec): case for case in cases}.values():
             _check_observed(case.spec.telemetry.from_, suite.settings, document, (*path, "telemetry", "from"))
             _check_names(case, suite.settings, document)
-        _check_limits(cases, document)
+        if as_written:
+            _check_limits(cases, document)
         _check_service(cases, document)
     _check_renames(suite, by_benchmark, document)
 
@@ -128,7 +129,9 @@ def _check_service(cases: list[Case], document: Document) -> None:
 
 
 def _check_renames(suite: Suite, by_benchmark: dict[str, list[Case]], document: Document) -> None:
-    renames = [(("was",), suite.settings.was, [suite.name])]
+    renames: list[tuple[tuple[str, ...], tuple[str, ...], list[str]]] = [
+        (("was",), suite.settings.was, [suite.name])
+    ]
     renames += [
         (("targets", n, "was"), t.was, list(suite.settings.targets))
         for n, t in suite.settings.targets.items()

@@ -87,7 +87,7 @@ class _Expansion:
         if not cases:
             raise self.document.error(["benchmarks"], f"every case is left out: {self._left_out[0]}")
         suite = Suite(self._settings, cases, self._text, self._inputs, tuple(self._left_out))
-        consistency.check(suite, self.document)
+        consistency.check(suite, self.document, as_written=not self._overrides)
         return suite
 
     def _read_input(self, name: str) -> str:
@@ -112,7 +112,10 @@ class _Expansion:
                 )
         key = (model, path, tuple(values[name] for _, name in found))
         if key not in self._validated:
-            given, context = filled(tree, found, values), {"read": self._read_input}
+            given, context = (
+                filled(tree, found, values),
+                {"read": self._read_input, "overridden": bool(self._overrides)},
+            )
             self._validated[key] = validated(
                 lambda: model.model_validate(given, context=context), self.document, path
             )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from nightbench.suite.section import Section, at_key
 from nightbench.suite.values import UNIT_SCALES, Many, Text, VariableName, listed, quantity, suggestion
@@ -52,7 +52,7 @@ class Range(Section):
         if last < base:
             raise ValueError(f"max ({self.max}) is below base ({self.base}); swap them")
         places = max(0, -int(base.as_tuple().exponent))
-        found, value = [], base
+        found, value = list[str](), base
         while value <= last:
             if len(found) == MAX_CASES:
                 raise ValueError(f"this range has more than {MAX_CASES:,} values; use a larger step")
@@ -129,7 +129,7 @@ class Sweep(Section):
     """Every combination, or one axis at a time from the first value of each."""
 
     @model_validator(mode="after")
-    def _refer_to_the_matrix(self) -> Self:
+    def _refer_to_the_matrix(self, info: ValidationInfo) -> Self:
         for rule in self.exclude:
             if not rule.values and not rule.comparison:
                 raise at_key("exclude", "an empty entry would exclude every case; remove it")
@@ -139,7 +139,8 @@ class Sweep(Section):
                         "exclude", f'exclude names "{name}", not in matrix; {suggestion(name, self.matrix)}'
                     )
                 for value in rule.values.get(name, ()):
-                    if value not in self.matrix[name]:
+                    # An overridden variable may take a value out of the matrix, and that is no mistake.
+                    if value not in self.matrix[name] and not (info.context or {}).get("overridden"):
                         hint = suggestion(value, self.matrix[name])
                         raise at_key(
                             "exclude", f'exclude has {name}: "{value}", which {name} never is; {hint}'

@@ -102,7 +102,8 @@ def flag_idle_limits(outcome: Outcome, suite: Suite) -> Outcome:
             seen = ", ".join(
                 list(dict.fromkeys(v.labels for each in rows for v in each.values if v.judged))[:4]
             )
-            reason = f"the limit on {name} with where: {{{where}}} matches nothing; correct or remove it. Labels found: {seen}"
+            reason = f"the limit on {name} with where: {{{where}}} matches nothing"
+            reason += f"; correct or remove it. Labels found: {seen}"
             flagged[id(rows[0])] = replace(
                 rows[0], status="failed", reason_code="limit_matches_nothing", reason=reason
             )

@@ -65,7 +65,8 @@ def _worst_case(suite: Suite) -> str:
         totals[case.target] = totals.get(case.target, 0) + total_s
     slowest = max(totals, key=lambda name: totals[name] + suite.settings.targets[name].queue_timeout)
     queue_s, deadline_s = suite.settings.targets[slowest].queue_timeout, suite.settings.deadline
-    words = f"Worst case: {describe_seconds(totals[slowest])} if every repeat times out, plus hooks and up to {describe_seconds(queue_s)} of queueing"
+    words = f"Worst case: {describe_seconds(totals[slowest])} if every repeat times out"
+    words += f", plus hooks and up to {describe_seconds(queue_s)} of queueing"
     return (
         f"{words}; the deadline ends it after {describe_seconds(deadline_s)}." if deadline_s else f"{words}."
     )

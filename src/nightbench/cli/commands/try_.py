@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 # All that a run writes, and so all that trying again into the same folder may remove.
 _OURS = (
     *(RUN_FILE, "snapshot", "rounds", "cases", "remarks", "report", "allure-results", "executions.json.gz"),
-    *("results.csv", "cases.csv", "hardware.json", "trend.png", "summary.md", "junit.xml"),
+    *("results.csv", "cases.csv", "hardware.json", "trend.png", "sweeps.png", "summary.md", "junit.xml"),
 )
 
 

@@ -1,0 +1,33 @@
+# An example: does every host of a new rack have its GPUs, and are they healthy and as fast as their peers?
+# The hosts need gpu_burn and all_reduce_perf on their PATH. See docs/recipes.md.
+name: fleet-acceptance
+deadline: 3h
+
+targets:
+  rack:
+    backend: ssh
+    hosts: [gpu01.example, gpu02.example, gpu03.example, gpu04.example]
+    expect: {nodes: 4, gpus: 8, gpu_model: H100, gpu_memory: 80GB}
+    wait_for_idle: 10m
+
+benchmarks:
+  burn:
+    # gpu_burn looks for its kernel, compare.ptx, in the current folder.
+    command: cd "$(dirname "$(readlink -f "$(command -v gpu_burn)")")" && ./gpu_burn -tc 600
+    repeats: 1
+    timeout: 15m
+    results: {format: gpu-burn}
+    metrics:
+      gflops: {}
+      gpu_ecc_uncorrected: {gate: true, max: 0}
+      gpu_thermal_throttled: {max: 5}
+
+  all_reduce:
+    command: all_reduce_perf -b 8 -e 8G -f 8 -g 8
+    needs: [burn]
+    timeout: 10m
+    results: {format: nccl-tests}
+    metrics:
+      busbw:
+        limits:
+          - {where: {size: 8589934592}, min: 400}
