@@ -16,7 +16,7 @@ from nightbench.readers.table import NotANumber, Table, TooManyRows, read_table
 from nightbench.readers.text import quote
 from nightbench.readers.units import convert, is_unit
 
-_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 _DIRECTIONS: dict[str, Better | None] = {"higher": "higher", "lower": "lower", "": None}
 
 
@@ -35,7 +35,7 @@ def read(text: str, options: ReaderOptions, declared: Sequence[str] = ()) -> Rea
         raise TooManySeries from None
     if len(table.header) > 2 * MAX_SERIES:
         raise TooManySeries
-    table = _without_notes(table)
+    table = without_notes(table)
     labels = None if named is None else {table.require(name): name for name in named}
     if labels:
         table = replace(table, text_columns=frozenset(labels))
@@ -47,7 +47,7 @@ def read(text: str, options: ReaderOptions, declared: Sequence[str] = ()) -> Rea
     return found.reading(_read_wide(table, labels, declared, found))
 
 
-def _without_notes(table: Table) -> Table:
+def without_notes(table: Table) -> Table:
     """Drop sentences that stand alone in a row, such as a footer or the title of a second table."""
     if len(table.header) < 2:
         return table
@@ -66,12 +66,12 @@ def _without_notes(table: Table) -> Table:
 
 def _ends_with_a_total(table: Table) -> bool:
     """Under numbers or dates, `Total` marks a spreadsheet's sum. Under other names it may be a result."""
-    if len(table.rows) < 2 or table.rows[-1][0].lower().rstrip(":") not in _TOTALS:
+    if len(table.rows) < 2 or table.rows[-1][0].lower().rstrip(":") not in TOTALS:
         return False
     return all(parse_cell(row[0]) or is_moment(row[0]) for row in table.rows[:-1])
 
 
-def _declared_as(header: str, declared: Sequence[str]) -> tuple[str, str | None] | None:
+def declared_as(header: str, declared: Sequence[str]) -> tuple[str, str | None] | None:
     """The name and unit of a column or metric that the suite declares."""
     name, unit = split_unit(header)
     if header in declared:
@@ -86,11 +86,11 @@ def _declared_as(header: str, declared: Sequence[str]) -> tuple[str, str | None]
     return None
 
 
-def _names(table: Table, declared: Sequence[str]) -> list[tuple[str, bool]]:
+def column_names(table: Table, declared: Sequence[str]) -> list[tuple[str, bool]]:
     """Each column's name, and whether it is declared. Columns that would share a name keep their suffixes."""
     names = []
     for header in table.header:
-        match = _declared_as(header, declared) or _declared_with_unit(header, table, declared)
+        match = declared_as(header, declared) or _declared_with_unit(header, table, declared)
         names.append((match[0], True) if match else (plain_name(split_unit(header)[0]), False))
     uses = Counter(name for name, _ in names)
     for column, header in enumerate(table.header):
@@ -115,7 +115,7 @@ def _declared_with_unit(header: str, table: Table, declared: Sequence[str]) -> t
 def _read_wide(
     table: Table, labels: dict[int, str] | None, declared: Sequence[str], found: Collector
 ) -> list[str]:
-    names = _names(table, declared)
+    names = column_names(table, declared)
     guessed: dict[int, str] = {}
     metrics: list[tuple[Metric, list[float | None]]] = []
     reason = None
@@ -193,7 +193,7 @@ def _read_long(
     }
     if labels is None:
         # The only number of a long row is its value, so every other column tells rows apart.
-        others = enumerate(_names(table, ()))
+        others = enumerate(column_names(table, ()))
         labels = {at: name for at, (name, _) in others if name and at != value and at not in own.values()}
     table = replace(table, text_columns=frozenset(labels))
     values, written = table.quantities(value, any_unit=True)
@@ -205,7 +205,7 @@ def _read_long(
                 raise ReadError(f"line {table.lines[rows[0]]} has a value but no metric name")
             continue
         text = cells.pop("\0metric")
-        name, unit = _declared_as(text, declared) or _long_name(text)
+        name, unit = declared_as(text, declared) or long_name(text)
         given = cells.pop("\0unit", "")
         unit = (None if is_missing(given) else given) or unit or split_unit(table.header[value])[1]
         wanted = units.get(name) or unit or next((written[row] for row in rows if row in written), None)
@@ -222,7 +222,7 @@ def _read_long(
         found.extend(Metric(name, kept, better, better is not None), numbers, cells)
 
 
-def _long_name(text: str) -> tuple[str, str | None]:
+def long_name(text: str) -> tuple[str, str | None]:
     """A metric named in a cell stays as typed, less a suffix that is certainly a unit."""
     name, unit = split_unit(text)
     return (name, unit) if unit and unit != "min" and is_unit(unit) else (text, None)

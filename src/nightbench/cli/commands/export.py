@@ -1,0 +1,87 @@
+"""`nightbench export`: writes stored runs as CSV or JSON that `import` takes back whole."""
+
+import contextlib
+import itertools
+import sys
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Literal, TextIO
+
+import typer
+
+from nightbench.cli.selection import Benchmarks, Cases, Targets, suite_file
+from nightbench.errors import NightbenchError
+from nightbench.suite.loader import load_suite
+
+
+def command(
+    out: Annotated[Path | None, typer.Option(help="The file to write. Default: standard output.")] = None,
+    form: Annotated[
+        Literal["csv", "json"] | None, typer.Option("--format", help="Default: by --out's ending, else csv.")
+    ] = None,
+    suites: Annotated[
+        list[str] | None, typer.Option("--suite", help="Only this suite. May be repeated.")
+    ] = None,
+    runs: Annotated[list[str] | None, typer.Option("--run", help="Only this run. May be repeated.")] = None,
+    targets: Targets = None,
+    benchmarks: Benchmarks = None,
+    cases: Cases = "",
+    since: Annotated[str | None, typer.Option(help="The first day or time, in UTC.")] = None,
+    until: Annotated[str | None, typer.Option(help="The last day, or the time to stop before.")] = None,
+) -> None:
+    """Write stored runs as CSV or JSON, which `nightbench import` takes back whole."""
+    from nightbench.cli.database import database
+    from nightbench.history.own_csv import write_csv
+    from nightbench.history.own_json import write_json
+    from nightbench.store.exporting import Filter, stored_runs
+
+    end = _moment("--until", until)
+    wanted = Filter(
+        tuple(map(_suite_name, suites or ())),
+        tuple(runs or ()),
+        _moment("--since", since),
+        end + timedelta(days=1) if end and ":" not in str(until) else end,
+        tuple(targets or ()),
+        tuple(benchmarks or ()),
+        cases,
+    )
+    is_json = form == "json" or (form is None and out is not None and out.suffix.lower() == ".json")
+    with database() as connection, contextlib.closing(stored_runs(connection, wanted)) as found:
+        first = next(found, None)
+        if first is None:
+            raise NightbenchError("no stored run matches; check the names and dates, or leave out a filter")
+        with _output(out) as output:
+            (write_json if is_json else write_csv)(itertools.chain([first], found), output)
+
+
+def _suite_name(given: str) -> str:
+    return load_suite(suite_file(given)).name if given.endswith((".yaml", ".yml")) else given
+
+
+def _moment(flag: str, text: str | None) -> datetime | None:
+    from nightbench.history.moments import read_moments
+
+    return read_moments([text or ""], lambda _: f'{flag} "{text}"', trusted=True)[0]
+
+
+@contextlib.contextmanager
+def _output(path: Path | None) -> Iterator[TextIO]:
+    """A file appears only when it is whole."""
+    if path is None:
+        yield sys.stdout
+        return
+    # A device, pipe or link is written to, never replaced.
+    in_place = path.is_symlink() or (path.exists() and not path.is_file())
+    draft = path if in_place else path.with_name(f"{path.name}.part")
+    try:
+        with open(draft, "w", encoding="utf-8", newline="") as file:
+            yield file
+        if not in_place:
+            draft.replace(path)
+    except OSError as error:
+        raise NightbenchError(f"cannot write {path}: {error.strerror}; choose another --out") from None
+    finally:
+        if not in_place:
+            with contextlib.suppress(OSError):
+                draft.unlink()
