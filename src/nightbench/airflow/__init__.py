@@ -1,5 +1,6 @@
 """nightbench in Airflow: a DAG for each suite file, or its tasks for a DAG of your own."""
 
+from nightbench.airflow.bisect import bisect_dag
 from nightbench.airflow.dags import suite_dag, suite_dags
 from nightbench.airflow.group import SuiteTaskGroup
 from nightbench.airflow.operators import (
@@ -15,10 +16,13 @@ from nightbench.airflow.operators import (
 )
 from nightbench.airflow.params import suite_params
 from nightbench.airflow.sensor import TelemetrySensor
+from nightbench.airflow.verdicts import ConfirmOperator, JudgeOperator
 
 __all__ = [
     "AggregateOperator",
+    "ConfirmOperator",
     "DetectHardwareOperator",
+    "JudgeOperator",
     "KubernetesSubmitOperator",
     "LoadOperator",
     "PrepareOperator",
@@ -28,6 +32,7 @@ __all__ = [
     "SubmitOperator",
     "SuiteTaskGroup",
     "TelemetrySensor",
+    "bisect_dag",
     "suite_dag",
     "suite_dags",
     "suite_params",

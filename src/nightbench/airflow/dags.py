@@ -8,32 +8,47 @@ from typing import Any
 
 from airflow.sdk import DAG, CronTriggerTimetable, get_parsing_context
 
+from nightbench.airflow.bisect import bisect_dag
 from nightbench.airflow.group import add_tasks
 from nightbench.airflow.outline import Outline, last_outline, name_from_file, outline_of
 from nightbench.airflow.params import params_of
 from nightbench.errors import SuiteError
 from nightbench.suite.cases import Suite
 from nightbench.suite.loader import load_suite, suite_files
+from nightbench.suite.verdicts import BISECT_DAG_ID
 
 
 def suite_dag(suite: str | Path, **dag_arguments: Any) -> DAG:
-    """The DAG of one suite file. A broken file gives a DAG, tagged `invalid`, that shows its error and fails."""
+    """The DAG of one suite file. A broken file gives a DAG, tagged `invalid`, that shows its error and fails.
+
+    `notifiers` is a list of Airflow notifiers for regressions and recoveries. Other arguments are the DAG's.
+    """
     file = Path(suite).absolute()
     return _dag(file, _loaded(file), dag_arguments)
 
 
 def suite_dags(folder: str | Path, **dag_arguments: Any) -> list[DAG]:
-    """A DAG for each YAML file in `folder`, and an unscheduled one for each that `nightbench run` has linked."""
+    """A DAG for each YAML file in `folder`, and an unscheduled one for each that `nightbench run` has linked.
+
+    The arguments are those of `suite_dag`. If a suite has a source, the DAG that bisects comes last.
+    """
     own = suite_files(Path(folder).absolute())
     linked = suite_files(Path(os.environ["NIGHTBENCH_SUITES"])) if os.environ.get("NIGHTBENCH_SUITES") else []
     wanted = get_parsing_context().dag_id
+    if wanted == BISECT_DAG_ID:
+        return [_bisecting(dag_arguments)]
     if wanted:
         # Every task parses this file again, and needs only its own DAG.
         likely = [file for file in (*own, *linked) if wanted in file.read_text(errors="replace")]
         for dag in _named_dags(likely, linked, dag_arguments):
             if dag.dag_id == wanted and "invalid" not in dag.tags:
                 return [_registered(dag)]
-    return [_registered(dag) for dag in _named_dags([*own, *linked], linked, dag_arguments)]
+    dags = [_registered(dag) for dag in _named_dags([*own, *linked], linked, dag_arguments)]
+    return [*dags, _bisecting(dag_arguments)] if any("ref" in dag.params for dag in dags) else dags
+
+
+def _bisecting(dag_arguments: dict[str, Any]) -> DAG:
+    return bisect_dag(**{key: dag_arguments[key] for key in ("default_args", "tags") if key in dag_arguments})
 
 
 def _registered(dag: DAG) -> DAG:
@@ -102,7 +117,8 @@ def _dag(
         }
     else:
         outline = outline or outline_of(suite)
-        doc = f"{len(suite.cases)} cases from the suite file\n\n    {file.resolve()}\n\nwith the checksum `{suite.checksum()}`."
+        doc = f"{len(suite.cases)} cases from the suite file\n\n    {file.resolve()}\n\n"
+        doc += f"with the checksum `{suite.checksum()}`."
         described = {
             "description": suite.settings.description,
             "doc_md": doc,
@@ -118,8 +134,10 @@ def _dag(
         "is_paused_upon_creation": None if schedule else False,
     }
     tags = {"tags": [*described["tags"], *dag_arguments.get("tags", ())]}
-    with DAG(outline.name, **(settings | described | dag_arguments | tags)) as dag:
-        prepare, _ = add_tasks(file, outline)
+    arguments: dict[str, Any] = settings | described | dag_arguments | tags
+    notifiers = arguments.pop("notifiers", ())
+    with DAG(outline.name, **arguments) as dag:
+        prepare, _ = add_tasks(file, outline, notifiers=notifiers)
     if isinstance(suite, SuiteError):
         prepare.refusal = str(suite)
     return dag

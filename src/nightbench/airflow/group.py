@@ -1,13 +1,15 @@
 """The tasks of one suite, in their order."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from airflow.sdk import BaseOperator, TaskGroup
+from airflow.sdk import BaseNotifier, BaseOperator, TaskGroup
 
 from nightbench.airflow import operators
 from nightbench.airflow.outline import Outline, last_outline, outline_of
 from nightbench.airflow.sensor import TelemetrySensor
+from nightbench.airflow.verdicts import ConfirmOperator, JudgeOperator
 from nightbench.errors import SuiteError
 from nightbench.suite.loader import load_suite
 
@@ -15,7 +17,7 @@ _SUBMIT = {operator.backend: operator for operator in operators.SubmitOperator._
 
 
 def add_tasks(
-    file: Path, outline: Outline, run_name: str = ""
+    file: Path, outline: Outline, run_name: str = "", notifiers: Sequence[BaseNotifier] = ()
 ) -> tuple[operators.PrepareOperator, BaseOperator]:
     """Adds them to the current DAG or group, and returns the first and the last."""
     prepare = operators.PrepareOperator(task_id="prepare", suite=file, run_name=run_name)
@@ -33,6 +35,8 @@ def add_tasks(
     closing = [
         operators.AggregateOperator(task_id="aggregate", run_name=run_name),
         operators.LoadOperator(task_id="load", run_name=run_name),
+        JudgeOperator(task_id="judge", run_name=run_name),
+        ConfirmOperator(task_id="confirm", run_name=run_name, notifiers=notifiers),
         operators.ReportOperator(task_id="report", run_name=run_name),
     ]
     before = watches or [prepare]
@@ -53,7 +57,14 @@ class SuiteTaskGroup(TaskGroup):
     prepare: BaseOperator
     report: BaseOperator
 
-    def __init__(self, suite: str | Path, group_id: str | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        suite: str | Path,
+        group_id: str | None = None,
+        *,
+        notifiers: Sequence[BaseNotifier] = (),
+        **kwargs: Any,
+    ) -> None:
         file = Path(suite).absolute()
         try:
             outline = outline_of(load_suite(file))
@@ -61,4 +72,4 @@ class SuiteTaskGroup(TaskGroup):
             outline = last_outline(file)  # `prepare` then fails with the error, and the DAG still loads
         super().__init__(group_id=group_id or outline.name.replace(".", "_"), **kwargs)
         with self:
-            self.prepare, self.report = add_tasks(file, outline, self.group_id or "")
+            self.prepare, self.report = add_tasks(file, outline, self.group_id or "", notifiers)

@@ -38,6 +38,12 @@ def params_of(suite: Suite) -> dict[str, Param]:
         f"{_VARIABLE}{name}": Param(default, type=["string", "null"], title=name, section="Variables")
         for name, default in suite.settings.variables.items()
     }
+    source = suite.settings.source
+    ref = (
+        {"ref": text("Ref", f"A branch, tag or commit of the source. Empty means {source.ref}.")}
+        if source
+        else {}
+    )
     return {
         "targets": choice("Targets", list(suite.settings.targets)),
         "benchmarks": choice("Benchmarks", suite.benchmark_names()),
@@ -51,6 +57,7 @@ def params_of(suite: Suite) -> dict[str, Param]:
             title="Repeats",
             description="Empty means as in the suite.",
         ),
+        **ref,
         "build": text("Build", "Names this run in the report. Empty means a counter."),
         "note": text("Note", "Stored with the run."),
         **variables,
@@ -64,6 +71,7 @@ def selection_from(params: Mapping[str, Any]) -> Selection:
         tags=tuple(params.get("tags") or ()),
         cases=params.get("cases") or "",
         repeats=params.get("repeats"),
+        ref=params.get("ref") or None,
         variables={
             name.removeprefix(_VARIABLE): "" if value is None else str(value)
             for name, value in params.items()

@@ -9,7 +9,10 @@ from nightbench.run.folder import RunFolder
 
 FINDINGS_FILE = "findings.json"
 
-Kind = Literal["regression", "improvement", "drift", "recovery", "suspect", "not_reproduced", "outlier"]
+Kind = Literal[
+    "regression", "improvement", "change", "drift", "recovery", "suspect", "not_reproduced", "outlier"
+]
+"""A "change" is one of a metric with no known direction."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Finding:
     new: bool = True
     """First raised by this run."""
     id: int | None = None
-    """In `nightbench.findings`."""
+    """In `nightbench.findings`. An experiment's findings are not stored, and have none."""
+    blame: str | None = None
+    """For a regression in a suite with a source: code, machine, both, gone or undecided."""
 
 
 _FINDINGS = TypeAdapter(list[Finding])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from nightbench.backends.zipapp import build_agent
+from nightbench.errors import SuiteError
 from nightbench.run import record
 from nightbench.run.executions import storable
 from nightbench.run.folder import RunFolder
@@ -17,6 +18,7 @@ from nightbench.run.record import Run, RunInfo
 from nightbench.steps.bundle import pack_files
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.secrets import resolve_secrets
+from nightbench.steps.source import Repository
 from nightbench.suite.cases import Selection, select
 from nightbench.suite.loader import load_suite
 
@@ -66,17 +68,29 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
     changed = {
         name: value for name, value in request.selection.variables.items() if defaults.get(name) != value
     }
-    selection = replace(request.selection, variables=changed)
+    source, ref = as_written.settings.source, request.selection.ref
+    if ref and not source:
+        raise SuiteError(
+            f'{as_written.name} has no source in which to find the ref "{ref}"; add one, or omit it'
+        )
+    selection = replace(
+        request.selection, variables=changed, ref=ref if source and ref != source.ref else None
+    )
     whole = load_suite(request.suite_file, changed) if changed else as_written
     suite = select(whole, selection)
     await resolve_secrets(suite, credentials)
     bundle, digests = pack_files(suite, request.suite_file.resolve().parent)
+    revision, trees = None, {}
+    if source := whole.settings.source:
+        repository = Repository(source.git, request.suite_file)
+        revision = repository.resolve(selection.ref or source.ref)
+        trees[record.source_file(revision)] = repository.archive(revision)
     info = RunInfo(
         run_id="",
         suite=suite.name,
         started_at=datetime.now(UTC),
         trigger=request.trigger,
-        origin=str(request.suite_file),
+        origin=str(request.suite_file.absolute()),
         selection=selection,
         dag_id=request.dag_id,
         dag_run_id=request.dag_run_id,
@@ -84,15 +98,17 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
         url=request.url,
         build=storable(request.build) if request.build else None,
         note=storable(request.note) if request.note else None,
-        baseline=not changed,
+        revision=revision,
+        baseline=not changed and not selection.ref,
     )
-    folder = _claim(runs, info, request.at, nested)
+    folder = claim(runs, info, request.at, nested)
     folder.write_all(
         {
             record.SUITE_FILE: whole.text,
             record.INPUTS_FILE: json.dumps(dict(whole.inputs)),
             record.AGENT_FILE: build_agent(),
             record.BUNDLE_FILE: bundle,
+            **trees,
         }
     )
     folder.write_json(record.MANIFEST_FILE, list(digests.items()))
@@ -101,7 +117,8 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
     return run
 
 
-def _claim(runs: RunFolder, info: RunInfo, at: datetime, nested: bool) -> RunFolder:
+def claim(runs: RunFolder, info: RunInfo, at: datetime, nested: bool = True) -> RunFolder:
+    """Gives `info` an id, and returns its folder."""
     for run_id in run_ids(info.owner, at):
         folder, content = runs.child(run_id) if nested else runs, replace(info, run_id=run_id).to_json()
         if folder.create(record.RUN_FILE, content):

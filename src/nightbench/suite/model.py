@@ -1,18 +1,19 @@
 """The top level of a suite file."""
 
 import zoneinfo
-from typing import Annotated
+from typing import Annotated, Self
 
 from croniter import croniter
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from nightbench.suite.benchmark import Benchmark, Secret, Telemetry
 from nightbench.suite.kubernetes import KubernetesTarget
-from nightbench.suite.section import Section
+from nightbench.suite.retention import Retention
+from nightbench.suite.section import Section, at_key
 from nightbench.suite.slurm import SlurmTarget
 from nightbench.suite.targets import LocalTarget, SshTarget
 from nightbench.suite.values import Many, Name, PositiveSeconds, Shell, Text, VariableName, suggestion
-from nightbench.suite.verdicts import Source
+from nightbench.suite.verdicts import Bisect, BisectSetting, Channel, Confirm, Source
 
 VERSION = 1
 # A target's name is also its task group's id, beside these tasks.
@@ -83,11 +84,22 @@ class Settings(Section):
     """Commands whose output is recorded with the hardware, such as a library's version."""
     telemetry: Telemetry = Field(default_factory=Telemetry)
     source: Source | None = None
+    confirm: Confirm = Field(default_factory=Confirm)
+    bisect: BisectSetting = Field(default_factory=lambda: Bisect(automatic=False))
+    """With true, a regression in the source's code is bisected without being asked."""
+    notify: Many[Channel] = ()
     deadline: PositiveSeconds | None = None
     """Bounds the measuring of the whole run, waits included."""
+    retention: Retention = Field(default_factory=Retention)
     was: Many[Name] = ()
     """Earlier names of this suite, whose history it takes over."""
     targets: dict[Annotated[Name, AfterValidator(_target_name)], AnyTarget] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_commits_to_bisect(self) -> Self:
+        if self.bisect.automatic and not self.source:
+            raise at_key("bisect", "there are no commits to bisect; add source: {git: ...}, or remove bisect")
+        return self
 
 
 class SuiteFile(Settings):

@@ -1,7 +1,7 @@
 """What the nightly judgement takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from nightbench.verdict.changes import Change
@@ -46,6 +46,17 @@ class OpenChange:
     baseline: Band
     level_since: int
     """Where its present level began: later than `change.index` if it has moved again."""
+
+    def scaled(self, factor: float) -> "OpenChange":
+        """In another unit."""
+        change, band = self.change, self.baseline
+        return OpenChange(
+            replace(change, before=change.before * factor, after=change.after * factor),
+            Band(
+                band.level * factor, band.low * factor, band.high * factor, band.noise * factor, band.nights
+            ),
+            self.level_since,
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,104 @@
+"""A comparison as a table, Markdown or JSON."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import asdict
+
+from rich.cells import cell_len
+
+from nightbench.cli.summary import printable
+from nightbench.steps.verdicts.comparing import Compared, Name
+from nightbench.steps.verdicts.wording import metric_of
+from nightbench.verdict.compare import Ratio
+
+_ORDER = ("regressed", "only in base", "only in candidate", "changed", "improved", "not judged", "same")
+_HEADER = ("case", "on", "metric", "base", "candidate", "unit", "change", "interval", "verdict")
+_RIGHT_ALIGNED = ("base", "candidate", "change")
+
+
+def as_table(compared: Compared, base: str, candidate: str) -> str:
+    rows = [[printable(cell) for cell in row] for row in (_HEADER, *_rows(compared))]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, title: str, width: int) -> str:
+        padding = " " * (width - cell_len(cell))
+        return padding + cell if title in _RIGHT_ALIGNED else cell + padding
+
+    lines = ["  ".join(map(padded, row, _HEADER, widths)).rstrip() for row in rows]
+    return "\n".join([*lines, printable(_summary(compared, base, candidate))])
+
+
+def as_markdown(compared: Compared, base: str, candidate: str) -> str:
+    rules = ["---:" if title in _RIGHT_ALIGNED else "---" for title in _HEADER]
+    rows = [_HEADER, rules, *([_escaped(cell) for cell in row] for row in _rows(compared))]
+    return "\n".join(
+        [_escaped(_summary(compared, base, candidate)), "", *(f"| {' | '.join(r)} |" for r in rows)]
+    )
+
+
+def as_json(compared: Compared, base: str, candidate: str) -> str:
+    comparison = compared.comparison
+    series = [
+        {
+            **name._asdict(),
+            "metric": name.metric or None,
+            "labels": json.loads(name.labels),
+            "unit": compared.described[name].unit,
+            "better": compared.described[name].better,
+            **asdict(comparison.series[name]),
+            "note": compared.notes[name] or None,
+        }
+        for name in _ordered(compared)
+    ]
+    speedup = comparison.speedup and {**asdict(comparison.speedup), "series": comparison.series_in_speedup}
+    described = {"base": base, "candidate": candidate, "regressed": comparison.regressed, "speedup": speedup}
+    return json.dumps({**described, "series": series}, indent=1)
+
+
+def _ordered(compared: Compared) -> list[Name]:
+    return sorted(compared.described, key=lambda name: _ORDER.index(compared.comparison.series[name].outcome))
+
+
+def _rows(compared: Compared) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
+    for name in _ordered(compared):
+        found, note = compared.comparison.series[name], compared.notes[name]
+        ratio = found.ratio or Ratio(1)
+        rows.append(
+            (
+                name.case,
+                "/".join(filter(None, (name.target, name.host))),
+                metric_of(name.metric, name.labels),
+                *("" if value is None else f"{value:.5g}" for value in (found.base, found.candidate)),
+                compared.described[name].unit or "",
+                f"{ratio.value - 1:+.1%}" if found.ratio else "",
+                ""
+                if ratio.low is None or ratio.high is None
+                else f"{ratio.low - 1:+.1%} to {ratio.high - 1:+.1%}",
+                f"{found.outcome} ({note})" if note else found.outcome,
+            )
+        )
+    return rows
+
+
+def _summary(compared: Compared, base: str, candidate: str) -> str:
+    counts = Counter(found.outcome for found in compared.comparison.series.values())
+    counted = ", ".join(
+        f"{count} {outcome}" for outcome, count in sorted(counts.items(), key=lambda c: _ORDER.index(c[0]))
+    )
+    text = f"{candidate} against {base}: {counted}."
+    if mean := compared.comparison.speedup:
+        interval = "" if mean.low is None else f" ({mean.low:.3f} to {mean.high:.3f})"
+        count = compared.comparison.series_in_speedup
+        text += f" Speed-up: {mean.value:.3f}{interval}, the geometric mean of {count} series."
+    return text
+
+
+def _escaped(text: str) -> str:
+    """Text from a target makes no link, markup or mention in a pull request."""
+    return (
+        re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(text))
+        .replace("@", "@\u200b")
+        .replace("://", ":\u200b//")
+    )

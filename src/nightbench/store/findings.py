@@ -1,0 +1,181 @@
+"""Findings, their series, and what people have done about them. A writer holds the suite's lock."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import NightbenchError
+from nightbench.run.record import RunInfo
+from nightbench.store.sql import execute
+
+Causes = list[dict[str, str]]
+
+
+class Key(NamedTuple):
+    kind: str
+    first_run_id: str
+
+
+class OpenPart(NamedTuple):
+    series_id: int
+    key: Key
+    first_at: datetime
+    place: tuple[str, str, str]
+    before: float
+    after: float
+    size: float | None
+
+
+class Explanation(NamedTuple):
+    causes: Causes
+    good_revision: str | None = None
+    bad_revision: str | None = None
+    blame: str | None = None
+
+
+class Known(NamedTuple):
+    id: int
+    explanation: Explanation
+    bisection: Mapping[str, Any] | None
+
+
+class Described(NamedTuple):
+    id: int
+    suite: str
+    kind: str
+    state: str
+    title: str
+    causes: Causes
+    good_revision: str | None
+    bad_revision: str | None
+    blame: str | None
+    bisection: Mapping[str, Any] | None
+    folder: str | None
+    """Of the latest run that showed it."""
+
+
+class Part(NamedTuple):
+    series_id: int
+    target: str
+    host: str
+    benchmark: str
+    case: str
+    metric: str
+    labels: str
+    unit: str | None
+    before: float
+    after: float
+    size: float | None
+    size_low: float | None
+    size_high: float | None
+    noise: float | None
+    state: str
+
+
+def lock_suite(connection: Connection, suite: str) -> None:
+    """Until the caller commits."""
+    execute(connection, "runs.lock_suite", suite=suite)
+
+
+def open_before(connection: Connection, info: RunInfo) -> list[OpenPart]:
+    rows = execute(connection, "findings.open_before", suite=info.suite, started_at=info.started_at)
+    return [OpenPart(row[0], Key(*row[1:3]), row[3], row[4:7], *row[7:]) for row in rows]
+
+
+def known(connection: Connection, keys: Iterable[Key]) -> dict[Key, Known]:
+    rows = execute(connection, "findings.known", run_ids=[key.first_run_id for key in keys])
+    return {Key(*row[:2]): Known(row[2], Explanation(*row[3:7]), row[7]) for row in rows}
+
+
+def undo(connection: Connection, run_id: str) -> None:
+    """Takes back the parts that this run opened and closed. Findings keep their ids until `settle`."""
+    execute(connection, "findings.undo", run_id=run_id)
+
+
+def put(
+    connection: Connection,
+    run_id: str,
+    key: Key,
+    first_at: datetime,
+    title: str,
+    explanation: Explanation,
+    parts: Iterable[Part],
+) -> int:
+    described = explanation._asdict() | {"causes": json.dumps(explanation.causes)} | key._asdict()
+    [(number,)] = execute(
+        connection, "findings.put", run_id=run_id, first_at=first_at, title=title, **described
+    )
+    rows = json.dumps([part._asdict() for part in parts])
+    execute(connection, "findings.put_series", finding_id=number, run_id=run_id, rows=rows)
+    return int(number)
+
+
+def close(connection: Connection, info: RunInfo, states: Mapping[tuple[Key, int], str]) -> None:
+    """`states` is by finding and series."""
+    rows = [{**key._asdict(), "series_id": series, "state": state} for (key, series), state in states.items()]
+    execute(
+        connection,
+        "findings.close_series",
+        run_id=info.run_id,
+        started_at=info.started_at,
+        rows=json.dumps(rows),
+    )
+
+
+def settle(connection: Connection, suite: str) -> None:
+    execute(connection, "findings.settle", suite=suite)
+
+
+def described(connection: Connection, ids: Collection[int]) -> list[Described]:
+    return [Described(*row) for row in execute(connection, "findings.described", ids=list(ids))]
+
+
+def open_regressions(connection: Connection, suite: str | None = None) -> list[Described]:
+    return described(
+        connection, [row[0] for row in execute(connection, "findings.open_regressions", suite=suite)]
+    )
+
+
+def regression(connection: Connection, finding_id: int) -> Described:
+    """Raises `NightbenchError`, naming the open ones, unless this finding is a regression."""
+    found = described(connection, [finding_id]) if 0 <= finding_id < 2**63 else []
+    if found and found[0].kind == "regression":
+        return found[0]
+    numbers = ", ".join(str(each.id) for each in open_regressions(connection)[:20])
+    what = (
+        f"finding {finding_id} is of the kind {found[0].kind}"
+        if found
+        else f"there is no finding {finding_id}"
+    )
+    raise NightbenchError(
+        f"{what}; " + (f"the open regressions are {numbers}" if numbers else "no regression is open")
+    )
+
+
+def parts_of(connection: Connection, finding_id: int) -> list[Part]:
+    """Largest first."""
+    return [Part(*row) for row in execute(connection, "findings.series", finding_id=finding_id)]
+
+
+def accept(connection: Connection, finding: Described, series: Sequence[int], note: str, by: str) -> None:
+    execute(connection, "findings.accept", finding_id=finding.id, ids=list(series), note=note, by=by)
+    settle(connection, finding.suite)
+
+
+def record_bisection(
+    connection: Connection, finding_id: int, bisection: Mapping[str, Any], causes: Causes, blame: str | None
+) -> None:
+    described = {"bisection": json.dumps(bisection), "causes": json.dumps(causes), "blame": blame}
+    execute(connection, "findings.bisected", finding_id=finding_id, **described)
+
+
+def untold(connection: Connection, info: RunInfo, channel: str) -> list[tuple[int, str]]:
+    """Each finding's id, with "regression" or "recovery"."""
+    return execute(connection, "findings.untold", run_id=info.run_id, suite=info.suite, channel=channel)
+
+
+def mark_told(connection: Connection, finding_id: int, event: str, channel: str) -> None:
+    execute(connection, "findings.told", finding_id=finding_id, event=event, channel=channel)

@@ -1,0 +1,255 @@
+"""What differs between an execution and those that it is held against, most telling first."""
+
+import statistics
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nightbench.store.circumstances import Circumstances
+
+_FOREIGN_CORES = 0.5
+_FOREIGN_SHARE_THAT_DISTURBS = 0.05
+_THROTTLED_SHARE = 0.05
+_CLOCK_SHARE = 0.03
+_ENOUGH_TO_MISS = 3
+"""With fewer to hold it against, a night that lacks their load is not worth a word."""
+_MOST_NAMED = 3
+_HOST_FACTS: dict[str, dict[str, tuple[str, ...]]] = {
+    "versions": {"kernel": ("kernel",), "operating system": ("os",)},
+    "clocks": {"CPU governor": ("cpu", "governor"), "number of CPU threads": ("cpu", "threads")},
+}
+_GPU_FACTS = {
+    "versions": {"GPU driver": "driver", "GPU runtime": "runtime", "VBIOS": "vbios"},
+    "clocks": {"GPU power limit in W": "power_limit_w", "PCIe link": "pcie"},
+}
+_SCRIPTS = ("command", "setup", "before_each", "teardown", "service")
+
+Telemetry = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Cause:
+    topic: str
+    text: str
+    disturbs: bool = False
+    """A passing condition, which keeps its night out of the baseline."""
+
+    def as_json(self) -> dict[str, str]:
+        return {"topic": self.topic, "text": self.text}
+
+
+def differences(now: Circumstances, others: Sequence[Circumstances], *, peers: bool = False) -> list[Cause]:
+    """`others` are the baseline's executions, newest first, or with `peers` those of the other hosts."""
+    if not others:
+        return []
+    held = _Against(now, others, "on its peers" if peers else "in the baseline")
+    return [
+        *held.throttling(),
+        *held.clocks(),
+        *held.facts("clocks"),
+        *held.facts("versions"),
+        *(() if peers else held.node()),
+        *held.load(),
+        *held.ecc(),
+        *held.inputs(),
+        *held.commits(),
+    ]
+
+
+def no_evidence(now: Circumstances, others: Sequence[Circumstances], *, peers: bool = False) -> Cause:
+    """Names only what could be compared."""
+    known = {
+        "telemetry": now.telemetry and any(other.telemetry for other in others),
+        "hardware and versions": now.facts and any(other.facts for other in others),
+        "command": now.inputs and any(other.inputs for other in others),
+    }
+    same, unknown = ([name for name, has in known.items() if bool(has) is wanted] for wanted in (True, False))
+    parts = (
+        [f"no difference from {'its peers' if peers else 'the baseline'} in {', '.join(same)}"]
+        if same
+        else []
+    )
+    parts += [f"no record to compare of {', '.join(unknown)}"] if unknown else []
+    return Cause("none", f"No evidence of a cause: {'; '.join(parts)}")
+
+
+def may_be_disturbed(telemetry: Telemetry | None) -> bool:
+    """Whether it is worth looking up what is usual."""
+    return bool(
+        telemetry
+        and (
+            (_throttled_share(telemetry) or 0) >= _THROTTLED_SHARE
+            or (_cores(telemetry, "foreign_cpu_cores") or 0) >= _FOREIGN_CORES
+            or (_cores(telemetry, "stolen_cpu_cores") or 0) >= _FOREIGN_CORES
+            or _new_errors(telemetry, "ecc_uncorrected")
+        )
+    )
+
+
+def short(revision: str) -> str:
+    return revision[:10]
+
+
+@dataclass(frozen=True)
+class _Against:
+    now: Circumstances
+    others: Sequence[Circumstances]
+    there: str
+
+    def throttling(self) -> Iterator[Cause]:
+        if moved := self._moved(_throttled_share, _THROTTLED_SHARE):
+            share, usual = moved
+            gpus = (self.now.telemetry or {})["gpus"]
+            reasons = {
+                why for gpu in gpus for why, seconds in gpu["throttled_s_by_reason"].items() if seconds
+            }
+            why = f" ({', '.join(sorted(reasons)).replace('_', ' ')})" if reasons else ""
+            text = f"A GPU was throttled for {share:.0%} of the time{why}{self._against(usual, '.0%')}"
+            yield Cause("throttling", text, usual is not None and share > usual)
+
+    def clocks(self) -> Iterator[Cause]:
+        for name, key in (("clock", "clock_mhz"), ("memory clock", "memory_clock_mhz")):
+            now, usual = self._now_and_usual(lambda t, key=key: min(_means(t["gpus"], key), default=None))  # type: ignore[misc]
+            if (
+                now
+                and usual
+                and abs(now - (middle := statistics.median(usual))) > _margin(usual, _CLOCK_SHARE * middle)
+            ):
+                yield Cause("clocks", f"The GPU {name} averaged {now:.0f} MHz{self._against(middle, '.0f')}")
+
+    def facts(self, topic: str) -> Iterator[Cause]:
+        before = next((_facts(other, topic) for other in self.others if other.facts), {})
+        for name, value in _facts(self.now, topic).items():
+            if before.get(name, value) != value:
+                yield Cause(topic, f"The {name} is {_cut(value)}, against {_cut(before[name])} {self.there}")
+
+    def node(self) -> Iterator[Cause]:
+        nodes = list(dict.fromkeys(other.node for other in self.others if other.node))
+        if self.now.node and nodes and self.now.node not in nodes:
+            yield Cause(
+                "node", f"It ran on another node: {self.now.node}, against {_named(nodes)} {self.there}"
+            )
+
+    def load(self) -> Iterator[Cause]:
+        threads = _dig(self.now.facts or {}, ("cpu", "threads")) or 0
+        for key, words in (
+            ("foreign_cpu_cores", "Foreign load: other processes used"),
+            ("stolen_cpu_cores", "Foreign load: the hypervisor took"),
+        ):
+            if moved := self._moved(lambda t, key=key: _cores(t, key), _FOREIGN_CORES):  # type: ignore[misc]
+                cores, usual = moved
+                disturbs = usual is not None and cores - usual > _FOREIGN_SHARE_THAT_DISTURBS * threads
+                yield Cause("load", f"{words} {cores:.1f} CPU cores{self._against(usual, '.1f')}", disturbs)
+        usual_count = statistics.median(len(other.neighbours) for other in self.others)
+        if len(self.now.neighbours) > usual_count:
+            jobs = _named(self.now.neighbours)
+            yield Cause(
+                "neighbours", f"Other Slurm jobs shared its node: {jobs}{self._against(usual_count, 'g')}"
+            )
+
+    def ecc(self) -> Iterator[Cause]:
+        for kind in ("uncorrected", "corrected"):
+            now, usual = self._now_and_usual(lambda t, kind=kind: _new_errors(t, f"ecc_{kind}"))  # type: ignore[misc]
+            middle = statistics.median(usual) if usual else None
+            if now and now > 2 * (middle or 0):
+                text = f"New {kind} ECC errors: {now:.0f}{self._against(middle, 'g')}"
+                yield Cause("ecc", text, kind == "uncorrected")
+
+    def inputs(self) -> Iterator[Cause]:
+        now, before = self.now.inputs, next((other.inputs for other in self.others if other.inputs), None)
+        if not now or not before:
+            return
+        for key in _SCRIPTS:
+            if now.get(key) != before.get(key):
+                yield Cause("inputs", f"The benchmark's {key} changed")
+        if now.get("files") != before.get("files"):
+            yield Cause("inputs", "The benchmark's files changed")
+        for key, noun in (("variables", "variable"), ("env", "environment variable")):
+            new, old = now.get(key, {}), before.get(key, {})
+            for name in sorted(name for name in {*new, *old} if new.get(name) != old.get(name)):
+                is_, was = (f'"{_cut(side[name])}"' if name in side else "unset" for side in (new, old))
+                yield Cause("inputs", f"The {noun} {name} is {is_}, against {was} {self.there}")
+
+    def commits(self) -> Iterator[Cause]:
+        now, before = self.now.revision, self.others[0].revision
+        if now and before and now != before:
+            yield Cause("commits", f"The source changed: commits {short(before)}..{short(now)}")
+
+    def _now_and_usual(self, read: Callable[[Telemetry], float | None]) -> tuple[float | None, list[float]]:
+        usual = [read(other.telemetry) for other in self.others if other.telemetry]
+        return read(self.now.telemetry) if self.now.telemetry else None, [v for v in usual if v is not None]
+
+    def _moved(
+        self, read: Callable[[Telemetry], float | None], least: float
+    ) -> tuple[float, float | None] | None:
+        """A reading and its usual value, if it has left that by more than `least` and its own scatter."""
+        now, usual = self._now_and_usual(read)
+        if now is None or not usual:
+            return (now, None) if now and now >= least else None
+        middle = statistics.median(usual)
+        gap = abs(now - middle) if len(usual) >= _ENOUGH_TO_MISS else now - middle
+        return (now, middle) if gap >= _margin(usual, least) else None
+
+    def _against(self, usual: float | None, form: str) -> str:
+        return (
+            f"; there is no reading {self.there}"
+            if usual is None
+            else f", against {usual:{form}} {self.there}"
+        )
+
+
+def _margin(usual: Sequence[float], least: float) -> float:
+    middle = statistics.median(usual)
+    return max(least, 4 * statistics.median(abs(value - middle) for value in usual))
+
+
+def _means(devices: Sequence[Telemetry], key: str) -> list[float]:
+    return [device[key]["mean"] for device in devices if device.get(key)]
+
+
+def _cores(telemetry: Telemetry, key: str) -> float | None:
+    return max(_means(telemetry["hosts"], key), default=None)
+
+
+def _throttled_share(telemetry: Telemetry) -> float | None:
+    seconds, whole = telemetry.get("throttled_s"), telemetry.get("duration_s")
+    return None if seconds is None or not whole else seconds / whole
+
+
+def _new_errors(telemetry: Telemetry, key: str) -> float | None:
+    counts = [gpu[key]["new"] for gpu in telemetry["gpus"] if gpu.get(key)]
+    return sum(counts) if counts else None
+
+
+def _facts(of: Circumstances, topic: str) -> dict[str, str]:
+    """Only those that are known: a failed probe is no change."""
+    facts = of.facts or {}
+    found = {name: _dig(facts, path) for name, path in _HOST_FACTS[topic].items()}
+    used = {gpu["id"] for gpu in (of.telemetry or {}).get("gpus", ())}
+    cards = facts.get("gpus") or ()
+    cards = [card for card in cards if card.get("uuid") in used] or cards
+    for name, key in _GPU_FACTS[topic].items():
+        found[name] = " and ".join(sorted({_text(card[key]) for card in cards if card.get(key) is not None}))
+    if topic == "versions":
+        found |= {f"version of {name}": value for name, value in (facts.get("versions") or {}).items()}
+    return {name: _text(value) for name, value in found.items() if value}
+
+
+def _dig(facts: Any, path: Sequence[str]) -> Any:
+    for key in path:
+        facts = facts.get(key) if isinstance(facts, dict) else None
+    return facts
+
+
+def _text(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 80 else f"{text[:79]}…"
+
+
+def _named(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
