@@ -19,7 +19,7 @@ def install(venv: Path, arguments: list[str]) -> None:
         if _succeeds([uv, "pip", *arguments, "--python", python, "--compile-bytecode"], _uv_settings(venv)):
             return
         print("uv failed; trying pip", file=sys.stderr)
-    if not _succeeds([*_pip(venv), *arguments]):
+    if not _succeeds([*pip_command(venv), *arguments]):
         raise RuntimeError("pip failed, as shown above. Check the network and pip's settings, and try again.")
 
 
@@ -38,14 +38,14 @@ def _uv(venv: Path) -> str | None:
     """NIGHTBENCH_INSTALLER=pip does without it."""
     if os.environ.get("NIGHTBENCH_INSTALLER") == "pip":
         return None
-    fetch = [*_pip(venv), "install", "--quiet", "--no-deps", "--only-binary=:all:", UV]
+    fetch = [*pip_command(venv), "install", "--quiet", "--no-deps", "--only-binary=:all:", UV]
     return str(venv / "bin" / "uv") if _succeeds(fetch) else None
 
 
 @functools.cache
 def _uv_settings(venv: Path) -> dict[str, str]:
     """uv reads none of pip's settings, and a site's own index or certificate authority is named there."""
-    listed = subprocess.run([*_pip(venv), "config", "list"], capture_output=True, text=True).stdout
+    listed = subprocess.run([*pip_command(venv), "config", "list"], capture_output=True, text=True).stdout
     pip = dict(line.split("=", 1) for line in listed.splitlines() if "=" in line)
     settings = {"UV_SYSTEM_CERTS": "1", "UV_LINK_MODE": "copy"}
     for option, variable in (("index-url", "UV_DEFAULT_INDEX"), ("cert", "SSL_CERT_FILE")):
@@ -56,7 +56,7 @@ def _uv_settings(venv: Path) -> dict[str, str]:
 
 
 @functools.cache
-def _pip(venv: Path) -> list[str]:
+def pip_command(venv: Path) -> list[str]:
     python = str(venv / "bin" / "python")
     pip = [python, "-I", "-m", "pip"]
     for attempt in ([*pip, "--version"], [python, "-I", "-m", "ensurepip"]):
