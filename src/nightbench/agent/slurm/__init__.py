@@ -1,0 +1,1 @@
+"""Slurm: short calls on the login node, and the runner inside each job."""

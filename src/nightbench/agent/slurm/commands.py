@@ -1,0 +1,60 @@
+"""Runs Slurm's own programs, unaffected by the defaults that a user's profile sets for them."""
+
+import os
+import subprocess
+from typing import IO, Collection, Dict, Optional, Sequence
+
+from ..text import native
+
+_PATIENCE_S = 40.0
+_FILTERS = ("SQUEUE_", "SINFO_", "SACCT_", "SCANCEL_", "SCONTROL_", "SBATCH_WAIT=", "SBATCH_ARRAY_INX=")
+_REACH_THE_CLUSTER = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_CLUSTERS")
+
+
+class SlurmError(Exception):
+    """Holds Slurm's own words."""
+
+
+class SlurmMissing(SlurmError):
+    pass
+
+
+def environment(without: Collection[str] = ()) -> Dict[str, str]:
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not (name + "=").startswith(_FILTERS) and name not in without
+    }
+    if "SLURM_JOB_ID" in env:  # called from inside a job, whose size must not pass on to ours
+        return {k: v for k, v in env.items() if not k.startswith("SLURM_") or k in _REACH_THE_CLUSTER}
+    return env
+
+
+def call(
+    argv: Sequence[str],
+    given: str = "",
+    env: Optional[Dict[str, str]] = None,
+    output: Optional[IO[bytes]] = None,
+) -> str:
+    """What it printed, unless that goes to `output`. Without `env`, times are printed as Unix time."""
+    try:
+        done = subprocess.run(
+            [native(part) for part in argv],
+            input=given.encode("utf-8", "surrogateescape"),
+            stdout=output or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=dict(environment(), SLURM_TIME_FORMAT="%s", TZ="UTC") if env is None else env,
+            timeout=_PATIENCE_S,
+        )
+    except (FileNotFoundError, PermissionError):
+        reason = "{} is not on the PATH; name the login node, or set the target's init: module load slurm"
+        raise SlurmMissing(reason.format(argv[0])) from None
+    except subprocess.TimeoutExpired:
+        raise SlurmError("{} timed out after {:g}s".format(argv[0], _PATIENCE_S)) from None
+    if done.returncode:
+        lines = [line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines() if line.strip()]
+        said = " | ".join(lines[-6:])[-600:]
+        raise SlurmError(
+            said or "{} ended with exit code {} and said nothing".format(argv[0], done.returncode)
+        )
+    return (done.stdout or b"").decode("utf-8", "replace")

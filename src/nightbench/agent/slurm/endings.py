@@ -1,0 +1,88 @@
+"""What a job's state or its reason for pending means for the cases in it."""
+
+import re
+from typing import Optional
+
+from ..state import Unmeasured
+from .ledger import Job
+
+NO_PYTHON = "there is no Python 3.6 or later on"
+RESTARTED = "started again DUE TO JOB REQUEUE"
+OUT_OF_MEMORY_WORDS = re.compile(
+    r"oom[-_]kill event|: Out Of Memory|[Ee]xceeded (job |step |step/job )?memory limit"
+)
+
+_ENDINGS = {
+    "TIMEOUT": ("timeout", "reached its time limit; raise time, or use a partition that allows more"),
+    "DEADLINE": ("timeout", "could not end by its --deadline"),
+    "CANCELLED": ("cancelled", "was cancelled from outside nightbench; clear submit, or run again"),
+    "OUT_OF_MEMORY": ("out_of_memory", "ran out of memory; raise mem"),
+    "NODE_FAIL": ("node_fail", "lost a node; see `sinfo -R`"),
+    "BOOT_FAIL": ("node_fail", "got a node that did not boot; see `sinfo -R`"),
+    "PREEMPTED": ("preempted", "was preempted; use a partition or qos that is not"),
+    "REQUEUED": ("requeued", "was requeued, and no case is measured twice; clear submit, or run again"),
+}
+_LOGGED_CAUSES = {
+    " DUE TO TIME LIMIT": "TIMEOUT",
+    " DUE TO PREEMPTION": "PREEMPTED",
+    " DUE TO NODE FAILURE": "NODE_FAIL",
+    " DUE TO JOB REQUEUE": "REQUEUED",
+}
+_NEVER_CLEARS = re.compile(
+    r"Partition(TimeLimit|NodeLimit|Config)|DependencyNeverSatisfied|BadConstraints|Invalid(Account|QOS)"
+    r"|(Account|QOS)NotAllowed|MaxMemPerLimit|(QOS|Assoc)Max\w*Per(Job|Node)(Limit)?|QOSMin\w+"
+)
+
+
+def logged_state(log: str) -> str:
+    """slurmstepd notes why it ends a job, which outlasts the controller's memory and needs no accounting."""
+    line = re.search(r"\*\*\* JOB \d+ ON \S+ (?:CANCELLED|FAILED).*|" + RESTARTED, log)
+    # The kernel may have killed an earlier case of a job that went on, and was ended for another cause.
+    if "xceeded job memory limit" in log or (not line and OUT_OF_MEMORY_WORDS.search(log)):
+        return "OUT_OF_MEMORY"
+    if not line:
+        return ""
+    return next((state for words, state in _LOGGED_CAUSES.items() if words in line.group()), "CANCELLED")
+
+
+def is_telling(state: str) -> bool:
+    return state in _ENDINGS
+
+
+def why_ended(job: Job, state: str, log: Optional[str], workdir: str) -> Unmeasured:
+    """For a job whose runner did not end by itself. `log` is None if there is none; `state` may be empty."""
+    if state in _ENDINGS:
+        code, words = _ENDINGS[state]
+        return Unmeasured(code, "{}: {} {}".format(state, job.label(), words))
+    if log is None and state:
+        reason = "{} ended {} without writing to {}, so its node does not share that folder; "
+        reason += "set workdir to one that all nodes share"
+        return Unmeasured("workdir", reason.format(job.label(), state, workdir))
+    if log is None:
+        reason = (
+            "{} left the queue without a trace: it was cancelled, or its node does not share the workdir {}"
+        )
+        return Unmeasured("job_lost", reason.format(job.label(), workdir))
+    said = " | ".join(log.strip().splitlines()[-3:]) or "nothing"
+    reason = "{} ended ({}) before its agent did. It said: {}".format(
+        job.label(), state or "state unknown", said
+    )
+    code = "no_python" if NO_PYTHON in log else "disk_full" if "No space left" in said else "agent_died"
+    return Unmeasured(code, reason)
+
+
+def never_starts(job: Job, several_partitions: bool) -> Optional[Unmeasured]:
+    # Of several partitions, the reason tells of one alone.
+    if not _NEVER_CLEARS.fullmatch(job.reason) or (several_partitions and job.reason.startswith("Partition")):
+        return None
+    reason = "{} could never start ({}); change what it asks for: {}"
+    return Unmeasured("never_starts", reason.format(job.label(), job.reason, " ".join(job.arguments)))
+
+
+def waited_too_long(job: Job, limit_s: float) -> Unmeasured:
+    reason = "{} was still waiting after {:g}s ({}); raise queue_timeout, or ask for less"
+    return Unmeasured("queue_timeout", reason.format(job.label(), limit_s, job.reason))
+
+
+def rejected(said: str) -> Unmeasured:
+    return Unmeasured("rejected", "Slurm rejected the job: " + said)

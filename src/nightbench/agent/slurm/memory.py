@@ -1,0 +1,19 @@
+"""Counts the processes that the kernel killed for exceeding this job's memory."""
+
+import os
+import re
+
+from ..gpus.kernel_files import read_text
+
+
+def oom_kills(root: str = "/") -> int:
+    """From this job's control group, of either version. 0 where Slurm uses none."""
+    counts = []
+    for line in (read_text(os.path.join(root, "proc/self/cgroup")) or "").splitlines():
+        _, controllers, path = line.split(":", 2)
+        mount, name = ("memory", "memory.oom_control") if controllers else ("", "memory.events")
+        while controllers in ("", "memory") and "/job_" in path:
+            text = read_text(os.path.join(root, "sys/fs/cgroup", mount, path.lstrip("/"), name)) or ""
+            counts += re.findall(r"^oom_kill (\d+)", text, re.MULTILINE)
+            path = os.path.dirname(path)
+    return sum(map(int, counts))

@@ -1,0 +1,116 @@
+"""Which steps may share a job, what that job asks for, and whose turn it is. Nothing here touches Slurm."""
+
+import json
+import math
+from collections import Counter
+from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
+
+from ..plan import Plan, Step
+from ..state import Unmeasured
+from .ledger import Job
+from .nodes import Node, in_partition
+
+DEFAULT_MINUTES = 240
+# For the agent's start and the hooks, when a job is sized to its longest case.
+_SPARE_S = 60
+
+
+class Pool(NamedTuple):
+    """Steps with equal resources. Each of its jobs takes the next step that no other has."""
+
+    steps: List[Step]
+    node: Optional[str]
+
+    @property
+    def first(self) -> Step:
+        return self.steps[0]
+
+    def option(self, name: str) -> Optional[str]:
+        value: Optional[str] = self.first.placement["options"].get(name)
+        return value
+
+
+class Request(NamedTuple):
+    arguments: List[str]
+    minutes: Optional[int]
+
+
+def pools_of(plan: Plan) -> Dict[int, Pool]:
+    """By the number of their first step."""
+    found: Dict[str, Pool] = {}
+    for step in plan.steps:
+        placement = step.placement
+        node = step.host if placement["each_node"] else None
+        apart = step.service["group"] if step.service else None if placement["pack"] else step.number
+        key = json.dumps([placement, node, apart, placement["at_once"] and step.benchmark], sort_keys=True)
+        found.setdefault(key, Pool([], node)).steps.append(step)
+    return {pool.first.number: pool for pool in found.values()}
+
+
+def next_pool(pools: Mapping[int, Pool], wanted: Mapping[int, int], live: Sequence[Job]) -> Optional[int]:
+    """The pool that gets the next job. `wanted` counts the steps that no job is about to take."""
+    by_pool = Counter(job.pool for job in live)
+    by_benchmark = Counter(pools[job.pool].first.benchmark for job in live)
+
+    def has_room(key: int) -> bool:
+        step, at_once = pools[key].first, pools[key].first.placement["at_once"]
+        # A second job would start the server again, or compete for the node.
+        single = step.service is not None or pools[key].node is not None
+        return (
+            len(live) < step.placement["max_jobs"]
+            and not (at_once and by_benchmark[step.benchmark] >= at_once)
+            and not (single and by_pool[key])
+        )
+
+    due = [key for key, count in wanted.items() if count > 0 and has_room(key)]
+    return min(due, key=lambda key: (by_pool[key], key), default=None)
+
+
+def request_for(pool: Pool, plan: Plan, nodes: List[Node]) -> Request:
+    """Raises `Unmeasured` if no job could serve it."""
+    placement, options = pool.first.placement, dict(pool.first.placement["options"])
+    candidates = in_partition(nodes, pool.option("partition"))
+    if pool.node is not None:
+        candidates = [own_node(pool, plan, nodes)]
+        options.update(nodes="1", nodelist=pool.node)
+    gpus = _gpus_to_ask(placement["gpus"], plan.expect.get("gpus", 0), candidates)
+    if gpus:
+        options["gres"] = ",".join(filter(None, [options.get("gres"), "gpu:{}".format(gpus)]))
+    minutes = placement["minutes"] or DEFAULT_MINUTES
+    if not placement["exact_time"]:
+        minutes = max(minutes, math.ceil((max(step.longest_s() for step in pool.steps) + _SPARE_S) / 60))
+    minutes = min([minutes, *(node.limit_minutes for node in candidates if node.limit_minutes)])
+    options["time"] = str(minutes)
+    return Request(["--" + name + ("" if v is None else "=" + v) for name, v in options.items()], minutes)
+
+
+def own_node(pool: Pool, plan: Plan, nodes: List[Node]) -> Node:
+    """The node of an `each_node` pool. Raises `Unmeasured` if it cannot take the job."""
+    if pool.node == plan.host:
+        reason = "Slurm listed no nodes when the run began; check partition and constraint, and run again"
+        raise Unmeasured("no_nodes", reason)
+    node = next(
+        (each for each in in_partition(nodes, pool.option("partition")) if each.name == pool.node), None
+    )
+    if node is None:
+        raise Unmeasured("node_unusable", "{} is not in the job's partition".format(pool.node))
+    if not node.meets(pool.option("constraint")):
+        reason = "needs the constraint {}, and found {}"
+        raise Unmeasured(
+            "requirement", reason.format(pool.option("constraint"), ",".join(node.features)), "skipped"
+        )
+    why = node.unusable(reserved=bool(pool.option("reservation")))
+    if why:
+        raise Unmeasured("node_unusable", "Slurm says that {} is {}".format(node.name, why))
+    return node
+
+
+def _gpus_to_ask(needed: Optional[int], expected: int, candidates: List[Node]) -> int:
+    """`needed` is None when the suite asks Slurm for GPUs itself."""
+    most = max((node.gpus for node in candidates), default=0)
+    if needed is None or not most:  # where Slurm does not manage GPUs, the agent sees what the node has
+        return 0
+    if needed > most and not expected:
+        reason = "needs {} GPUs, and found at most {} on a node".format(needed, most)
+        raise Unmeasured("requirement", reason, "skipped")
+    return min(most, max(needed, expected))

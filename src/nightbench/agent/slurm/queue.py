@@ -1,0 +1,95 @@
+"""Puts jobs into Slurm's queue, looks them up and takes them out. A job is ours by its user and its name."""
+
+import contextlib
+import os
+import re
+from typing import Collection, Dict, List, NamedTuple, Sequence
+
+from .commands import SlurmError, SlurmMissing, call, environment
+
+ENDED = frozenset(
+    [
+        "BOOT_FAIL",
+        "CANCELLED",
+        "COMPLETED",
+        "DEADLINE",
+        "FAILED",
+        "NODE_FAIL",
+        "OUT_OF_MEMORY",
+        "PREEMPTED",
+        "REVOKED",
+        "TIMEOUT",
+    ]
+)
+# After these, sbatch has failed and yet the job may exist.
+_UNSURE = re.compile(
+    r"timed out|Unable to contact|Zero Bytes|Communication|Connection re|Transport endpoint|Unexpected message"
+    r"|standby mode|said nothing",
+    re.IGNORECASE,
+)
+_FULL = re.compile(r"MaxSubmitJob|GrpSubmitJob|temporarily un|try again", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    id: str
+    state: str
+    restarts: int
+    reason: str
+
+
+class Submission(NamedTuple):
+    """`result` is `queued`, `unsure`, `deferred` or `rejected`."""
+
+    result: str
+    id: str = ""
+    said: str = ""
+
+
+def _user() -> str:
+    return "--user={}".format(os.getuid())
+
+
+def submit(arguments: Sequence[str], script: str, hidden_variables: Collection[str]) -> Submission:
+    try:
+        printed = call(["sbatch", "--parsable", *arguments], script, environment(hidden_variables))
+    except SlurmMissing as error:
+        return Submission("rejected", said=str(error))
+    except SlurmError as error:
+        said = str(error)
+        return Submission(
+            "unsure" if _UNSURE.search(said) else "deferred" if _FULL.search(said) else "rejected", said=said
+        )
+    # Some sites print a notice first, or wrap sbatch in a script of their own.
+    ids = re.findall(r"^(?:Submitted batch job )?(\d+)(?:;\S+)?$", printed, re.MULTILINE)
+    return Submission("queued", ids[-1]) if ids else Submission("unsure", said="sbatch printed no job id")
+
+
+def poll(names: Collection[str]) -> Dict[str, List[Row]]:
+    """The jobs of each name that the controller still knows, in one call."""
+    fields = "JobID:0|,Name:0|,State:0|,RestartCnt:0|,Reason:0|"
+    argv = ["squeue", "--all", "--noheader", "--states=all", _user(), "--name=" + ",".join(names)]
+    rows: Dict[str, List[Row]] = {}
+    for line in call([*argv, "--Format=" + fields]).split("\n"):
+        parts = [part.strip() for part in line.rstrip("|").split("|", 4)]
+        if len(parts) == 5 and parts[3].isdigit():
+            rows.setdefault(parts[1], []).append(Row(parts[0], parts[2], int(parts[3]), parts[4]))
+        elif any(name in line for name in names):
+            raise SlurmError("squeue's answer cannot be read: " + line[:200])
+    return rows
+
+
+def cancel(name: str) -> None:
+    """A cancel that fails is repeated after the next poll, which still shows the job."""
+    with contextlib.suppress(SlurmError):
+        call(["scancel", _user(), "--name=" + name])
+
+
+def accounted_state(job_id: str, name: str) -> str:
+    """How the job's first start ended, or nothing where accounting is off or behind."""
+    argv = ["sacct", "-XDnP", "--jobs=" + job_id, "--format=JobName,State"]
+    with contextlib.suppress(SlurmError):
+        for line in call(argv).split("\n"):
+            found, _, state = line.partition("|")
+            if found == name:
+                return state.partition(" ")[0] if state.partition(" ")[0] in ENDED else ""
+    return ""

@@ -1,0 +1,1 @@
+from tests.rigs.slurm import slurm, slurm_cluster  # noqa: F401
