@@ -1,0 +1,71 @@
+-- A run belongs to its DAG. An imported one has none, and belongs to the DAG that is named as its suite.
+-- `suites` and `hidden` come from `scope`: a run may be seen if its suite is in one and its id is not in the other.
+
+-- name: begin
+-- One snapshot for the whole page, so that a run which loads meanwhile cannot slip past `hidden`.
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+SET LOCAL jit = off;
+SET LOCAL statement_timeout = '20s';
+SELECT DISTINCT coalesce(dag_id, suite) FROM nightbench_data.runs;
+
+-- name: scope
+SELECT suite, coalesce(array_agg(run_id) FILTER (WHERE coalesce(dag_id, suite) <> ALL (%(dags)s)), '{}')
+FROM nightbench_data.runs
+GROUP BY suite HAVING bool_or(coalesce(dag_id, suite) = ANY (%(dags)s))
+ORDER BY suite;
+
+-- name: runs
+SELECT run_id, suite, coalesce(dag_id, suite), dag_run_id, trigger, build, note, revision, params, baseline,
+       whole_suite, schedule, timezone, status, started_at, ended_at
+FROM nightbench_data.runs
+WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s)
+  AND (%(ids)s::text[] IS NULL OR run_id = ANY (%(ids)s))
+  AND (%(suite)s::text IS NULL OR suite = %(suite)s)
+  AND (%(dag_id)s::text IS NULL OR dag_id = %(dag_id)s AND dag_run_id = %(dag_run_id)s)
+ORDER BY started_at DESC, run_id
+LIMIT %(most)s OFFSET %(skip)s;
+
+-- name: telling
+-- Each suite's latest runs, and with them its latest scheduled run and its latest whole one, however old.
+SELECT run_id FROM (
+    SELECT run_id, trigger, baseline AND whole_suite AND status <> 'running' AS is_whole,
+           row_number() OVER (PARTITION BY suite ORDER BY started_at DESC) AS among_all,
+           row_number() OVER (PARTITION BY suite, trigger ORDER BY started_at DESC) AS among_trigger,
+           row_number() OVER (
+               PARTITION BY suite, baseline AND whole_suite AND status <> 'running' ORDER BY started_at DESC
+           ) AS among_whole
+    FROM nightbench_data.runs
+    WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s)
+) ranked
+WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1;
+
+-- name: neighbours
+SELECT
+    (SELECT run_id FROM nightbench_data.runs
+     WHERE suite = %(suite)s AND run_id <> ALL (%(hidden)s) AND started_at < %(at)s ORDER BY started_at DESC LIMIT 1),
+    (SELECT run_id FROM nightbench_data.runs
+     WHERE suite = %(suite)s AND run_id <> ALL (%(hidden)s) AND started_at > %(at)s ORDER BY started_at LIMIT 1);
+
+-- name: counts
+SELECT run_id, status, count(*) FROM nightbench_data.executions
+WHERE run_id = ANY (%(ids)s) AND standing
+GROUP BY run_id, status;
+
+-- name: cases
+SELECT id, run_id, target, host, benchmark, case_id, status, reason_code, left(reason, 600), quarantined, duration_s
+FROM nightbench_data.executions
+WHERE run_id = %(run_id)s AND standing
+ORDER BY id;
+
+-- name: problems
+-- Of each case's latest execution in these runs, so that one which was run again and passed is no longer listed.
+SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id, e.status, e.reason_code, left(e.reason, 600),
+       e.quarantined, e.duration_s
+FROM nightbench_data.executions e
+WHERE e.run_id = ANY (%(ids)s) AND e.status IN ('failed', 'broken') AND e.id IN (
+    SELECT DISTINCT ON (target COLLATE "C", host COLLATE "C", case_id COLLATE "C") id
+    FROM nightbench_data.executions
+    WHERE run_id = ANY (%(ids)s) AND standing AND status <> 'skipped'
+    ORDER BY target COLLATE "C", host COLLATE "C", case_id COLLATE "C", array_position(%(ids)s::text[], run_id)
+)
+ORDER BY e.id;

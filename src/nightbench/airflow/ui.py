@@ -1,0 +1,52 @@
+"""Serves nightbench's pages from Airflow's API server, behind its login and its permissions for each DAG."""
+
+from collections.abc import Collection
+from typing import Any
+
+from airflow.api_fastapi.app import get_auth_manager
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
+from airflow.api_fastapi.core_api.security import GetUserDep
+from airflow.models.dag import DagModel
+
+from nightbench import locations
+from nightbench.airflow.database import database
+from nightbench.airflow.links import PREFIX, airflow_root
+from nightbench.pages.app import create_app
+from nightbench.pages.visit import DagState, Site
+
+
+class _AirflowUser:
+    """FastAPI makes one for each request, and only after Airflow has checked its token."""
+
+    def __init__(self, user: GetUserDep) -> None:
+        self._user = user
+
+    def readable(self, dag_ids: Collection[str]) -> list[str]:
+        return self._permitted(dag_ids, DagAccessEntity.RUN)
+
+    def may_read_logs(self, dag_id: str) -> bool:
+        return bool(self._permitted([dag_id], DagAccessEntity.TASK_LOGS))
+
+    def _permitted(self, dag_ids: Collection[str], entity: DagAccessEntity) -> list[str]:
+        # Asked one by one: Airflow's own list leaves out a deleted DAG, whose results are still here.
+        teams = DagModel.get_dag_id_to_team_name_mapping(list(dag_ids))
+        return [
+            dag_id
+            for dag_id in dag_ids
+            if get_auth_manager().is_authorized_dag(
+                method="GET",
+                access_entity=entity,
+                details=DagDetails(id=dag_id, team_name=teams.get(dag_id)),
+                user=self._user,
+            )
+        ]
+
+
+def _dag_state(dag_id: str) -> DagState:
+    dag = DagModel.get_dagmodel(dag_id)
+    return "gone" if dag is None or dag.is_stale else "paused" if dag.is_paused else "active"
+
+
+def fastapi_apps() -> list[dict[str, Any]]:
+    site = Site(airflow_root() + PREFIX, airflow_root(), locations.runs_url(), database, _dag_state)
+    return [{"name": "nightbench", "url_prefix": PREFIX, "app": create_app(site, _AirflowUser)}]

@@ -1,0 +1,119 @@
+"""The first page: whether anything needs the reader, across all their suites."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from nightbench.pages import findings
+from nightbench.pages.charts import Tone
+from nightbench.pages.problems import Group, grouped
+from nightbench.pages.punctuality import missed_start
+from nightbench.pages.visit import DagState, Page, Visit
+from nightbench.report.categories import REGRESSION
+from nightbench.report.wording import counted
+from nightbench.store import pages_findings, pages_runs, pages_series
+from nightbench.store.pages_findings import Finding
+from nightbench.store.pages_runs import RunRow
+
+_RUNS_SHOWN = 20
+_FINDINGS_SHOWN = 8
+# A suite whose DAG was removed this long ago was meant to end.
+_RETIRED_AFTER = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class SuiteState:
+    name: str
+    runs: Sequence[RunRow]
+    """Newest first."""
+    current: Sequence[RunRow]
+    """The last whole run, preceded by the partial ones since. Experiments are left out."""
+    missed_at: datetime | None
+    dag_state: DagState
+    retired: bool
+
+    @property
+    def last(self) -> RunRow:
+        return self.current[-1] if self.current else self.runs[0]
+
+
+class Alert(NamedTuple):
+    text: str
+    anchor: str
+    tone: Tone
+
+
+def overview_page(visit: Visit, everything: bool) -> Page:
+    scope = visit.scope
+    by_suite: dict[str, list[RunRow]] = {name: [] for name in scope.suites}
+    for run in pages_runs.telling_runs(scope, _RUNS_SHOWN):
+        by_suite[run.suite].append(run)
+    suites = [_suite_state(visit, name, runs) for name, runs in by_suite.items()]
+    live = [suite for suite in suites if not suite.retired]
+    names = {suite.name for suite in live}
+    current = pages_findings.current(scope, [run for suite in live for run in suite.current])
+    found = findings.ordered([finding for finding in current if finding.suite in names])
+    # A regression's cases are in its finding already.
+    told = {finding.suite for finding in found if finding.kind == "regression" and finding.state == "open"}
+    problems = [
+        (suite, group)
+        for suite in live
+        for group in grouped(pages_runs.problems(scope, suite.current), [REGRESSION] * (suite.name in told))
+    ]
+    counts = pages_runs.counts(scope, [suite.last for suite in suites])
+    stopped = [suite for suite in live if suite.missed_at]
+    idle = [suite for suite in live if _measured_nothing(suite.last, counts[suite.last.run_id])]
+    urgent = [finding for finding in found if findings.tone_of(finding) == "bad"]
+    other = found[len(urgent) :]
+    most = None if everything else _FINDINGS_SHOWN
+    measured, judged = pages_series.judged_count(scope, [suite.last for suite in live])
+    values = {
+        "suites": sorted(suites, key=lambda s: (s.retired, not s.missed_at, s.last.status != "failed")),
+        "alerts": _alerts(found, [group for _, group in problems], len(stopped), len(idle)),
+        "urgent": findings.cards(scope, urgent[:most]),
+        "urgent_count": len(urgent),
+        "other": findings.cards(scope, other[:most]),
+        "other_count": len(other),
+        "problems": sorted(problems, key=lambda entry: entry[1].tone != "bad"),
+        "stopped": stopped,
+        "idle": idle,
+        "counts": counts,
+        "measured": measured,
+        "judged": judged,
+        "runs_shown": _RUNS_SHOWN,
+    }
+    return Page("overview.html", values)
+
+
+def _suite_state(visit: Visit, name: str, runs: Sequence[RunRow]) -> SuiteState:
+    finished = [run for run in runs if run.baseline and run.status != "running"]
+    whole = next((at for at, run in enumerate(finished) if run.whole_suite), 0)
+    missed_at = missed_start(runs, visit.now)
+    is_old = visit.now - runs[0].started_at > _RETIRED_AFTER
+    state = visit.site.dag_state(runs[0].dag_id) if missed_at or is_old else "active"
+    return SuiteState(name, runs, finished[: whole + 1], missed_at, state, is_old and state == "gone")
+
+
+def _measured_nothing(run: RunRow, counts: Mapping[str, int]) -> bool:
+    """Such a run has failed with no case to show for it."""
+    return run.status == "failed" and set(counts) <= {"skipped"}
+
+
+def _alerts(found: Sequence[Finding], groups: Sequence[Group], stopped: int, idle: int) -> list[Alert]:
+    opened = [finding for finding in found if finding.state == "open"]
+    regressions = [finding for finding in opened if finding.kind == "regression"]
+    new = sum(finding.is_new for finding in regressions)
+    statuses = [row.status for g in groups if g.tone == "bad" for _, rows in g.reasons for row in rows]
+    doubts = [finding for finding in opened if findings.tone_of(finding) == "warn"]
+    wanted: list[tuple[int, str, str, str, Tone]] = [
+        (new, "new regression", "", "findings", "bad"),
+        (len(regressions) - new, "regression", " still open", "findings", "bad"),
+        (sum(f.kind == "outlier" for f in opened), "outlier", "", "findings", "bad"),
+        (statuses.count("failed"), "failed case", "", "problems", "bad"),
+        (statuses.count("broken"), "broken case", "", "problems", "bad"),
+        (stopped, "suite", " not running", "stopped", "bad"),
+        (idle, "suite", " measured nothing", "stopped", "bad"),
+        (len(doubts), "change", " to watch", "other", "warn"),
+    ]
+    return [Alert(counted(n, noun) + rest, anchor, tone) for n, noun, rest, anchor, tone in wanted if n]

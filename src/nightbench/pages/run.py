@@ -1,0 +1,102 @@
+"""The list of runs, and one run: its findings, problems, sweeps, fleet and cases."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nightbench.pages import findings
+from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
+from nightbench.pages.fleet import heat_map
+from nightbench.pages.problems import category_of, grouped
+from nightbench.pages.series import sparklines
+from nightbench.pages.sweeps import find_sweeps
+from nightbench.pages.visit import Page, Paging, Visit
+from nightbench.report.categories import REGRESSION, SKIPPED
+from nightbench.run.folder import RunFolder
+from nightbench.run.remarks import read_remarks
+from nightbench.store import pages_findings, pages_runs, pages_series
+from nightbench.store.pages_runs import CaseRow, RunRow
+from nightbench.store.pages_series import STATES, Reading
+
+STATUSES = ("failed", "broken", "passed", "skipped")
+_FINDINGS_SHOWN = 8
+_SWEEPS_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the address says about a run's page."""
+
+    text: str
+    status: str | None
+    sweep: str | None
+    everything: bool
+    paging: Paging
+
+
+def run_list_page(visit: Visit, suite: str | None, paging: Paging) -> Page:
+    runs = pages_runs.runs(visit.scope, suite=suite, most=paging.size + 1, skip=paging.skip)
+    values = {
+        "runs": runs[: paging.size],
+        "counts": pages_runs.counts(visit.scope, runs[: paging.size]),
+        "has_more": len(runs) > paging.size,
+        "suites": visit.scope.suites,
+        "paging": paging,
+    }
+    return Page("run_list.html", values)
+
+
+def run_page(visit: Visit, run: RunRow, choice: Choice) -> Page:
+    scope, paging = visit.scope, choice.paging
+    cases, readings = pages_runs.cases(scope, run), pages_series.of_run(scope, run)
+    found = findings.ordered(pages_findings.of_run(scope, run))
+    leading: dict[int, Reading] = {}
+    for each in sorted(readings, key=_importance):
+        leading.setdefault(each.execution_id, each)
+    matching = _matching(cases, choice.text)
+    listed = sorted(
+        (row for row in matching if choice.status in (None, row.status)),
+        key=lambda row: (STATUSES.index(row.status), _importance(leading.get(row.id))[:2]),
+    )
+    shown = listed[paging.skip : paging.skip + paging.size]
+    sweeps, fleet = find_sweeps(readings), heat_map(cases, readings)
+    files = visit.files(run)
+    told = any(finding.kind == "regression" for finding in found)
+    values = {
+        "run": run,
+        "neighbours": pages_runs.neighbours(scope, run),
+        "counts": Counter(row.status for row in cases),
+        "remarks": read_remarks(RunFolder(visit.site.runs_url).child(run.run_id)) if files and cases else [],
+        "cards": findings.cards(
+            scope, found[: None if choice.everything else _FINDINGS_SHOWN], run.started_at
+        ),
+        "finding_count": len(found),
+        "groups": grouped(cases, [SKIPPED, *[REGRESSION] * told]),
+        "sweep_names": [sweep.name for sweep in sweeps],
+        "sweeps": [sweep for sweep in sweeps if sweep.name == choice.sweep] or sweeps[:_SWEEPS_SHOWN],
+        "fleet": fleet,
+        "cases": [(row, leading.get(row.id)) for row in shown],
+        "statuses": Counter(row.status for row in matching),
+        "total": len(listed),
+        "sparks": sparklines(scope, [leading[row.id] for row in shown if row.id in leading], run.started_at),
+        "paging": paging,
+        "downloads": [name for name in DOWNLOADS if files and files.size(name) is not None],
+        "has_allure": bool(files and files.size(ALLURE_FILE)),
+    }
+    return Page("run.html", values)
+
+
+def _importance(each: Reading | None) -> tuple[int, float, bool]:
+    if each is None:
+        return len(STATES), 0.0, True
+    return STATES.index(each.state), -abs(each.size or 0), not each.value
+
+
+def _matching(cases: Sequence[CaseRow], text: str) -> list[CaseRow]:
+    words = text.casefold().split()
+
+    def matches(row: CaseRow) -> bool:
+        said = f"{row.target}/{row.host} {row.case} {row.reason or ''} {category_of(row) or ''}".casefold()
+        return all(word in said for word in words)
+
+    return list(filter(matches, cases) if words else cases)

@@ -1,0 +1,82 @@
+"""Findings as the pages read them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from nightbench.store.pages_runs import RunRow, Scope
+from nightbench.store.pages_series import factor
+
+
+class Finding(NamedTuple):
+    id: int
+    suite: str
+    kind: str
+    state: str
+    title: str
+    causes: Sequence[Mapping[str, str]]
+    first_run_id: str
+    first_at: datetime
+    series: int
+    size: float | None
+    """Of its largest change, with no sign."""
+    is_worse: bool
+    is_new: bool
+    """Whether one of the runs that were asked about raised it."""
+    acceptance: str | None
+
+
+class Change(NamedTuple):
+    """One series' part in a finding, in the series' unit."""
+
+    series_id: int
+    target: str
+    host: str
+    case: str
+    metric: str
+    labels: str
+    unit: str | None
+    better: str | None
+    before: float
+    after: float
+    size: float | None
+    interval: tuple[float, float] | None
+    execution_id: int | None
+    """In which it first showed."""
+
+
+def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRow] = ()) -> list[Finding]:
+    rows = scope.rows("pages_findings.described", ids=list(ids), run_ids=[run.run_id for run in runs])
+    return [Finding(*row) for row in rows]
+
+
+def current(scope: Scope, runs: Sequence[RunRow]) -> list[Finding]:
+    """The open ones, and those that these runs raised or saw recover."""
+    rows = scope.rows("pages_findings.current", run_ids=[run.run_id for run in runs])
+    return described(scope, [number for (number,) in rows], runs)
+
+
+def of_run(scope: Scope, run: RunRow, series: Sequence[int] | None = None) -> list[Finding]:
+    chosen = {"suite": run.suite, "at": run.started_at, "run_id": run.run_id, "series": series}
+    rows = scope.rows("pages_findings.of_run", **chosen) if run.baseline else []
+    return described(scope, [number for (number,) in rows], [run])
+
+
+def of_series(scope: Scope, series_id: int) -> list[Finding]:
+    """Each with the state that it has for this series."""
+    states = {number: state for number, state in scope.rows("pages_findings.of_series", id=series_id)}
+    return [finding._replace(state=states[finding.id]) for finding in described(scope, list(states))]
+
+
+def changes(
+    scope: Scope, findings: Sequence[Finding], most: int, series: Sequence[int] | None = None
+) -> dict[int, list[Change]]:
+    """The largest of each finding, by its id."""
+    found: dict[int, list[Change]] = {finding.id: [] for finding in findings}
+    for row in scope.rows("pages_findings.changes", ids=list(found), most=most, series=series):
+        before, after, unit, size, low, high, execution_id = row[9:]
+        times, interval = factor(unit, row[7]), None if low is None or high is None else (low, high)
+        found[row[0]].append(
+            Change._make((*row[1:9], before * times, after * times, size, interval, execution_id))
+        )
+    return found

@@ -1,0 +1,109 @@
+"""Runs as the pages read them, and the scope that keeps a viewer to the DAGs they may see."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.run.executions import Status
+from nightbench.store.sql import execute
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The suites in which a viewer may see some run, and the runs in those that they may not see."""
+
+    connection: Connection
+    suites: list[str]
+    hidden: list[str]
+
+    def rows(self, name: str, /, **values: object) -> list[tuple[Any, ...]]:
+        return execute(self.connection, name, suites=self.suites, hidden=self.hidden, **values)
+
+
+class RunRow(NamedTuple):
+    run_id: str
+    suite: str
+    dag_id: str
+    dag_run_id: str | None
+    trigger: str
+    build: str
+    note: str | None
+    revision: str | None
+    params: Mapping[str, Any]
+    baseline: bool
+    whole_suite: bool
+    schedule: str | None
+    timezone: str | None
+    status: str
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class CaseRow(NamedTuple):
+    id: int
+    run_id: str
+    target: str
+    host: str
+    benchmark: str
+    case: str
+    status: Status
+    reason_code: str | None
+    reason: str | None
+    quarantined: bool
+    duration_s: float | None
+
+
+def open_scope(connection: Connection, readable: Callable[[Collection[str]], list[str]]) -> Scope:
+    """Begins a read-only transaction. `readable` picks from DAG ids those that the viewer may see."""
+    dags = readable([dag_id for (dag_id,) in execute(connection, "pages_runs.begin")])
+    rows = execute(connection, "pages_runs.scope", dags=dags)
+    return Scope(connection, [suite for suite, _ in rows], [run_id for _, ids in rows for run_id in ids])
+
+
+def runs(
+    scope: Scope,
+    *,
+    ids: Sequence[str] | None = None,
+    suite: str | None = None,
+    dag_run: tuple[str, str] | None = None,
+    most: int | None = None,
+    skip: int = 0,
+) -> list[RunRow]:
+    """Newest first."""
+    dag_id, dag_run_id = dag_run or (None, None)
+    rows = scope.rows(
+        "pages_runs.runs", ids=ids, suite=suite, dag_id=dag_id, dag_run_id=dag_run_id, most=most, skip=skip
+    )
+    return [RunRow(*row) for row in rows]
+
+
+def telling_runs(scope: Scope, most: int) -> list[RunRow]:
+    """The latest `most` of each suite, with its latest scheduled and its latest whole run."""
+    return runs(scope, ids=[run_id for (run_id,) in scope.rows("pages_runs.telling", most=most)])
+
+
+def neighbours(scope: Scope, run: RunRow) -> tuple[str | None, str | None]:
+    """The suite's runs before and after it."""
+    earlier, later = scope.rows("pages_runs.neighbours", suite=run.suite, at=run.started_at)[0]
+    return earlier, later
+
+
+def counts(scope: Scope, of: Sequence[RunRow]) -> dict[str, dict[str, int]]:
+    """Cases, by run id and status."""
+    found: dict[str, dict[str, int]] = {run.run_id: {} for run in of}
+    for run_id, status, count in scope.rows("pages_runs.counts", ids=list(found)):
+        found[run_id][status] = count
+    return found
+
+
+def cases(scope: Scope, run: RunRow) -> list[CaseRow]:
+    return [CaseRow(*row) for row in scope.rows("pages_runs.cases", run_id=run.run_id)]
+
+
+def problems(scope: Scope, newest_first: Sequence[RunRow]) -> list[CaseRow]:
+    """The cases of one suite that were failed or broken when these runs last tried them."""
+    ids = [run.run_id for run in newest_first]
+    return [CaseRow(*row) for row in scope.rows("pages_runs.problems", ids=ids)]

@@ -1,0 +1,161 @@
+"""Series, their points and the verdicts on them, as the pages read them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from nightbench.readers import convert
+from nightbench.store.pages_runs import RunRow, Scope
+
+# Most important first.
+STATES = ("regressed", "suspect", "drifting", "changed", "improved", "accepted", "stable", "not judged")
+SPARKLINE_POINTS = 40
+
+
+class Band(NamedTuple):
+    level: float
+    low: float
+    high: float
+
+
+class Reading(NamedTuple):
+    """A series, one of its points, and the verdict on that point."""
+
+    id: int
+    suite: str
+    target: str
+    host: str
+    benchmark: str
+    case: str
+    metric: str
+    labels: str
+    kind: str
+    params: Mapping[str, str]
+    unit: str | None
+    better: str | None
+    judged: bool
+    execution_id: int
+    measured_at: datetime
+    value: float
+    low: float
+    high: float
+    repeats: int
+    state: str
+    reason: str | None
+    band: Band | None
+    change_at: datetime | None
+    size: float | None
+    """Of the change that the verdict names."""
+
+    @property
+    def offset(self) -> float | None:
+        """This point against the baseline, as a share of it."""
+        return (
+            (self.value - self.band.level) / abs(self.band.level) if self.band and self.band.level else None
+        )
+
+
+class Point(NamedTuple):
+    measured_at: datetime
+    execution_id: int
+    value: float
+    low: float
+    high: float
+    baseline: bool
+    build: str
+    revision: str | None
+
+
+class Verdict(NamedTuple):
+    state: str
+    disturbed: bool
+    band: Band | None
+
+
+class Sibling(NamedTuple):
+    id: int
+    target: str
+    host: str
+    kind: str
+
+
+def factor(unit: str | None, wanted: str | None) -> float:
+    """Verdicts keep the unit of their night, while points follow the series."""
+    return convert(1.0, unit, wanted) or 1.0 if unit and wanted and unit != wanted else 1.0
+
+
+def _band(stored: Sequence[Any], wanted: str | None) -> Band | None:
+    level, low, high, unit = stored
+    if level is None or low is None or high is None:
+        return None
+    times = factor(unit, wanted)
+    return Band(level * times, low * times, high * times)
+
+
+def _reading(row: Sequence[Any]) -> Reading:
+    return Reading._make((*row[:21], _band(row[21:25], row[10]), *row[25:27]))
+
+
+def search(
+    scope: Scope,
+    *,
+    text: str = "",
+    suite: str | None = None,
+    state: str | None = None,
+    finding: int | None = None,
+    ids: Sequence[int] | None = None,
+    most: int | None = None,
+    skip: int = 0,
+) -> tuple[list[Reading], dict[str, int]]:
+    """Series that hold every word of `text`, most important first, and how many there are in each state."""
+    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in text.split()]
+    chosen = {"patterns": patterns, "suite": suite, "state": state, "finding": finding, "ids": ids}
+    rows = scope.rows("pages_series.search", states=list(STATES), most=most, skip=skip, **chosen)
+    return [_reading(row) for row in rows], rows[0][-1] if rows else {}
+
+
+def of_run(scope: Scope, run: RunRow) -> list[Reading]:
+    """The judged series."""
+    return [_reading(row) for row in scope.rows("pages_series.of_run", run_id=run.run_id)]
+
+
+def of_case(scope: Scope, run: RunRow, execution_id: int) -> list[Reading]:
+    """Every metric, most important first."""
+    chosen = {"id": execution_id, "run_id": run.run_id, "at": run.started_at}
+    return [_reading(row) for row in scope.rows("pages_series.of_case", states=list(STATES), **chosen)]
+
+
+def judged_count(scope: Scope, runs: Sequence[RunRow]) -> tuple[int, int]:
+    """How many series that can fail a case these runs measured, and how many of those had a baseline."""
+    (measured,), (judged,) = scope.rows("pages_series.judged_count", run_ids=[run.run_id for run in runs])
+    return measured, judged
+
+
+def recent(scope: Scope, ids: Sequence[int], until: datetime | None = None) -> dict[int, list[float]]:
+    """The values for a sparkline, oldest first."""
+    rows = scope.rows("pages_series.recent", ids=list(ids), until=until, most=SPARKLINE_POINTS)
+    return {number: values[::-1] for number, values in rows}
+
+
+def siblings(scope: Scope, series: Reading) -> list[Sibling]:
+    return [Sibling(*row) for row in scope.rows("pages_series.siblings", id=series.id)]
+
+
+def points(scope: Scope, ids: Sequence[int], most: int) -> dict[int, list[Point]]:
+    """The latest `most` of each series, oldest first."""
+    found: dict[int, list[Point]] = {number: [] for number in ids}
+    for number, *point in scope.rows("pages_series.points", ids=list(ids), most=most):
+        found[number].append(Point(*point))
+    return found
+
+
+def verdicts(scope: Scope, series: Reading, since: datetime) -> dict[datetime, Verdict]:
+    """By the start of their runs, oldest first."""
+    rows = scope.rows("pages_series.bands", id=series.id, since=since)
+    return {row[0]: Verdict(row[1], row[2], _band(row[3:], series.unit)) for row in rows}
+
+
+def set_ups(scope: Scope, execution_ids: Sequence[int]) -> list[tuple[int, Mapping[str, Any]]]:
+    """The machine's facts at the first of these executions, and at each where they may have changed."""
+    return [(number, facts) for number, facts in scope.rows("pages_series.set_ups", ids=list(execution_ids))]
