@@ -221,6 +221,11 @@ class Runner:
         except OSError as error:
             reason = "the agent could not run the case: {}; check the target's workdir".format(error)
             outcome = Unmeasured(os_error_code(error), reason).as_json()
+        if outcome["status"] == "broken" and not os.statvfs(self.folder.root).f_bavail:
+            # A command that cannot write cannot log why, either.
+            outcome.update(
+                code="disk_full", reason="the disk of the target's workdir is full: " + outcome["reason"]
+            )
         return dict(outcome, started_at=started_at, duration_s=time.monotonic() - began)
 
     def _presentable(self, text: str) -> str:

@@ -14,7 +14,7 @@ from nightbench.steps.prepare import dag_run_owner, find_run
 
 NO_RUN = "no run was opened; see the log of prepare"
 # Every step can be repeated safely, and a retry is what carries a run over a killed worker.
-RETRIES: dict[str, Any] = {"retries": 3, "retry_delay": timedelta(seconds=15)}
+RETRIES: dict[str, Any] = {"retries": 5, "retry_delay": timedelta(seconds=15)}
 
 
 def run_of(context: Context, run_name: str) -> Run | None:

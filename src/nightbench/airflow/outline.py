@@ -28,7 +28,8 @@ def outline_of(suite: Suite) -> Outline:
 
 
 def _memory(file: Path) -> str:
-    return f".outlines/{hashlib.sha256(bytes(file.absolute())).hexdigest()[:16]}.json"
+    # Only the path's end: a worker may have the project in another folder than the DAG processor.
+    return f".outlines/{hashlib.sha256(bytes(Path(*file.absolute().parts[-3:]))).hexdigest()[:16]}.json"
 
 
 def remember_outline(file: Path, suite: Suite) -> None:

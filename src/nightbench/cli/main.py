@@ -34,6 +34,6 @@ def main() -> None:
     progress.setLevel(logging.INFO)
     try:
         _application(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="nightbench")
-    except NightbenchError as error:
+    except (NightbenchError, ConnectionError) as error:
         print(f"nightbench: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

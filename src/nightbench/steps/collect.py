@@ -49,7 +49,13 @@ async def collect(run: Run, target: str, credentials: Credentials) -> None:
 
 async def _fetch(sites: Sites, round_: Round, site: Site, plan: Plan, into: Path) -> float | None:
     async def stop_and_fetch(backend: Backend, work: Work) -> float:
-        await backend.cancel(work)
+        try:
+            await backend.cancel(work)
+        except TargetError as error:
+            if error.code != "disk_full":
+                raise
+            # The work has been stopped, only that could not be written down. What finished can still be read.
+            site.lose(sites.run.folder, loss_from(error))
         return await backend.fetch(work, into)
 
     name, loss = site_name(site.target, site.host), site.loss(sites.run.folder)

@@ -121,12 +121,18 @@ class _Evaluation:
                 self._record(
                     Machine(other["target"], other["host"], other["facts"].get("node"), other["facts"])
                 )
-        for step, said, files in zip(steps, collected["reports"], collected["files"], strict=True):
+
+        def read(entry: tuple[Step, Any, Mapping[str, int]]) -> list[Execution]:
+            step, said, files = entry
             report = Reported.model_validate(said)
             key = next(iter(keys.get(report.runner, ())), None)
             kind = _kind(self._hardware[key].facts, report) if key else None
             execution = replace(self._described(step, report, files), hardware=key, kind=kind)
-            yield from self._read(execution, report, collected["offset_s"])
+            return self._read(execution, report, collected["offset_s"])
+
+        entries = zip(steps, collected["reports"], collected["files"], strict=True)
+        for rows in self._run.folder.map(read, entries):
+            yield from rows
 
     def _described(self, step: Step, report: Reported, files: Mapping[str, int]) -> Execution:
         case, settings = self._cases[step.case], self._run.suite.settings

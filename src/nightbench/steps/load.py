@@ -8,7 +8,7 @@ from typing import Any
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import ReadError
-from nightbench.run.executions import SAMPLES_FILE, Outcome
+from nightbench.run.executions import SAMPLES_FILE, Execution, Outcome
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
 from nightbench.store import telemetry
@@ -45,12 +45,20 @@ def ended_at(run: Run, outcome: Outcome) -> datetime:
 def _telemetry(
     run: Run, outcome: Outcome, ids: list[int]
 ) -> Iterator[tuple[int, Mapping[str, Any], Sequence[Buckets]]]:
-    for number, each in zip(ids, outcome.executions, strict=True):
-        if each.telemetry and each.started_at:
-            end = each.ended_at.timestamp() if each.ended_at else each.telemetry["windows"][-1][1]
-            try:
-                samples = read_samples(run.folder.read(f"{each.folder}/{SAMPLES_FILE}"))
-            except (FileNotFoundError, ReadError):  # pruned
-                yield number, each.telemetry, []
-            else:
-                yield number, each.telemetry, buckets(samples, each.started_at.timestamp(), end)
+    sampled = [
+        (n, each)
+        for n, each in zip(ids, outcome.executions, strict=True)
+        if each.telemetry and each.started_at
+    ]
+    return run.folder.map(lambda pair: _bucketed(run, *pair), sampled)
+
+
+def _bucketed(run: Run, number: int, each: Execution) -> tuple[int, Mapping[str, Any], Sequence[Buckets]]:
+    assert each.telemetry
+    assert each.started_at
+    end = each.ended_at.timestamp() if each.ended_at else each.telemetry["windows"][-1][1]
+    try:
+        samples = read_samples(run.folder.read(f"{each.folder}/{SAMPLES_FILE}"))
+    except (FileNotFoundError, ReadError):  # pruned
+        return number, each.telemetry, []
+    return number, each.telemetry, buckets(samples, each.started_at.timestamp(), end)

@@ -15,6 +15,7 @@ from nightbench.run import record
 from nightbench.run.record import Run
 from nightbench.run.rounds import Loss, Round
 from nightbench.steps.credentials import Credentials
+from nightbench.steps.one_machine import Refusing, refusal
 from nightbench.steps.secrets import look_up
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,9 @@ class Sites:
 
     @contextlib.asynccontextmanager
     async def backend(self, target: str, host: str) -> AsyncIterator[Backend]:
-        backend = open_backend(self.run.suite.settings.targets[target], host, self._access)
+        settings = self.run.suite.settings.targets[target]
+        refused = settings.backend == "local" and await asyncio.to_thread(refusal, self.run, target)
+        backend: Backend = Refusing(refused) if refused else open_backend(settings, host, self._access)
         try:
             yield backend
         finally:

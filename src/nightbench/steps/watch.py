@@ -131,4 +131,7 @@ class Watch:
         if progress.finished or time.monotonic() - self._written_at > 1:
             self._written_at = time.monotonic()
             done, total = map(sum, zip(*self._progress.values(), strict=True))
-            await asyncio.to_thread(write_progress, self._run.folder, self._round.target, done, total)
+            try:
+                await asyncio.to_thread(write_progress, self._run.folder, self._round.target, done, total)
+            except ConnectionError as error:  # failing here would cancel the benchmarks
+                log.warning("%s", error)
