@@ -1,0 +1,1 @@
+from tests.rigs.s3 import s3  # noqa: F401
