@@ -17,6 +17,7 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
+import psutil
 import psycopg2
 
 from nightbench.stack import Postgres
@@ -33,7 +34,19 @@ def write_history(path: Path, series: int, days: int, metrics: int) -> None:
             )
 
 
-def timed(what: str, url: str, *arguments: object) -> None:
+def server_cpu_s(folder: Path) -> float:
+    """Postgres's back ends count towards their parent once they have ended."""
+    (pid_file,) = folder.rglob("postmaster.pid")
+    parent = psutil.Process(int(pid_file.read_text().split()[0]))
+    total = sum(parent.cpu_times()[:4])
+    for child in parent.children():
+        with contextlib.suppress(psutil.Error):
+            total += sum(child.cpu_times()[:2])
+    return float(total)
+
+
+def timed(what: str, folder: Path, url: str, *arguments: object) -> None:
+    server_before_s = server_cpu_s(folder)
     started, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
         [sys.executable, "-m", "nightbench", *map(str, arguments)],
@@ -45,8 +58,9 @@ def timed(what: str, url: str, *arguments: object) -> None:
         sys.exit(done.stderr)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     own_s = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
+    wall_s, server_s = time.monotonic() - started, server_cpu_s(folder) - server_before_s
     print(
-        f"{what:22}{time.monotonic() - started:6.1f} s {own_s:6.1f} s  {done.stdout.strip()[:60]}", flush=True
+        f"{what:22}{wall_s:6.1f} s {own_s:6.1f} s {server_s:8.1f} s  {done.stdout.strip()[:60]}", flush=True
     )
 
 
@@ -74,19 +88,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         old = Path(scratch, "old.csv")
         write_history(old, given.series, given.days, given.metrics)
-        server = Postgres(Path(scratch, "postgres"))
+        folder = Path(scratch, "postgres")
+        server = Postgres(folder)
         server.start()
         try:
             url = new_database(server, "first")
-            print(
-                f"{'':22}{'wall':>8}{'own CPU':>9}\n{'COPY of the flat file':22}{bare_copy(url, old):6.1f} s"
-            )
+            print(f"{'':22}{'wall':>8}{'own CPU':>9}{'server CPU':>11}")
+            print(f"{'COPY of the flat file':22}{bare_copy(url, old):6.1f} s")
             for what in ("import", "import again"):
-                timed(what, url, "import", old, "--suite", "old", "--param", "size")
+                timed(what, folder, url, "import", old, "--suite", "old", "--param", "size")
             for form in ("csv", "json"):
                 export = Path(scratch, f"export.{form}")
-                timed(f"export {form}", url, "export", "--out", export)
-                timed(f"import of that {form}", new_database(server, f"from_{form}"), "import", export)
+                timed(f"export {form}", folder, url, "export", "--out", export)
+                timed(
+                    f"import of that {form}", folder, new_database(server, f"from_{form}"), "import", export
+                )
         finally:
             server.stop()
     print(f"most memory: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB")

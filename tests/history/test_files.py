@@ -74,6 +74,8 @@ WIDE = "date,benchmark,kernel,Speed (GB/s)\n2024-03-27,copy,a,1612.5\n2024-03-28
     [
         WIDE,
         gzip.compress(WIDE.encode()),
+        WIDE.replace("(GB/s)", "\uff08GB/s\uff09").replace(",a,", ",\uff41,"),
+        WIDE.replace("(GB/s)\n", "(GB/s)\n,,,GB/s\n"),
         "Speeds\r\n\r\nDate;Benchmark;Kernel;Speed [GB/s];Notes\r\n27.03.2024;copy;a;1.612,5;\r\n"
         "28.03.2024;copy;a;701,25;new driver\r\nTotal;;;2.313,75;\r\n".encode("utf-16"),
         "timestamp,test,kernel,metric,value,unit\n1711584000,copy,a,speed,701.25,GB/s\n"
@@ -85,6 +87,18 @@ def test_wide_long_and_spreadsheet_files_give_the_same_results(read, content):
         ("03-27", "copy", "speed", '{"kernel": "a"}', 1612.5, "GB/s"),
         ("03-28", "copy", "speed", '{"kernel": "a"}', 701.25, "GB/s"),
     ]
+
+
+def test_a_header_in_capitals_keeps_its_unit_of_time(read):
+    assert flat(read("DATE,LATENCY (MS)\n2024-03-28,1\n")) == [
+        ("03-28", "imported", "latency", "{}", 1, "ms")
+    ]
+
+
+def test_names_that_differ_only_in_case_are_pointed_out(tmp_path):
+    (tmp_path / "old.csv").write_text(WIDE.replace("copy", "Copy", 1))
+    notes = read_history([str(tmp_path / "old.csv")], Options(Fit("old"))).notes
+    assert notes[-1].startswith('"Copy" and "copy" get separate series')
 
 
 def test_a_mapping_names_what_the_columns_are(read):

@@ -231,3 +231,8 @@ def test_a_programs_floats_come_back_exactly(numbers):
 def test_a_long_table_reads_the_same_with_and_without_the_quick_way(extra):
     text = "Title\nk,v\n" + "a,1\nb,2.5\n" * 300 + extra + "c,3\n" * 600
     assert read_table(text) == read_table(text.replace("Title", '"Title"'))
+
+
+def test_a_row_of_units_that_repeats_the_header_changes_nothing():
+    table = read_table("kernel,latency (ms)\n,ms\ngemm,1.5\n")
+    assert (table.header, table.rows) == (("kernel", "latency (ms)"), [("gemm", "1.5")])

@@ -5,8 +5,8 @@ import os
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-import fsspec
 import pytest
 
 from nightbench.backends.zipapp import build_agent
@@ -128,6 +128,12 @@ def test_a_pending_live_or_current_run_keeps_everything(scene):
 
 
 @pytest.mark.slow
+def test_a_night_that_only_sweeps_targets_reads_no_run_folder_of_long_ago(scene):
+    assert scene.prune({}, current="tonight") == []
+    assert scene.prune({}, current="tonight", now=datetime.now(UTC)) == ["remote"]
+
+
+@pytest.mark.slow
 def test_the_only_copy_of_results_is_kept(scene):
     scene.rows("DELETE FROM nightbench_data.runs RETURNING 1")
     for connection in (scene.connection, None):
@@ -193,7 +199,10 @@ def test_old_agents_trees_and_strays_go_once_nothing_runs(scene):
 @pytest.mark.slow
 def test_an_object_store_is_pruned_alike(scene, monkeypatch):
     url = f"memory://{scene.folder.name}/runs"
-    fsspec.filesystem("memory").put(str(scene.folder / "runs"), url, recursive=True)
+    files = filter(Path.is_file, (scene.folder / "runs").rglob("*"))
+    RunFolder(url).write_all(
+        {str(file.relative_to(scene.folder / "runs")): file.read_bytes() for file in files}
+    )
     monkeypatch.setenv("NIGHTBENCH_RUNS", url)
     stored = RunFolder(url).child(scene.run.info.run_id)
     assert "samples" in scene.prune({"samples": "1d", "remote": "forever"})

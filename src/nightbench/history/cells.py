@@ -2,7 +2,9 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 from urllib.parse import unquote
 
@@ -22,6 +24,7 @@ _STATUS_WORDS: dict[Status, str] = {
     "skipped": "skip",
 }
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
+_LOOK_ALIKES = {0xA0: 0x20, 0x202F: 0x20, 0x3000: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _CASE = re.compile(r"([\w.-]+)(?:\[([^\[\]]*)\])?(::.*)?", re.DOTALL)
 
 
@@ -41,9 +44,19 @@ def parsed(table: Table, column: int | None, parse: Callable[[str], T], default:
     return list(map(values.__getitem__, texts))
 
 
+def in_plain_letters(table: Table) -> Table:
+    """No-break spaces, full-width forms and loose accents look like the usual ones, and would split a series."""
+    odd = {cell for row in (table.header, *table.rows) if not "".join(row).isascii() for cell in row}
+    plain = {cell: unicodedata.normalize("NFC", cell.translate(_LOOK_ALIKES)) for cell in odd}
+    if all(cell == same for cell, same in plain.items()):
+        return table
+    header, *rows = (tuple(map(plain.get, row, row)) for row in (table.header, *table.rows))
+    return replace(table, header=header, rows=rows)
+
+
 def one_of(words: Mapping[str, T]) -> Callable[[str], T]:
     def parse(text: str) -> T:
-        word = "" if is_missing(text) else text.lower()
+        word = "" if is_missing(text) else text.translate(_LOOK_ALIKES).lower().rstrip(".")
         if word not in words:
             known = dict.fromkeys(str(each) for each in words.values() if each)
             raise ValueError(f"is not known; write one of {', '.join(known)}")

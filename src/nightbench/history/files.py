@@ -6,8 +6,10 @@ import gzip
 import hashlib
 import json
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from nightbench.errors import ReadError
@@ -17,8 +19,9 @@ from nightbench.history.mapped import RUN_ID, Found, read_mapped
 from nightbench.history.own_json import check_facts, read_json
 from nightbench.history.run_folders import read_run_folder
 from nightbench.readers import Table, read_table
-from nightbench.readers.builtin.csv import without_notes
+from nightbench.readers.builtin.csv import TOTALS, without_notes
 from nightbench.readers.documents import records
+from nightbench.readers.numbers import is_moment, parse_cell
 from nightbench.readers.text import decode
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE
@@ -38,6 +41,7 @@ def read_history(sources: Sequence[str], options: Options) -> Found:
         runs += found.runs
         notes |= dict.fromkeys(found.notes)
     _check_one_gpu_model(runs)
+    notes |= dict.fromkeys(_near_twins(runs))
     name = options.fit.name
     return Found([run._replace(suite=name) for run in runs] if name else runs, list(notes))
 
@@ -139,6 +143,17 @@ def _check_one_gpu_model(runs: Sequence[PastRun]) -> None:
                 )
 
 
+def _near_twins(runs: Sequence[PastRun]) -> Iterator[str]:
+    """Names that differ only in letter case or a last full stop are kept apart, but may be a slip."""
+    seen: dict[str, str] = {}
+    for name in sorted(
+        {name for place in {case[:3] for run in runs for case in run.cases} for name in place}
+    ):
+        twin = seen.setdefault(unicodedata.normalize("NFKC", name).lower().rstrip("."), name)
+        if twin != name:
+            yield f'"{twin}" and "{name}" get separate series; if they are one thing, spell them alike.'
+
+
 def _has(table: Table, names: Sequence[str]) -> bool:
     return all(table.find(name) is not None for name in names)
 
@@ -167,11 +182,22 @@ def _table(text: str, options: Options) -> Table:
     # TensorRT-LLM keeps whole logs in a cell.
     limit = csv.field_size_limit(2**31 - 1)
     try:
-        return without_notes(
+        table = without_notes(
             read_table(text, options.separator, options.decimal, expected=[*_EXPECTED, *named])
         )
     finally:
         csv.field_size_limit(limit)
+    if len(table.rows) > 1 and _is_total(*table.rows[-2:]):
+        return replace(table, rows=table.rows[:-1], lines=table.lines[:-1])
+    return table
+
+
+def _is_total(above: Sequence[str], last: Sequence[str]) -> bool:
+    """A spreadsheet's row of sums has nothing where the others have a date or a name."""
+    others = [cell for cell in last[1:] if cell]
+    dated = [at for at, cell in enumerate(above) if is_moment(cell) or RUN_ID.fullmatch(cell)]
+    undated = bool(dated) and not any(last[at][:1].isdigit() for at in dated)
+    return last[0].lower().rstrip(":") in TOTALS and undated and all(map(parse_cell, others))
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from nightbench.history.columns import Columns, Options, assign
 from nightbench.history.fitting import Place, fitted_result, fixed_labels
 from nightbench.history.moments import read_moments
 from nightbench.readers import Table, convert
-from nightbench.readers.builtin.csv import TOTALS, declared_as, long_name
+from nightbench.readers.builtin.csv import declared_as, long_name
 from nightbench.readers.documents import label
 from nightbench.readers.headers import name_key, plain_name, split_unit
 from nightbench.readers.numbers import is_missing
@@ -26,6 +26,8 @@ from nightbench.store.past import PastCase, PastResult, PastRun
 from nightbench.suite.metrics import WALL_TIME
 
 RUN_ID = re.compile(r"(\d{8}T\d{6}Z)-[0-9a-f]+")
+# As a header in capitals has them. MB and Mb differ, so only times can be told.
+_SHOUTED: dict[str | None, str] = {unit.upper(): unit for unit in ("ns", "us", "ms", "s", "sec", "seconds")}
 _SEVERITY: tuple[Status, ...] = ("skipped", "passed", "failed", "broken")
 
 
@@ -56,21 +58,11 @@ class _Case:
 def read_mapped(table: Table, options: Options) -> Found:
     if not options.fit.name:
         raise ReadError("give --suite: the suite file whose runs continue these results, or a new name")
-    table = _without_totals(table)
+    table = cells.in_plain_letters(table)
     columns = assign(table, options)
     numeric = {*columns.metrics.values(), columns.fields.get("value")}
     table = replace(table, text_columns=frozenset(set(range(len(table.header))) - numeric))
     return _Reader(table, columns, options, options.fit.name).read()
-
-
-def _without_totals(table: Table) -> Table:
-    """A spreadsheet's last row of sums has a word where the others have a date."""
-    if len(table.rows) > 1 and table.rows[-1][0].lower().rstrip(":") in TOTALS:
-        last, above = table.rows[-1], table.rows[-2]
-        dated = [at for at, cell in enumerate(above) if re.match(r"\d+[-/.]\w+[-/.]\d", cell)]
-        if dated and not any(last[at][:1].isdigit() for at in dated):
-            return replace(table, rows=table.rows[:-1], lines=table.lines[:-1])
-    return table
 
 
 class _Reader:
@@ -197,7 +189,9 @@ class _Reader:
                     zip(names, units, betters, labels, strict=False)
                 )
             ]
-            made = {each: _Cell(*each) for each in set(described)}
+            made = {
+                each: _Cell(each[0], _SHOUTED.get(each[1], each[1]), *each[2:]) for each in set(described)
+            }
             found.append((list(map(made.__getitem__, described)), values))
         return found
 

@@ -41,6 +41,8 @@ def documents(text: str) -> Iterator[Any]:
 
 
 def storable(json_text: str) -> str:
+    if "\\u" not in json_text:
+        return json_text
     return _ESCAPE.sub(lambda match: match[0] if match[1] else r"\ufffd", json_text)
 
 
@@ -61,6 +63,8 @@ def records(value: object) -> list[Record]:
 
 def label(value: object) -> str:
     """A JSON value as a label: 16.0 and 16 are the same."""
+    if type(value) is str:
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -4,6 +4,7 @@ A pattern for a whole line starts with a line feed, which the engine can search 
 at every character. Repeats are possessive or bounded.
 """
 
+import csv
 import re
 from collections.abc import Iterator
 
@@ -39,6 +40,15 @@ def lines_with(pattern: str, text: str) -> Iterator[str]:
         end = text.find("\n", last)
         at = len(text) if end < 0 else max(end, at + 1)
         yield text[start : min(at, start + 2 * _LONGEST_LINE)].strip()
+
+
+def csv_lines(header_start: str, text: str) -> Iterator[list[str]]:
+    """The cells of each line that starts with a quote, or as the header does."""
+    for match in re.finditer(rf'\n((?:{header_start}|")[^\n]*+)', text):
+        line = match[1][: 2 * _LONGEST_LINE].strip()
+        cells = line[1:-1].split('","')
+        all_quoted = line[0] == line[-1] == '"' and line.count('"') == 2 * len(cells)
+        yield cells if all_quoted else next(csv.reader([line]))
 
 
 def first_line_with(text: str, *patterns: str) -> str | None:

@@ -28,6 +28,7 @@ _DIGITS = {
     )
     for mark, groups in ((".", ",' "), (",", ".' "))
 }
+_LARGE = 10**300
 _NOT_DIGITS = str.maketrans("", "", ".,' ")
 
 
@@ -80,7 +81,9 @@ def number(value: object) -> float | None:
     """A finite number from JSON or from a tool's own printing; None for anything else."""
     if type(value) is float:
         return value if math.isfinite(value) else None
-    if isinstance(value, bool) or not isinstance(value, (float, str, int)):
+    if type(value) is int and -_LARGE < value < _LARGE:
+        return float(value)
+    if isinstance(value, bool) or not isinstance(value, (str, float, int)):
         return None
     try:
         result = float(value)

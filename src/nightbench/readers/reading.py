@@ -64,6 +64,7 @@ class Collector:
         self._repeated = repeated
         self._series: dict[tuple[str, Pairs], tuple[Metric, list[float | None]]] = {}
         self._blocks: Counter[Pairs] = Counter()
+        self._columns: dict[Pairs, dict[Metric, list[float | None]]] = {}
         self._size = 0
         self._failures: dict[str, None] = {}
 
@@ -99,17 +100,23 @@ class Collector:
         """Add numbers that belong together. They share a `row`, even if earlier blocks lack some of them."""
         if not values:
             return
+        if self._repeated != "label":
+            # The usual case in a long log, kept quick.
+            key = tuple(labels.items())
+            columns = self._columns.get(key) or self._columns.setdefault(key, {})
+            for metric, value in values.items():
+                if column := columns.get(metric):
+                    column.append(value)
+                else:
+                    self.add(metric, value, labels)
+                    columns[metric] = self._series[metric.name, tuple(sorted(key))][1]
+            return
         pairs = tuple(sorted(labels.items()))
         earlier = self._blocks[pairs]
         self._blocks[pairs] += 1
         for metric, value in values.items():
             series = self._series.get((metric.name, pairs))
-            if self._repeated == "label":
-                self._extend(metric, [*[None] * (earlier - len(series[1] if series else ())), value], pairs)
-            elif series and series[0].unit == metric.unit:
-                series[1].append(value)  # The usual case in a long log, kept quick.
-            else:
-                self._extend(metric, [value], pairs)
+            self._extend(metric, [*[None] * (earlier - len(series[1] if series else ())), value], pairs)
 
     def fail(self, reason: str) -> None:
         """Record the tool's own verdict that its answer is wrong."""

@@ -1,8 +1,10 @@
 """Finds a format's reader, runs it, and holds its answer to the rules that every format shares."""
 
+import contextlib
+import gc
 import importlib
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -63,17 +65,32 @@ def read(data: bytes, options: "ReaderOptions", declared: Sequence[str] = ()) ->
     if not text or text.isspace():
         raise ReadError(f"no {options.format} results: the output is empty")
     if options.format == "csv":
-        reading = _built_in_reader("csv")(text, options, declared)
+        with _without_cycle_search(len(text)):
+            reading = _built_in_reader("csv")(text, options, declared)
     elif options.format in built_in():
         # A user's own pattern is written against the output as they see it, prefixes and all.
         text = without_colours(text) if options.format == "regex" else plain_log(text)
-        reading = _built_in_reader(options.format)(text, options)
+        with _without_cycle_search(len(text)):
+            reading = _built_in_reader(options.format)(text, options)
     else:
         reading = _read_with_installed(text, options)
     if not reading.measurements:
         found = f" (no value for {', '.join(reading.columns[:20])})" if reading.columns else ""
         raise ReadError(f"no {options.format} results{found}; {reading.failure or ending(text)}")
     return _with_labels(reading, options.labels) if isinstance(options.labels, dict) else reading
+
+
+@contextlib.contextmanager
+def _without_cycle_search(size: int) -> Iterator[None]:
+    """A large output becomes millions of rows with no cycle, which the collector would search again and again."""
+    pause = size > 1_000_000 and gc.isenabled()
+    if pause:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pause:
+            gc.enable()
 
 
 @cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 from math import isfinite
-from operator import itemgetter, methodcaller
+from operator import itemgetter
 
 from nightbench.errors import ReadError
 from nightbench.readers.headers import name_key, split_unit
@@ -192,7 +192,10 @@ def read_table(
     rows, lines = _plain_body(data, layout, max_rows) or _body(data, layout, max_rows)
     if len(rows) > 1 and is_unit_row(rows[0]) and any(map(parse_cell, rows[1])):
         units = [unit.strip("()[]-") for unit in rows[0]]
-        header = tuple(f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True))
+        header = tuple(
+            f"{name} ({unit})" if unit and split_unit(name)[1] != unit else name
+            for name, unit in zip(header, units, strict=True)
+        )
         rows, lines = rows[1:], lines[1:]
     return Table((header[0].lstrip("# "), *header[1:]), rows, lines, layout.separator, decimal)
 
@@ -204,12 +207,17 @@ def _plain_body(text: str, layout: Layout, max_rows: int | None) -> tuple[list[R
     body = text.split("\n", layout.header_line)[-1].rstrip("\n")
     if not body.isascii() or any(gap in body for gap in " \t" if gap != layout.separator or gap == " "):
         return None
-    rows = list(map(tuple, map(methodcaller("split", layout.separator), body.split("\n"))))
-    starts = set(map(itemgetter(0), rows))
-    if set(map(len, rows)) != {len(layout.header)} or any(
-        start[:2] in _RULE_STARTS or start.lower() == layout.header[0].lower() for start in starts
+    # One split for all cells, with a mark where each row ends, is much quicker than one for each row.
+    width, count = len(layout.header), body.count("\n") + 1
+    cells = f"{body}\n".replace("\n", f"{layout.separator}\n{layout.separator}").split(layout.separator)[:-1]
+    if len(cells) != count * (width + 1) or set(cells[width :: width + 1]) != {"\n"}:
+        return None
+    columns = [cells[column :: width + 1] for column in range(width)]
+    if any(
+        start[:2] in _RULE_STARTS or start.lower() == layout.header[0].lower() for start in set(columns[0])
     ):
         return None
+    rows = list(zip(*columns, strict=True))
     return rows, list(range(layout.header_line + 1, layout.header_line + 1 + len(rows)))
 
 

@@ -65,10 +65,23 @@ def _factor(unit: str, wanted: str) -> Decimal | None:
     return size / wanted_size if kind == wanted_kind else None
 
 
+@lru_cache(maxsize=256)
+def _exponent(unit: str, wanted: str) -> str | None:
+    """Such as `e-3`, when the factor is a power of ten."""
+    factor = _factor(unit, wanted)
+    return (
+        f"e{factor.adjusted()}"
+        if factor and factor != 1 and factor == Decimal(10) ** factor.adjusted()
+        else None
+    )
+
+
 def convert(value: float, unit: str, wanted: str) -> float | None:
     """`value` in another unit of its kind (us to ms, GiB/s to MB/s); None when the two are not of a kind."""
     if unit == wanted:
         return value
+    if (exponent := _exponent(unit, wanted)) and 1e-4 < value < 1e15:
+        return float(f"{value!r}{exponent}")  # The same as below, and quicker.
     factor = _factor(unit, wanted)
     if factor is None:
         return None

@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 # Says that a run's samples are gone, so that its outcome need not be read again every night.
 PRUNED_FILE = "samples-pruned.json"
 _RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]+")
+_LOOK_BACK = timedelta(days=30)
 
 
 class Dropped(NamedTuple):
@@ -75,8 +76,11 @@ def prune(
     """`strays` also drops the remote folders of runs that neither the run folders nor the database know."""
     retention, work = settings.retention, _Pruning(settings, connection, dry_run, current)
     now = now or datetime.now(UTC)
-    if retention.remote or retention.samples or retention.runs:
+    if retention.samples or retention.runs or (retention.remote and not current):
         work.survey()
+    elif retention.remote:
+        # This is every night's default, so it must not cost more with every year of run folders.
+        work.survey(f"{now - timedelta(seconds=retention.remote) - _LOOK_BACK:%Y%m%d}")
     if retention.remote and (work.settled or work.loaded or strays):
         asyncio.run(work.sweep_targets(retention.remote, credentials, strays))
     if retention.runs:
@@ -97,18 +101,23 @@ class _Pruning:
         self.loaded: dict[str, int] = {}
         self.pruned = Pruned()
 
-    def survey(self) -> None:
+    def survey(self, first_id: str = "") -> None:
         runs = RunFolder(locations.runs_url())
+        try:
+            names = list(filter(_RUN_ID.fullmatch, runs.names()))
+        except OSError as error:
+            raise NightbenchError(f"nothing is pruned without the list of run folders: {error}") from None
+        self._kept.update(name for name in names if name < first_id)
         if self._connection:
             with self._noting("the database"):
                 self.loaded = pruning.loaded_runs(self._connection, self._suites)
-        for name in filter(_RUN_ID.fullmatch, runs.names()):
+        for name in sorted(set(names) - self._kept):
             # Whatever cannot be shown to be over is kept, on the targets and in the database too.
             with contextlib.suppress(NightbenchError, OSError, ValueError, TypeError, KeyError):
                 run = Run(runs.child(name))
                 linked = run.folder.local_path and run.folder.local_path.is_symlink()
                 ours = run.info.run_id == name and run.info.suite in self._suites and not linked
-                if ours and name not in self._kept and _is_over(run):
+                if ours and _is_over(run):
                     self.settled[name] = run
                     continue
             self._kept.add(name)

@@ -1,10 +1,11 @@
 """CSV results: wide (a column a metric) or long (`metric,value[,unit]`)."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from operator import itemgetter
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import storable
@@ -53,7 +54,7 @@ def without_notes(table: Table) -> Table:
         return table
     notes = {
         index
-        for index, row in enumerate(table.rows)
+        for index, row in enumerate(() if all(map(itemgetter(-1), table.rows)) else table.rows)
         if not row[-1] and " " in row[0] and not any(row[1:]) and not parse_cell(row[0], any_unit=True)
     }
     if _ends_with_a_total(table):
@@ -162,14 +163,14 @@ def _groups(table: Table, labels: dict[int, str]) -> dict[tuple[tuple[str, str],
     """The rows of each label set. An empty cell is no label."""
     if not labels:
         return {(): list(range(len(table.rows)))}
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for row, cells in enumerate(zip(*map(table.texts, labels), strict=True)):
-        groups.setdefault(cells, []).append(row)
-        if len(groups) > MAX_SERIES:
-            raise TooManySeries
+    groups: dict[object, list[int]] = defaultdict(list)
+    for row, cells in enumerate(map(itemgetter(*labels), table.rows)):
+        groups[cells].append(row)
+    if len(groups) > MAX_SERIES:
+        raise TooManySeries
     return {
-        tuple((name, cell) for name, cell in zip(labels.values(), cells, strict=True) if cell): rows
-        for cells, rows in groups.items()
+        tuple((name, cell) for column, name in labels.items() if (cell := table.rows[rows[0]][column])): rows
+        for rows in groups.values()
     }
 
 

@@ -2,7 +2,9 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, records
@@ -23,12 +25,16 @@ _NOT_COUNTERS = frozenset(
     [
         *("name", "run_name", "label", "iterations", "threads", "repetitions", "repetition_index"),
         *("family_index", "per_family_instance_index", "error_message", "skip_message"),
+        *("time_unit", "run_type", "aggregate_name", "aggregate_unit"),
     ]
 )
 _AGGREGATE = re.compile(r"_(mean|median|stddev|cv|BigO|RMS)$")
-_TIMES = re.compile(rf" ({NUMBER}) ([num]?s) ++({NUMBER}) ([num]?s) ++\d++")
+# The look-ahead spares the engine a try at a number after each space of a column's padding.
+_TIMES = re.compile(rf" (?! )({NUMBER}) ([num]?s) ++({NUMBER}) ([num]?s) ++\d++")
+_TWO_TIMES = re.compile(r"s ++\d[\d.e+-]*+ [num]?s ++\d")
 _COUNTER = re.compile(rf" ([^\s=]++)=({NUMBER})([kKMGTPmun]?)(i?)")
 _OLD_RATE = re.compile(rf" ({NUMBER})([kMGT]?)(B/s| items/s)")
+_MOST_COUNTER_CHARACTERS = 8000
 _POWERS = {"": 0, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5, "m": -1, "u": -2, "n": -3}
 
 
@@ -36,27 +42,36 @@ def read(text: str, options: ReaderOptions) -> Reading:
     found = Collector(options.repeated or "median")
     rows = [row for report in objects(text, "benchmarks") for row in records(report["benchmarks"])]
     # By benchmark, then by aggregate; a repetition has none.
-    benchmarks: dict[str, dict[str, list[Record]]] = {}
+    benchmarks: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     for row in rows or (_csv_rows(text) if "name,iterations," in text else _console_rows(text)):
         name, aggregate = _identity(row)
         if row.get("error_occurred") in (True, "true"):
             found.fail(f"{quote(name)} reported an error: {quote(label(row.get('error_message')))}")
         elif not row.get("skipped") and aggregate not in ("cv", "BigO", "RMS"):
-            benchmarks.setdefault(name, {}).setdefault(aggregate, []).append(row)
+            benchmarks[name][aggregate].append(row)
             if len(benchmarks) > MAX_SERIES:
                 raise TooManySeries
     for name, runs in benchmarks.items():
+        labels = {"name": name}
         # The same series whether or not the repetitions themselves were reported.
         for row in runs.get("") or runs.get("median") or runs.get("mean") or ():
-            found.add_block(_values(row), {"name": name})
-        for aggregate, row in (
-            (kind, row) for kind in runs if kind not in ("", "median") for row in runs[kind]
-        ):
-            for metric, value in _values(row).items():
-                if metric.unit == "ns":
-                    better = metric.better if aggregate == "mean" else None
-                    found.add(Metric(f"{metric.name}_{aggregate}", "ns", better), value, {"name": name})
+            found.add_block(_values(row), labels)
+        for aggregate in (kind for kind in runs if kind not in ("", "median")):
+            for metric, values in _aggregated(aggregate, runs[aggregate]).items():
+                found.extend(metric, values, labels)
     return found.reading()
+
+
+def _aggregated(aggregate: str, rows: list[Record]) -> dict[Metric, list[float | None]]:
+    times: dict[Metric, list[float | None]] = {}
+    for row in rows:
+        for metric, value in _values(row).items():
+            if metric.unit == "ns":
+                times.setdefault(metric, []).append(value)
+    return {
+        Metric(f"{metric.name}_{aggregate}", "ns", metric.better if aggregate == "mean" else None): values
+        for metric, values in times.items()
+    }
 
 
 def _identity(row: Record) -> tuple[str, str]:
@@ -66,18 +81,27 @@ def _identity(row: Record) -> tuple[str, str]:
         return name.removesuffix(f"_{aggregate}"), "cv" if row.get(
             "aggregate_unit"
         ) == "percentage" else aggregate
-    match = None if row.get("run_type") == "iteration" else _AGGREGATE.search(name)
+    return (name, "") if row.get("run_type") == "iteration" else _split_aggregate(name)
+
+
+@lru_cache(maxsize=1024)
+def _split_aggregate(name: str) -> tuple[str, str]:
+    match = _AGGREGATE.search(name)
     return (name[: match.start()], match[1]) if match else (name, "")
 
 
 def _values(row: Record) -> dict[Metric, float | None]:
     values: dict[Metric, float | None] = {}
+    unit = label(row.get("time_unit")) or "ns"
     for key, given in row.items():
-        if key not in _NOT_COUNTERS and (value := number(given)) is not None:
-            metric = _KNOWN.get(key) or Metric(key)
-            unit = label(row.get("time_unit")) or "ns"
+        if (metric := _metric(key)) and (value := number(given)) is not None:
             values[metric] = convert(value, unit, "ns") if metric.unit == "ns" else value
     return values
+
+
+@lru_cache(maxsize=1024)
+def _metric(key: str) -> Metric | None:
+    return None if key in _NOT_COUNTERS else _KNOWN.get(key) or Metric(key)
 
 
 def _csv_rows(text: str) -> Iterator[Record]:
@@ -96,19 +120,17 @@ def _console_rows(text: str) -> Iterator[Record]:
         yield {"name": name.strip(), "error_occurred": True, "error_message": message.strip("'")}
     if "Time(ns)" in text:
         raise ReadError("this console output is from before 2016; run with --benchmark_format=json")
-    for line in lines_with(r"s ++\d[\d.e+-]*+ [num]?s ++\d", text):
-        if times := _TIMES.search(line):
-            row: Record = {
-                "name": line[: times.start()].strip(),
-                "time_unit": times[2],
-                "real_time": times[1],
-            }
-            yield _counters(line[times.end() :]) | row | {"cpu_time": times[3]}
+    for line in text.split("\n"):
+        if _TWO_TIMES.search(line) and (times := _TIMES.search(line)):
+            row = _counters(line[times.end() : times.end() + _MOST_COUNTER_CHARACTERS].rstrip())
+            row["name"], row["time_unit"] = line[: times.start()].strip(), times[2]
+            row["real_time"], row["cpu_time"] = float(times[1]), float(times[3])
+            yield row
 
 
 def _counters(rest: str) -> Record:
     counters = {}
-    for value, prefix, kind in _OLD_RATE.findall(rest):
+    for value, prefix, kind in _OLD_RATE.findall(rest) if "B/s" in rest or " items/s" in rest else ():
         key = "bytes_per_second" if kind == "B/s" else "items_per_second"
         counters[key] = float(value) * 1024.0 ** _POWERS[prefix]
     for key, value, prefix, binary in _COUNTER.findall(rest):

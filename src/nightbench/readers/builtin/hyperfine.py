@@ -57,8 +57,9 @@ def _printed_results(text: str) -> Iterator[Record]:
         result: Record = {"command": start[1].strip()}
         for names, pattern in _PRINTED.items():
             if match := pattern.search(body):
-                for name, value, unit in zip(names, match.groups()[::2], match.groups()[1::2], strict=True):
-                    result[name] = convert(float(value), unit, "s") if value else None
+                value, unit, second, second_unit = match.groups()
+                result[names[0]] = convert(float(value), unit, "s")
+                result[names[1]] = convert(float(second), second_unit, "s") if second else None
         if "Ignoring non-zero exit code" in body:
             result["exit_codes"] = [1]
         yield result

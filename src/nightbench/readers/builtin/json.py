@@ -1,6 +1,5 @@
 """JSON and JSON Lines: every number, or those at the paths given."""
 
-import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
@@ -14,6 +13,7 @@ from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, T
 from nightbench.readers.text import quote
 
 _DEEPEST = 50
+_TEXT = frozenset([str, bool])
 
 Labels = dict[str, str]
 Paths = dict[str, tuple[Step, ...]]
@@ -73,17 +73,18 @@ def _long_name(row: Record) -> str | None:
 
 def _guessed_labels(rows: Sequence[object]) -> list[Labels]:
     """The text fields that tell the records apart."""
-    texts = []
+    # Many records share their labels, so each distinct set is worked on once.
+    distinct: dict[tuple[tuple[str, str], ...], int] = {}
+    places = []
     for row in map(record, rows):
-        own = (key, "unit") if (key := _long_name(row)) else ()
-        texts.append(
-            {
-                name: text
-                for name, value in row.items()
-                if type(value) in (str, bool) and name not in own and (text := _as_label(value))
-            }
-        )
-    return telling_apart(texts)
+        own = (key, "unit") if "value" in row and (key := _long_name(row)) else ()
+        texts = [
+            (name, text)
+            for name, value in row.items()
+            if type(value) in _TEXT and name not in own and (text := _as_label(value))
+        ]
+        places.append(distinct.setdefault(tuple(texts), len(distinct)))
+    return list(map(telling_apart(list(map(dict, distinct))).__getitem__, places))
 
 
 @lru_cache(maxsize=4096)
@@ -132,7 +133,9 @@ def _value(name: str, node: object) -> tuple[float | None, str | None]:
 
 def _median(samples: list[object]) -> float | None:
     finite = [value for value in map(number, samples) if value is not None]
-    return statistics.median(finite) if finite else None
+    finite.sort()
+    middle, odd = divmod(len(finite), 2)
+    return finite[middle] if odd else (finite[middle - 1] + finite[middle]) / 2 if finite else None
 
 
 class _Everything:
@@ -144,7 +147,7 @@ class _Everything:
         self._metric = cache(Metric)
 
     def read(self, row: object, labels: Labels, name: str = "", depth: int = 0) -> None:
-        if isinstance(row, dict) and (key := _long_name(row)):
+        if isinstance(row, dict) and "value" in row and (key := _long_name(row)):
             value, unit = _value(row[key], row["value"])
             self._found.add(Metric(row[key], label(row.get("unit")) or unit), value, labels)
             return
@@ -159,14 +162,15 @@ class _Everything:
             raise ReadError(f"the JSON is nested more than {_DEEPEST} levels deep; give `paths`")
         for key, child in node.items():
             name = f"{prefix}.{key}" if prefix else key
-            if name in self._skipped or (isinstance(child, str) and _as_label(child)):
+            kind = type(child)
+            if (kind is str and _as_label(child)) or name in self._skipped:
                 continue
-            if isinstance(child, dict):
+            if kind is dict:
                 self._gather(child, name, depth + 1, labels, values)
-            elif isinstance(child, list) and child and isinstance(child[0], dict):
+            elif kind is list and child and type(child[0]) is dict:
                 for inner, own in zip(child, _guessed_labels(child), strict=True):
                     self.read(inner, labels | own, name, depth + 1)
-            elif (value := _median(child) if isinstance(child, list) else number(child)) is not None:
+            elif (value := _median(child) if kind is list else number(child)) is not None:
                 values[self._metric(name)] = value
         if len(values) > MAX_SERIES:
             raise TooManySeries

@@ -1,12 +1,13 @@
 """llama.cpp's llama-bench, as Markdown, CSV, JSON or JSON Lines."""
 
-import csv
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects
-from nightbench.readers.logs import NUMBER, first_line_with, lines_with
+from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with
 from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
@@ -41,6 +42,7 @@ _NOT_SETTINGS = (
     "n_gen",
     "n_depth",
 )
+_TEST_COLUMNS = ("test", "n_prompt", "n_gen", "n_depth")
 _NOT_SETTING_STARTS = ("avg_", "stddev_", "samples_", "build_", "test_", "model_filename")
 
 
@@ -51,12 +53,8 @@ def read(text: str, options: ReaderOptions) -> Reading:
     # Rows of one sweep share most of their settings, so each distinct set is worked out once.
     groups: dict[tuple[str, tuple[tuple[str, str], ...]], list[Row]] = {}
     for row in rows:
-        settings = tuple(
-            pair
-            for pair in row.items()
-            if pair[0] not in _NOT_SETTINGS and not pair[0].startswith(_NOT_SETTING_STARTS)
-        )
-        groups.setdefault((_test(row), settings), []).append(row)
+        settings = tuple(compress(row.items(), _are_settings(tuple(row))))
+        groups.setdefault((_test(*map(row.get, _TEST_COLUMNS)), settings), []).append(row)
     named = [
         {_SHORT_NAMES.get(name, name): value for name, value in settings if value} for _, settings in groups
     ]
@@ -70,14 +68,18 @@ def read(text: str, options: ReaderOptions) -> Reading:
     return found.reading()
 
 
-def _test(row: Row) -> str:
+@lru_cache(maxsize=64)
+def _are_settings(names: tuple[str, ...]) -> list[bool]:
+    return [name not in _NOT_SETTINGS and not name.startswith(_NOT_SETTING_STARTS) for name in names]
+
+
+@lru_cache(maxsize=1024)
+def _test(test: str | None, prompt: str | None, generated: str | None, depth: str | None) -> str:
     """Such as pp512, tg128 or pp512+tg128@d4096."""
-    if "test" in row:
-        return row["test"].replace(" ", "")
-    parts = [
-        f"{name}{row[key]}" for name, key in (("pp", "n_prompt"), ("tg", "n_gen")) if number(row.get(key))
-    ]
-    return "+".join(parts) + (f"@d{row['n_depth']}" if number(row.get("n_depth")) else "")
+    if test is not None:
+        return test.replace(" ", "")
+    parts = [f"{name}{count}" for name, count in (("pp", prompt), ("tg", generated)) if number(count)]
+    return "+".join(parts) + (f"@d{depth}" if number(depth) else "")
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -89,8 +91,7 @@ def _csv_rows(text: str) -> Iterator[Row]:
     if ",avg_ts" not in text:
         return
     header: list[str] = []
-    for line in lines_with(r'\n(?:build_commit,|")', text):
-        cells = next(csv.reader([line]))
+    for cells in csv_lines("build_commit,", text):
         if "avg_ts" in cells:
             header = cells
         elif header and len(cells) >= len(header):

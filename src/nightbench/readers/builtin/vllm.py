@@ -1,6 +1,7 @@
 """`vllm bench serve`, `throughput` and `latency` and the scripts before them, as text or JSON."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from nightbench.errors import ReadError
@@ -15,6 +16,7 @@ from nightbench.readers.text import quote
 Values = dict[Metric, float | None]
 
 _FAILED = Metric("failed", None, "lower")
+_BATCH_MEAN = serving.latency("mean", "e2el")._replace(headline=True)
 # Each metric with its wording in the text, and its other keys in the JSON.
 _KNOWN: dict[Metric, tuple[str, ...]] = {
     serving.COMPLETED: ("successful requests", "num_requests"),
@@ -106,18 +108,26 @@ def _read_offline_text(text: str, found: Collector) -> None:
     for rates in _OFFLINE.findall(text):
         _add({m: number(rate) for m, rate in zip(metrics, rates, strict=True) if rate}, {}, None, found)
     for start, body in sections(rf"Avg latency: ({NUMBER}) seconds", text, 1000):
-        _add(_batch_latencies(start[1], dict(_PERCENTILE.findall(body))), {}, None, found)
+        found.add_block(_batch_latencies(start[1], _PERCENTILE.findall(body)), {})
 
 
-def _batch_latencies(mean_s: object, percentiles_s: Record) -> Values:
-    named = {percentile(rank): value for rank, value in percentiles_s.items() if number(rank)}
-    seconds = {name: number(value) for name, value in {"mean": mean_s, **named}.items()}
-    return {serving.latency(name, "e2el"): value and value * 1e3 for name, value in seconds.items()}
+def _batch_latencies(mean_s: object, percentiles_s: Iterable[tuple[str, object]]) -> Values:
+    values = {_BATCH_MEAN: (value := number(mean_s)) and value * 1e3}
+    for rank, given in percentiles_s:
+        if metric := _batch_percentile(rank):
+            values[metric] = (value := number(given)) and value * 1e3
+    return values
+
+
+@lru_cache(maxsize=1024)
+def _batch_percentile(rank: str) -> Metric | None:
+    return serving.latency(percentile(rank), "e2el") if number(rank) else None
 
 
 def _read_json(result: Record, found: Collector) -> None:
     if "avg_latency" in result:
-        _add(_batch_latencies(result["avg_latency"], record(result.get("percentiles"))), {}, None, found)
+        percentiles = record(result.get("percentiles")).items()
+        found.add_block(_batch_latencies(result["avg_latency"], percentiles), {})
         return
     values: Values = {metric: number(value) for key, value in result.items() if (metric := _metric(key))}
     asked, completed = number(result.get("num_prompts")), values.get(serving.COMPLETED)
