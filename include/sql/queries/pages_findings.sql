@@ -1,6 +1,8 @@
 -- name: current
-SELECT DISTINCT finding_id FROM nightbench_data.finding_series
-WHERE state = 'open' OR raised_run_id = ANY (%(run_ids)s) OR state = 'recovered' AND closed_run_id = ANY (%(run_ids)s);
+SELECT finding_id FROM nightbench_data.finding_series
+WHERE state = 'open' OR raised_run_id = ANY (%(run_ids)s) OR state = 'recovered' AND closed_run_id = ANY (%(run_ids)s)
+UNION
+SELECT id FROM nightbench_data.findings WHERE state = 'accepted' AND last_run_id = ANY (%(run_ids)s);
 
 -- name: of_run
 -- Those that it raised, those that were open then, and the regressions that recovered with it.
@@ -19,14 +21,20 @@ SELECT finding_id, state FROM nightbench_data.finding_series WHERE series_id = %
 -- name: described
 -- A series that has left a finding, which is still open for others, does not count.
 SELECT f.id, m.suite, f.kind, f.state, f.title, f.causes, f.first_run_id, f.first_at,
-       m.count, m.size, m.is_worse, m.is_new,
+       m.count, m.size, m.is_worse, m.is_new, m.quarantined,
        (SELECT accepted_by || ': ' || note FROM nightbench_data.acceptances
         WHERE finding_id = f.id ORDER BY accepted_at DESC LIMIT 1)
 FROM nightbench_data.findings f
 JOIN (
     SELECT m.finding_id, min(s.suite) AS suite, count(*), max(abs(m.size)) AS size,
            bool_or(s.better IS NULL OR (m.after > m.before) = (s.better = 'lower')) AS is_worse,
-           bool_or(m.raised_run_id = ANY (%(run_ids)s)) AS is_new
+           bool_or(m.raised_run_id = ANY (%(run_ids)s)) AS is_new,
+           bool_and(coalesce((
+               SELECT quarantined FROM nightbench_data.executions WHERE id = (
+                   SELECT execution_id FROM nightbench_data.points
+                   WHERE series_id = s.id AND baseline ORDER BY started_at DESC LIMIT 1
+               )
+           ), false)) AS quarantined
     FROM nightbench_data.finding_series m
     JOIN nightbench_data.findings whole ON whole.id = m.finding_id AND whole.state = m.state
     JOIN nightbench_data.series s ON s.id = m.series_id

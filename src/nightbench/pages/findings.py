@@ -41,7 +41,7 @@ def kind_of(finding: Finding) -> tuple[str, Tone]:
 
 def tone_of(finding: Finding) -> Tone:
     if finding.state == "open":
-        return kind_of(finding)[1]
+        return "muted" if finding.quarantined else kind_of(finding)[1]
     return "good" if finding.state == "recovered" else "muted"
 
 

@@ -55,7 +55,7 @@ def overview_page(visit: Visit, everything: bool) -> Page:
     current = pages_findings.current(scope, [run for suite in live for run in suite.current])
     found = findings.ordered([finding for finding in current if finding.suite in names])
     # A regression's cases are in its finding already.
-    told = {finding.suite for finding in found if finding.kind == "regression" and finding.state == "open"}
+    told = {finding.suite for finding in found if finding.kind == "regression"}
     problems = [
         (suite, group)
         for suite in live
@@ -101,7 +101,7 @@ def _measured_nothing(run: RunRow, counts: Mapping[str, int]) -> bool:
 
 
 def _alerts(found: Sequence[Finding], groups: Sequence[Group], stopped: int, idle: int) -> list[Alert]:
-    opened = [finding for finding in found if finding.state == "open"]
+    opened = [finding for finding in found if finding.state == "open" and not finding.quarantined]
     regressions = [finding for finding in opened if finding.kind == "regression"]
     new = sum(finding.is_new for finding in regressions)
     statuses = [row.status for g in groups if g.tone == "bad" for _, rows in g.reasons for row in rows]

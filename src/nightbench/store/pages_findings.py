@@ -23,6 +23,8 @@ class Finding(NamedTuple):
     is_worse: bool
     is_new: bool
     """Whether one of the runs that were asked about raised it."""
+    quarantined: bool
+    """Whether all its cases are."""
     acceptance: str | None
 
 
@@ -51,7 +53,7 @@ def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRow] = ()) -> 
 
 
 def current(scope: Scope, runs: Sequence[RunRow]) -> list[Finding]:
-    """The open ones, and those that these runs raised or saw recover."""
+    """The open ones, and those that these runs raised, saw recover, or showed last before they were accepted."""
     rows = scope.rows("pages_findings.current", run_ids=[run.run_id for run in runs])
     return described(scope, [number for (number,) in rows], runs)
 
@@ -64,7 +66,7 @@ def of_run(scope: Scope, run: RunRow, series: Sequence[int] | None = None) -> li
 
 def of_series(scope: Scope, series_id: int) -> list[Finding]:
     """Each with the state that it has for this series."""
-    states = {number: state for number, state in scope.rows("pages_findings.of_series", id=series_id)}
+    states: dict[int, str] = dict(scope.rows("pages_findings.of_series", id=series_id))
     return [finding._replace(state=states[finding.id]) for finding in described(scope, list(states))]
 
 

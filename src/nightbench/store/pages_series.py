@@ -1,5 +1,6 @@
 """Series, their points and the verdicts on them, as the pages read them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -87,7 +88,7 @@ def factor(unit: str | None, wanted: str | None) -> float:
 
 def _band(stored: Sequence[Any], wanted: str | None) -> Band | None:
     level, low, high, unit = stored
-    if level is None or low is None or high is None:
+    if not all(value is not None and math.isfinite(value) for value in (level, low, high)):
         return None
     times = factor(unit, wanted)
     return Band(level * times, low * times, high * times)

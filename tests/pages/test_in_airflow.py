@@ -1,0 +1,232 @@
+"""The plugin in the real Airflow, in a real browser."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import psycopg2
+import pytest
+from playwright.sync_api import expect
+
+from nightbench.locations import shipped
+from nightbench.stack.daemon import Daemon
+from nightbench.stack.state import LOOPBACK, KeptPort
+from tests.pages.nights import MARKUP, fleet_suite, gpu_suite
+from tests.pages.visitor import CASE, SERIES, first, words
+from tests.rigs.dags import PATIENCE_S, SuiteDag
+from tests.rigs.runs import SCORE
+
+pytestmark = pytest.mark.slow
+
+PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def dag_run(stack):
+    """A real run, which goes on while the tests before its own look at the made-up suites."""
+    benchmark = {
+        "command": 'echo "$name"; ' + SCORE.format(7),
+        "matrix": {"name": [MARKUP]},
+        "metrics": {"score": {"better": "higher"}},
+    }
+    return SuiteDag(stack, "paged", {"echo": benchmark}).trigger()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _suites(stack, dag_run):
+    with contextlib.closing(psycopg2.connect(stack.database_url)) as connection:
+        gpu_suite(connection, stack.environment()["NIGHTBENCH_RUNS"], "paged_gpus")
+        fleet_suite(connection, stack.environment()["NIGHTBENCH_RUNS"], "paged_fleet")
+
+
+@pytest.fixture(scope="module")
+def session(chromium, stack):
+    """Logs in as someone does who was sent a link."""
+    with chromium.new_context(viewport={"width": 1400, "height": 1000}, color_scheme="light") as context:
+        context.set_default_timeout(PATIENCE_MS)
+        with context.new_page() as page:
+            page.goto(f"{stack.url}/nightbench/runs?suite=paged_fleet")
+            page.locator("input[name=username]").fill(stack.login[0])
+            page.locator("input[name=password]").fill(stack.login[1])
+            page.locator("button[type=submit]").click()
+            expect(page.get_by_role("link", name="paged_fleet, build 1")).to_be_visible()
+        yield context
+
+
+@pytest.fixture
+def page(session, stack):
+    """Fails the test if a page of nightbench's asks the outside for anything, or has an error."""
+    faults = []
+
+    def check(request):
+        if "/nightbench/" in request.frame.url and not request.url.startswith((stack.url, "data:", "blob:")):
+            faults.append(request.url)
+
+    with session.new_page() as opened:
+        opened.on("request", check)
+        opened.on("pageerror", lambda error: "/nightbench/" in error.stack and faults.append(error.stack))
+        opened.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        yield opened
+    assert faults == []
+
+
+def place_of(plot, line, at):
+    """Where a point is drawn, inside the plot's own area."""
+    return plot.evaluate(
+        """({plot: u}, [line, at]) =>
+            ({x: u.valToPos(u.data[0].at(at), "x"), y: u.valToPos(u.data[line].at(at), "y")})""",
+        [line, at],
+    )
+
+
+def test_from_the_navigation_to_a_trend_and_its_case_with_the_view_in_the_address(page, stack):
+    page.goto(stack.url)
+    page.get_by_role("link", name="Benchmarks").click()
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("h1")).to_contain_text("regression")
+    frame.locator("article", has_text="The GPU driver is 575.51").get_by_role("link", name="Trend").click()
+    frame.get_by_role("link", name="hpc", exact=True).click()
+    expect(page).to_have_url(re.compile(r"/plugin/benchmarks/nightbench/series/\d+\?overlay=\d+$"))
+
+    plot, area = frame.locator(".plot:has(canvas)"), frame.locator(".u-over")
+    area.drag_to(area, source_position=place_of(plot, 1, 6), target_position=place_of(plot, 1, -1), steps=3)
+    expect(page).to_have_url(re.compile(r"overlay=\d+&start=[\d.]+&end=[\d.]+$"))
+    shown_days = "({plot: u}) => Math.round((u.scales.x.max - u.scales.x.min) / 86400)"
+    assert plot.evaluate(shown_days) == 7
+    page.reload()
+    assert plot.evaluate(shown_days) == 7
+    low, high = plot.evaluate("({plot: u}) => [u.scales.y.min, u.scales.y.max]")
+    assert 350 < low < 400 < 500 < high < 550
+
+    area.hover(position=place_of(plot, 1, 10))
+    expect(frame.locator(".tip")).to_contain_text("driver 570.86 → 575.51")
+    area.click(position=place_of(plot, 1, 10))
+    case = first(stack.database_url, CASE, "paged_gpus-3", "train", "rig")
+    expect(page).to_have_url(f"{stack.url}/plugin/benchmarks/nightbench/cases/{case}")
+
+    frame.get_by_role("button", name="GPU 0").click()
+    expect(page).to_have_url(re.compile(r"\?hide=0$"))
+    assert plot.first.evaluate("({plot: u}) => u.series.slice(1).map((each) => each.show)") == [False, True]
+
+    body = frame.locator("body")
+    expect(body).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.emulate_media(color_scheme="dark")
+    expect(body).to_have_css("background-color", "rgb(22, 28, 43)")
+
+
+def test_every_page_draws_on_a_phone_and_keeps_names_as_text(page, stack):
+    odd = first(stack.database_url, "SELECT max(series_id) FROM nightbench.points WHERE metric = %s", MARKUP)
+    charts = {
+        "": 0,
+        "series": 0,
+        "runs": 0,
+        f"series/{first(stack.database_url, SERIES, 'copy', 'rack')}?overlay=all": 1,
+        "runs/paged_gpus-0": 2,
+        "runs/paged_fleet-0": 0,
+        f"cases/{first(stack.database_url, CASE, 'paged_gpus-0', 'train', 'rig')}": 4,
+        f"cases/{first(stack.database_url, CASE, 'paged_gpus-0', 'loud', 'rig')}": 0,
+        f"series/{odd}": 1,
+    }
+    page.set_viewport_size({"width": 380, "height": 800})
+    for path, count in charts.items():
+        assert page.goto(f"{stack.url}/nightbench/{path}").ok
+        expect(page.locator("canvas")).to_have_count(count)
+        assert page.evaluate("document.documentElement.scrollWidth") == 380, path
+        assert page.locator("#loud").count() == 0
+    page.locator(".u-over").hover(position=place_of(page.locator(".plot"), 1, 5))
+    expect(page.locator(".tip")).to_contain_text(MARKUP)
+
+
+def test_a_user_sees_only_their_own_dags_also_under_a_base_path(stack, tmp_path):
+    port, server = KeptPort(tmp_path / "port").claim(), Daemon("api-server", tmp_path)
+    url = f"http://{LOOPBACK}:{port}/airflow"
+    (tmp_path / "logins.json").write_text(json.dumps({"paged_gpus": "password"}))
+    environment = stack.environment() | {
+        "PYTHONPATH": str(Path(__file__).parent),
+        "AIRFLOW__CORE__AUTH_MANAGER": "own_dag_only.OwnDagOnly",
+        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "paged_gpus:viewer",
+        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(tmp_path / "logins.json"),
+        "AIRFLOW__API__PORT": str(port),
+        "AIRFLOW__API__BASE_URL": url,
+    }
+    client = httpx.Client(base_url=url, trust_env=False, timeout=120)
+
+    def answers():
+        with contextlib.suppress(httpx.TransportError):
+            return client.get("/api/v2/monitor/health").is_success
+
+    server.start([sys.executable, "-P", "-m", "airflow", "api-server", "--apps", "core"], environment)
+    try:
+        server.wait_until(answers, PATIENCE_S, 0.5)
+        for path in ("", "series", "static/pages.css", "docs", "runs/paged_gpus-0/allure"):
+            assert client.get(f"/nightbench/{path}").status_code == 401
+        assert client.get("/nightbench/", headers={"Authorization": "Bearer stale"}).status_code == 403
+        token = client.post("/auth/token", json={"username": "paged_gpus", "password": "password"}).json()
+        client.headers["Authorization"] = f"Bearer {token['access_token']}"
+        overview = client.get("/nightbench/").text
+        assert words(overview).startswith("1 regression still open , 2 broken cases ")
+        assert "paged_fleet" not in overview
+        assert 'href="/airflow/nightbench/runs/paged_gpus-0"' in overview
+        expected = {
+            "static/pages.css": 200,
+            "runs/paged_gpus-0": 200,
+            "runs/paged_gpus-0/files/cases.csv": 403,
+            "runs/paged_fleet-0": 404,
+            "dag-run?dag_id=paged_fleet&run_id=any": 403,
+        }
+        assert {path: client.get(f"/nightbench/{path}").status_code for path in expected} == expected
+    finally:
+        client.close()
+        server.stop(grace_s=1)
+
+
+def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(page, stack, dag_run, allure):
+    assert dag_run.await_end() == "success"
+    for task in dag_run.states():
+        assert (
+            "Benchmark results"
+            in dag_run.api.get(f"{dag_run.path}/taskInstances/{task}/links")["extra_links"]
+        )
+    run_url = f"{stack.url}/dags/paged/runs/{dag_run.id}"
+    page.goto(f"{run_url}/tasks/report/details")
+    page.get_by_role("link", name="Benchmark results").click()
+    expect(page.get_by_role("link", name="Report", exact=True)).to_be_visible()
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("h1")).to_have_text("paged, build 1 passed")
+    frame.locator("#case-table a").first.click()
+    expect(frame.locator("pre.log")).to_have_text(MARKUP)
+    frame.get_by_role("link", name="paged, build 1").click()
+    frame.get_by_role("link", name="Allure report", exact=True).click()
+    expect(frame.locator("#app")).to_contain_text("echo")
+    reach = (
+        "() => { try { return parent.document.title } catch (error) { return `${origin} ${error.name}` } }"
+    )
+    assert frame.locator("#app").evaluate(reach) == "null SecurityError"
+
+    page.goto(f"{run_url}/plugin/nightbench-report")
+    frame.get_by_role("link", name="Its tasks").click()
+    expect(page).to_have_url(run_url)
+    expect(page.locator("iframe")).to_have_count(0)
+
+    links = dag_run.api.get(f"{dag_run.path}/taskInstances/report/links")["extra_links"]
+    page.goto(stack.url + links["Allure report"])
+    expect(page.locator("#app")).to_contain_text("echo")
+    assert page.evaluate("origin") == "null"
+
+
+def test_loading_the_plugin_imports_nothing_more(tmp_path):
+    program = (
+        "import runpy, sys, airflow.sdk.plugins_manager; before = set(sys.modules); "
+        "runpy.run_path(sys.argv[1])['NightbenchPlugin'](); print(sorted(set(sys.modules) - before - {'pkgutil'}))"
+    )
+    command = [sys.executable, "-c", program, shipped() / "plugins/nightbench_pages.py"]
+    done = subprocess.run(
+        command, env={**os.environ, "AIRFLOW_HOME": str(tmp_path)}, capture_output=True, text=True
+    )
+    assert done.stdout.splitlines()[-1:] == ["[]"], done.stderr
