@@ -82,3 +82,18 @@ def test_ctrl_c_on_try_stops_the_work_and_trying_again_replaces_the_folder(bench
     assert (done.returncode, statuses(out)) == (0, [("quick", "passed", "")])
     assert done.stdout.endswith(f"suite passed: 1 passed\nReport: {out}/report/index.html\n")
     assert len(list((out / "cases/rig").iterdir())) == 1
+
+
+@pytest.mark.slow
+def test_a_run_is_read_again_with_a_corrected_pattern_and_nothing_is_measured(bench, allure):
+    def reading(pattern):
+        results = {"format": "regex", "patterns": {"latency": pattern}}
+        return {"b": {"command": 'echo x >> "$shared/ran"; echo took 3.5 ms', "results": results}}
+
+    assert bench.run(reading(r"needed (\S+) ms"))["b"].reason_code == "unreadable_results"
+    bench.write(reading(r"took (\S+) ms"))
+    out = bench.last.folder.local_path
+    (out / "run.json").write_text((out / "run.json").read_text().replace('"manual"', '"try"'))
+    assert nightbench("reread", out).returncode == 0
+    assert (statuses(out), bench.lines("ran")) == ([("b", "passed", "")], ["x"])
+    assert ",latency,{},3.5," in (out / "results.csv").read_text()

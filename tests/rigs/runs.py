@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import random
+import sys
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
@@ -94,6 +95,18 @@ class Bench:
 
 def local_target(folder):
     return {"backend": "local", "workdir": str(folder / "work dir"), "lock": False}
+
+
+def python_with_clock_ahead(folder, seconds):
+    """For a target's `python`: the agent, and every copy of it that it starts, reads a wrong time of day."""
+    python = folder / "python"
+    python.write_text(
+        f"#!{sys.executable}\nimport sys, time, runpy\nreal = time.time\ntime.time = lambda: real() + {seconds}\n"
+        "sys.executable = __file__\nif sys.argv[1].endswith('c'):\n    exec(sys.argv[2])\n"
+        "else:\n    sys.argv = sys.argv[2:]\n    runpy.run_path(sys.argv[0], run_name='__main__')\n"
+    )
+    python.chmod(0o755)
+    return str(python)
 
 
 def by_case(outcome):

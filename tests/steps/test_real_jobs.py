@@ -9,7 +9,7 @@ import pytest
 
 from nightbench import NightbenchError
 from tests.rigs.nvml import StandInNvml, uuid
-from tests.rigs.runs import SCORE, Bench, Sleeper, local_target, values_of
+from tests.rigs.runs import SCORE, Bench, Sleeper, local_target, python_with_clock_ahead, values_of
 
 pytestmark = pytest.mark.slow
 
@@ -145,18 +145,11 @@ def test_a_case_waits_while_someone_else_uses_the_gpus(bench, gpus):
 
 def test_telemetry_can_come_from_another_host_whose_clock_is_wrong(bench, sshd, tmp_path):
     cards = StandInNvml(tmp_path, 2)
-    python = tmp_path / "python"
-    python.write_text(
-        f"#!{sys.executable}\nimport sys, time, runpy\nreal = time.time\ntime.time = lambda: real() + 7200\n"
-        "sys.executable = __file__\nif sys.argv[1].endswith('c'):\n    exec(sys.argv[2])\n"
-        "else:\n    sys.argv = sys.argv[2:]\n    runpy.run_path(sys.argv[0], run_name='__main__')\n"
-    )
-    python.chmod(0o755)
     server = local_target(tmp_path) | {
         "backend": "ssh",
         "hosts": [sshd.alias],
         "ssh_config": str(sshd.config_file),
-        "python": str(python),
+        "python": python_with_clock_ahead(tmp_path, 7200),
         "init": "export " + " ".join(f"{name}='{value}'" for name, value in cards.environment.items()),
     }
     load = {"command": "sleep 1", "targets": ["rig"], "telemetry": {"from": "server", "interval": "50ms"}}

@@ -169,10 +169,12 @@ class ReportOperator(StepOperator):
         from nightbench.airflow.database import optional_database
         from nightbench.report.build import build_report
         from nightbench.steps.aggregate import read_again
+        from nightbench.steps.prune import prune_after
 
         outcome = read_outcome(run.folder) or read_again(run)
         with optional_database() as connection:
             report = build_report(run, outcome, connection)
+            prune_after(run, connection, INSIDE_AIRFLOW)
         for problem in report.problems:
             self.log.warning("%s", problem)
         for each in outcome.problems()[:50]:

@@ -18,6 +18,7 @@ Purpose = Literal["measure", "confirm", "control", "bisect"]
 
 OUTCOME_FILE = "executions.json.gz"
 SAMPLES_FILE = "telemetry.csv.gz"
+PRUNED_FILE = "samples-pruned.json"
 
 
 class Value(NamedTuple):

@@ -1,5 +1,6 @@
 """A run: who started it, with what choices, and its snapshot of the suite."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -78,6 +79,11 @@ class Run:
     @classmethod
     def by_id(cls, run_id: str) -> "Run":
         return cls(RunFolder(locations.runs_url()).child(run_id))
+
+    @classmethod
+    def named(cls, given: str) -> "Run":
+        """By its id, or by the path or URL of its folder."""
+        return cls(RunFolder(given)) if "/" in given or os.path.isdir(given or ".") else cls.by_id(given)
 
     @cached_property
     def whole_suite(self) -> Suite:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from nightbench.run.executions import Outcome
+from nightbench.run.executions import PRUNED_FILE, Outcome, read_outcome
 from nightbench.run.record import Run
 from nightbench.run.tables import write_outcome
 from nightbench.steps.collect import collect
@@ -23,6 +23,11 @@ async def aggregate(run: Run, credentials: Credentials) -> Outcome:
 
 
 def read_again(run: Run) -> Outcome:
+    if run.folder.exists(PRUNED_FILE) and (outcome := read_outcome(run.folder)):
+        log.warning(
+            "The run is not read again: its samples were pruned, so it would lose its energy figures."
+        )
+        return outcome
     parts = [evaluate(run, target) for target in run.targets()]
     hardware = {key: machine for part in parts for key, machine in part.hardware.items()}
     outcome = Outcome(tuple(each for part in parts for each in part.executions), hardware)

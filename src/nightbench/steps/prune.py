@@ -19,7 +19,7 @@ from nightbench.backends.transport import LocalTransport, transport_for
 from nightbench.backends.zipapp import build_agent
 from nightbench.errors import NightbenchError
 from nightbench.run import pending
-from nightbench.run.executions import OUTCOME_FILE, SAMPLES_FILE, Outcome, read_outcome
+from nightbench.run.executions import OUTCOME_FILE, PRUNED_FILE, SAMPLES_FILE, Outcome, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE, Run
 from nightbench.run.rounds import read_rounds
@@ -32,7 +32,6 @@ from nightbench.suite.targets import LocalTarget, ReachedOverSsh
 log = logging.getLogger(__name__)
 
 # Says that a run's samples are gone, so that its outcome need not be read again every night.
-PRUNED_FILE = "samples-pruned.json"
 _RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]+")
 _LOOK_BACK = timedelta(days=30)
 

@@ -1,7 +1,6 @@
 """`nightbench report`: makes a run's report again."""
 
 import logging
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,12 +22,9 @@ def command(
     from nightbench.cli.database import optional_database
     from nightbench.report.build import build_report
     from nightbench.run.executions import read_outcome
-    from nightbench.run.folder import RunFolder
     from nightbench.run.record import Run
 
-    found = (
-        Run(RunFolder(run)) if "/" in run or run in ("", ".", "..") or Path(run).is_dir() else Run.by_id(run)
-    )
+    found = Run.named(run)
     outcome = read_outcome(found.folder)
     if outcome is None:
         raise NightbenchError(
