@@ -70,7 +70,7 @@ class ConfirmOperator(_VerdictOperator):
         allowance.use_up(run)
         if self.notifiers or run.suite.settings.notify:
             self._notify(run, context)
-        if findings := read_agenda(run.folder).bisect:
+        if (findings := read_agenda(run.folder).bisect) and not self._was_marked_failed(run, context):
             start_bisecting(run, findings)
 
     def _measure(self, run: Run, context: Context) -> None:

@@ -206,9 +206,9 @@ class _Search:
         old, new = measured.get(good, []), measured.get(bad, [])
         blame = code_or_machine(old, new, question.levels)
         if blame.cause not in ("code", "both"):
-            text = blame_of(blame, good, bad).text
+            text = f". {blame_of(blame, good, bad).text}" if old and new else ""
             again = [good, bad] * (1 if old else 2) if blame.remeasure else []
-            return again, Answer(f"Bisecting found no commit. {text}", blame=blame.cause)
+            return again, Answer(f"Bisecting found no commit{text}", blame=blame.cause)
         levels = Levels(statistics.median(finite(old)), statistics.median(finite(new)), question.levels.noise)
         step = next_step(self._commits, measured, levels)
         unusable = [commit for commit in step.suspects if commit in measured and not finite(measured[commit])]

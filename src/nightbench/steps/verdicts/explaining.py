@@ -65,9 +65,11 @@ def explain(tonight: Tonight, group: Group, known: Known | None) -> tuple[Explan
     """With the control that is still to be measured. An old finding keeps the evidence of its first night."""
     if known and not group.new and not _blame_is_open(tonight, group, known):
         return known.explanation, None
-    claims = list({claim.series.place[:2]: claim for claim in reversed(group.claims)}.values())
-    claims.sort(key=group.claims.index)
-    compared = [_compared(tonight, claim) for claim in claims[:_SITES_EXPLAINED]]
+    largest: dict[tuple[str, str], Claim] = {}
+    for claim in group.claims:
+        largest.setdefault(claim.series.place[:2], claim)
+    claims = list(largest.values())[:_SITES_EXPLAINED]
+    compared = [_compared(tonight, claim) for claim in claims]
     peers = group.key.kind == "outlier"
     causes = _merged(claims, [differences(now, others, peers=peers) for now, others in compared])
     now, others = compared[0]
@@ -81,6 +83,8 @@ def explain(tonight: Tonight, group: Group, known: Known | None) -> tuple[Explan
         else:
             blame, said, control = _control(tonight, group, good)
             causes = [*causes, *said]
+    if known and known.bisection:  # it has measured the same two commits, and more
+        blame, control = known.explanation.blame or blame, None
     listed = [cause.as_json() for cause in causes]
     bisection = known.bisection["text"] if known and known.bisection else None
     return Explanation(ordered(listed, blame, bisection), good, bad, blame), control
@@ -122,7 +126,7 @@ def _compared(tonight: Tonight, claim: Claim) -> tuple[Circumstances, list[Circu
 def _merged(claims: Sequence[Claim], found: Sequence[Collection[Cause]]) -> list[Cause]:
     """What holds on only some of a finding's hosts says where."""
     merged = []
-    for claim, causes in zip(claims, found, strict=False):
+    for claim, causes in zip(claims, found, strict=True):
         for cause in causes:
             everywhere = all(cause in others for others in found)
             where = "" if everywhere else f" (on {site_of(claim.series.target, claim.series.host)})"
@@ -145,7 +149,11 @@ def _control(tonight: Tonight, group: Group, good: str) -> tuple[str | None, lis
         return None, [], Control(place, good, pairs=2)
     old, new = (tonight.medians(one, each) for each in (of_good, _controls(tonight, claim, revision)))
     if all(map(math.isnan, old)):
-        why = next((each.reason for each in of_good if each.reason), "it gave no value")
+        why = (
+            "time ran out"
+            if of_good[0].reason_code == "deadline"
+            else of_good[0].reason or "it gave no value"
+        )
         text = f"The last good commit {short(good)} could not be measured again: {why}"
         return "undecided", [Cause("control", text)], None
     blame = code_or_machine(old, new, Levels(part.before, part.after, part.noise or 0))
