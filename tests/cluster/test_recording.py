@@ -121,7 +121,8 @@ def test_jobs_and_nodes_are_recorded_and_a_gap_is_made_up(slurm, database, tmp_p
         """INSERT INTO nightbench_data.runs (run_id, suite, trigger, build_number, build, params, baseline,
              whole_suite, started_at) VALUES ('r', 's', 'manual', 1, '1', '{}', true, true, now());
            INSERT INTO nightbench_data.executions (run_id, target, host, benchmark, case_id, attempt, purpose,
-             status, started_at, ended_at, details) VALUES ('r', 't', '', 'b', 'b', 1, 'measure', 'passed', %s, %s, %s)""",
+             status, started_at, ended_at, details)
+             VALUES ('r', 't', '', 'b', 'b', 1, 'measure', 'passed', %s, %s, %s)""",
         case.started_at,
         case.ended_at,
         json.dumps(case.details),

@@ -71,6 +71,11 @@ def _extra_args(arguments: tuple[str, ...]) -> tuple[str, ...]:
     return arguments
 
 
+def _no_lock(given: object) -> None:
+    if str(given).lower() not in ("false", "no", "off"):
+        raise ValueError("Slurm gives out the nodes, so there is no lock; use exclusive: true")
+
+
 def _script(name: object, info: ValidationInfo) -> sbatch.BatchScript:
     if not isinstance(name, str):
         raise ValueError("expected the name of one file, relative to the suite file")
@@ -158,15 +163,15 @@ class SlurmKeys(Scheduling):
 class SlurmLogin(ReachedOverSsh):
     """Where Slurm's commands are. With neither `connection` nor `hosts`, that is this machine."""
 
+    lock: Annotated[None, BeforeValidator(_no_lock), WithJsonSchema({"const": False})] = None
+
     @model_validator(mode="after")
     def _one_login_node(self) -> Self:
         if len(self.hosts) > 1:
             raise at_key(
                 "hosts", "Slurm is reached through one login node; keep one, and list each cluster apart"
             )
-        if self.lock and "lock" in self.model_fields_set:
-            raise at_key("lock", "Slurm gives out the nodes, so there is no lock; use exclusive: true")
-        return self.model_copy(update={"lock": None})
+        return self
 
     def host_keys(self) -> tuple[str, ...]:
         return self.hosts or ("",)

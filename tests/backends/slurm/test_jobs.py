@@ -69,13 +69,14 @@ def test_a_job_of_several_nodes_is_probed_sampled_and_ended_on_each(bench, slurm
     bench.target["init"] = "".join(f"export {name}='{value}'\n" for name, value in gpus.items())
     bench.target["init"] += 'module() { export LOADED="$2"; }; export -f module'
     bench.target["max_jobs"] = 2
+    count_nodes = SCORE.format("$(srun printenv SLURMD_NODENAME | sort -u | wc -l)")
     ranks = f"""trap "" TERM; touch "$shared/$SLURM_PROCID"; {stubborn} &
         until [ "$(ls "$shared" | grep -c '^[012]$')" = 3 ]; do sleep 0.05; done; echo "NCCL failure"; wait"""
     cases = bench.run(
         {
             "scaling": {
                 "setup": "module load nccl",
-                "command": f'test "$LOADED" = nccl; sleep 0.5; {SCORE.format("$(srun printenv SLURMD_NODENAME | sort -u | wc -l)")}',
+                "command": f'test "$LOADED" = nccl; sleep 0.5; {count_nodes}',
                 "matrix": {"nodes": [1, 3]},
                 "slurm": {"nodes": "$nodes", "ntasks_per_node": 1},
                 "gpus": 1,

@@ -1,0 +1,120 @@
+"""Answers that the test cluster cannot be made to give, or not quickly. Scripts stand for Slurm's programs here."""
+
+import os
+import sys
+
+import pytest
+
+from nightbench.agent import transfer
+from nightbench.agent.plan import Plan, Step
+from nightbench.agent.slurm import dispatch, tracking
+from nightbench.agent.state import RoundFolder, read_json
+from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.slurm import SlurmTarget
+
+
+class Scripted:
+    def __init__(self, folder, queue_timeout_s=3600):
+        self.bin, self.folder = folder, RoundFolder(str(folder / "runs/run/site/round-1"))
+        placement = SlurmTarget(backend="slurm").placement(Benchmark(command="true"), {})
+        steps = [Step(0, "b", "b", "true", placement=placement)]
+        plan = Plan("run", "suite", "hpc", "", 1, steps, queue_timeout_s=queue_timeout_s)
+        transfer.install(
+            self.folder, {"plan": plan.as_json(), "secrets": {}, "time_left_s": None}, bytes(1024)
+        )
+        self.answer(sinfo="echo 'n1|main*|idle|infinite|(null)|(null)|none'", squeue="", scancel="", sacct="")
+
+    def answer(self, **scripts):
+        for name, script in scripts.items():
+            (self.bin / name).write_text(f'#!/bin/sh\necho "$*" >> "$0.calls"\n{script}\n')
+            (self.bin / name).chmod(0o755)
+
+    def calls(self, name):
+        path = self.bin / f"{name}.calls"
+        return path.read_text().splitlines() if path.exists() else []
+
+    def advance(self):
+        return dispatch.advance(self.folder, {})
+
+    def name(self, number):
+        return read_json(self.folder.path("slurm", f"{number}.json"))["name"]
+
+    def outcome(self):
+        return read_json(self.folder.path("done", "0.json")) or read_json(self.folder.path("finished.json"))
+
+
+def failing(words):
+    return f"echo '{words}' >&2; exit 1"
+
+
+@pytest.fixture
+def cluster(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    # The agent is not run from a zipapp here, and no job starts.
+    monkeypatch.setattr("nightbench.agent.slurm.submitting.agent_command", lambda *_: [sys.executable])
+    return Scripted(tmp_path)
+
+
+def test_a_site_s_notices_do_not_hide_the_job_s_id(cluster):
+    cluster.answer(sbatch="echo 'Your quota: 90%'; echo '4711;big'")
+    assert cluster.advance()["waiting"] == "job 4711 pending"
+
+
+def test_a_full_queue_is_tried_again_later_under_the_same_name(cluster, monkeypatch):
+    cluster.answer(sbatch=failing("sbatch: error: QOSMaxSubmitJobPerUserLimit"))
+    cluster.advance()
+    assert "QOSMaxSubmitJobPerUserLimit" in cluster.advance()["waiting"]
+    assert len(cluster.calls("sbatch")) == 1
+    monkeypatch.setattr(dispatch, "_DEFERRED_S", 0)
+    cluster.answer(sbatch="echo 7")
+    assert cluster.advance()["waiting"] == "job 7 pending"
+    assert len(set(cluster.calls("sbatch"))) == 1
+
+
+def test_a_job_that_turns_up_after_it_was_replaced_is_cancelled(cluster, monkeypatch):
+    cluster.answer(sbatch=failing("Socket timed out on send/recv operation"))
+    cluster.advance()
+    cluster.advance()
+    assert len(cluster.calls("sbatch")) == 1
+    monkeypatch.setattr(tracking, "_LATE_JOB_S", 0)
+    cluster.answer(sbatch="echo 8")
+    cluster.advance()
+    cluster.answer(
+        squeue=f"echo '7|{cluster.name(1)}|PENDING|0|Priority|\n8|{cluster.name(2)}|PENDING|0|Priority|'"
+    )
+    assert cluster.advance()["waiting"] == "job 8 pending (Priority)"
+    assert cluster.calls("scancel") == [f"--user={os.getuid()} --name={cluster.name(1)}"]
+    assert len(cluster.calls("squeue")) == 3
+
+
+def test_a_failed_poll_ends_nothing_and_a_job_that_left_no_trace_is_not_repeated(cluster, monkeypatch):
+    monkeypatch.setattr(tracking, "_LATE_FILES_S", -1)
+    cluster.answer(sbatch="echo 7", squeue=failing("Unable to contact slurm controller"))
+    cluster.advance()
+    progress = cluster.advance()
+    assert (progress["finished"], "Unable to contact" in progress["waiting"]) == (False, True)
+    cluster.answer(squeue="")
+    assert cluster.advance()["finished"]
+    assert (cluster.outcome()["code"], len(cluster.calls("sbatch"))) == ("job_lost", 1)
+
+
+@pytest.mark.parametrize(
+    ("state", "code", "jobs"), [("OUT_OF_MEMORY", "out_of_memory", 3), ("CANCELLED by 0", "cancelled", 1)]
+)
+def test_the_accounts_tell_how_a_purged_job_ended_and_jobs_are_not_tried_for_ever(
+    cluster, monkeypatch, state, code, jobs
+):
+    monkeypatch.setattr(tracking, "_LATE_FILES_S", -1)
+    cluster.answer(sbatch="echo 7")
+    cluster.advance()
+    cluster.answer(sacct=f'for n in 1 2 3; do echo "{cluster.name(1)[:-1]}$n|{state}"; done')
+    assert [cluster.advance()["finished"] for _ in range(jobs)] == [False] * (jobs - 1) + [True]
+    assert (cluster.outcome()["code"], len(cluster.calls("sbatch"))) == (code, jobs)
+
+
+def test_a_slurm_that_never_answers_is_given_up_after_queue_timeout(cluster, tmp_path):
+    (tmp_path / "runs").rename(tmp_path / "unused")
+    impatient = Scripted(tmp_path, queue_timeout_s=0)
+    impatient.answer(sinfo=failing("Unable to contact slurm controller"))
+    assert impatient.advance()["finished"]
+    assert impatient.outcome()["code"] == "unreachable"
