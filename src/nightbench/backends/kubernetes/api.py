@@ -38,7 +38,9 @@ class Refusal(TargetError):
             super().__init__(f"the cluster answered {status}: {said}", "cluster_error", permanent=lasting)
 
     def is_over_quota(self) -> bool:
-        return self.status == 403 and "exceeded quota" in self.said
+        return self.status == 403 and (
+            "exceeded quota" in self.said or "status unknown for quota" in self.said
+        )
 
 
 class Api:

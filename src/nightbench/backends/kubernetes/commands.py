@@ -227,7 +227,7 @@ class CommandPod:
     async def _describe(
         self, parcel: Path, reports: dict[int, Json], pod: Json | None, events: list[Json]
     ) -> None:
-        node, hidden = pod and pod["spec"].get("nodeName"), await self._pods.hidden()
+        node, hidden = pod["spec"].get("nodeName") if pod else None, await self._pods.hidden()
         logs = await self._pods.logs(pod, but=self._container) if pod else {}
         await asyncio.to_thread(_name_runners, parcel, self.name, node)
         for index, (number, report) in enumerate(reports.items()):

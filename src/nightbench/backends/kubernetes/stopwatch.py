@@ -50,6 +50,8 @@ class Stopwatch:
         self._watching = asyncio.Event()
         self._began = self._ticked_at = time.monotonic()
         self._doubtful_until = 0.0
+        self._asked = False
+        """Whether the pod may exist."""
 
     async def run(self) -> Timing:
         """Raises `Unmeasured` for a pod that will not get Ready, and `Interrupted`."""
@@ -75,14 +77,17 @@ class Stopwatch:
             if now - self._ticked_at > _LONGEST_STALL_S:
                 self._doubtful_until = now + 2 * _TICK_S
             self._ticked_at = now
+            self._check_time()
 
     async def _watch(self) -> None:
         longest_s = self._pods.plan.queue_timeout_s + self._step.timeout_s + 60
         query = {"fieldSelector": f"metadata.name={self._name}", "timeoutSeconds": f"{longest_s:.0f}"}
+        # From whatever the server's cache holds: one that must first prove itself fresh fails with an older etcd.
+        query |= {"resourceVersion": "0", "allowWatchBookmarks": "true"}
         while True:
-            resumed = self._watching.is_set()
+            resumed = bool(self._marks)
             try:
-                async with self._pods.api.watch("pods", allowWatchBookmarks="true", **query) as lines:
+                async with self._pods.api.watch("pods", **query) as lines:
                     self._watching.set()
                     async for line in lines:
                         if self._hear(line, resumed):
@@ -91,8 +96,10 @@ class Stopwatch:
             except TargetError as error:
                 if error.permanent:
                     raise
+                self.waiting = str(error)
+            self._watching.clear()
             # In the queue nothing is being timed but the wait itself, so the watch may resume.
-            if list(self._marks) != ["created"]:
+            if self._asked and list(self._marks) != ["created"]:
                 raise Interrupted
             await asyncio.sleep(0.2)
 
@@ -106,6 +113,7 @@ class Stopwatch:
         if event["type"] not in ("ADDED", "MODIFIED", "DELETED"):
             return False
         pod = self.pod = event["object"]
+        self.waiting = self.waiting if diagnosis.is_scheduled(pod) else diagnosis.waiting_for(pod)
         if why := diagnosis.trouble(pod) or (event["type"] == "DELETED" and diagnosis.vanished(())):
             raise why
         reached = {
@@ -121,7 +129,6 @@ class Stopwatch:
         return "ready" in self._marks
 
     async def _supervise(self) -> None:
-        await self._watching.wait()
         await self._create()
         unheard = None
         while True:
@@ -131,16 +138,16 @@ class Stopwatch:
                 raise Interrupted
             with contextlib.suppress(TargetError):
                 unheard = (self.pod, await self._check())
-            self._check_time()
 
     async def _create(self) -> None:
         while True:
+            await self._watching.wait()
+            self._asked = True
             try:
                 await self._pods.create(self._manifest)
                 return
             except OverQuota as full:
-                self.waiting = str(full)
-            self._check_time()
+                self.waiting, self._asked = str(full), False
             await asyncio.sleep(_CHECK_EVERY_S)
 
     async def _check(self) -> Json:

@@ -68,11 +68,11 @@ class TimedPod:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
 
-    async def give_up(self) -> None:
+    async def give_up(self, dropped: bool = False) -> None:
         """The turn is left to be measured again, with a new pod."""
         await self.halt()
         pod = await self._pods.get(self.name)
-        spoilt = bool(pod and diagnosis.is_scheduled(pod))
+        spoilt = dropped or bool(pod and diagnosis.is_scheduled(pod))
         await self._pods.ledger.write(
             self._page, claim=None, interruptions=self._page.state.interruptions + spoilt
         )
@@ -106,7 +106,7 @@ class TimedPod:
             if isinstance(error, TargetError) and error.permanent:
                 raise
             if self._page.state.interruptions + 1 < _MOST_INTERRUPTIONS:
-                await self.give_up()
+                await self.give_up(dropped=True)
                 return
             reason = f"the watch of the pod was interrupted {_MOST_INTERRUPTIONS} times running"
             remedy = "check for an idle timeout between Airflow and the API server, or a busy triggerer"
@@ -170,7 +170,7 @@ def complete_report(folder: Path, step: Step, offset_s: float) -> None:
     phases = [
         {"name": t["name"], "started_at": t["created_at"] + offset_s, "wall_s": t["ready_s"]} for t in turns
     ]
-    repeats = [
+    repeats: list[Json] = [
         phase | {"number": number, "values": _values(turn)}
         for number, (phase, turn) in enumerate(
             zip(phases[step.warmup :], turns[step.warmup :], strict=True), 1
