@@ -149,7 +149,7 @@ def test_a_job_that_cannot_run_says_why(bench, slurm):
     run = bench.open(
         {
             "rejected": touch | {"slurm": {"partition": "typo"}, "matrix": {"n": [1, 2]}},
-            "never": touch | {"slurm": {"nodes": 9}},
+            "never": touch | {"slurm": {"nodes": 2, "partition": "short"}},
             "closed": touch | {"slurm": {"partition": "closed"}, "targets": ["impatient"]},
             "late": {"command": "true", "targets": ["rig"], "slurm": {"extra_args": ["--begin=now+2"]}},
             "unshared": touch | {"targets": ["unshared"]},

@@ -267,9 +267,7 @@ class _Dispatch:
 
     def _conclude(self) -> None:
         silent_s = self._note_silence()
-        longest_s = max(
-            [60 * (job.minutes or 0) for job in self._live() if not self._is_waiting(job)], default=0
-        )
+        longest_s = max([60 * job.minutes for job in self._live() if not self._is_waiting(job)], default=0)
         if not self._live() and (self._ending or not self._open_steps()):
             if len(self._ledger.jobs()) == len(self._jobs):
                 lost = Unmeasured("agent_died", "its job ended just as this case was starting")

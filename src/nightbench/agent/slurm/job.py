@@ -53,11 +53,10 @@ def run(root: str, number: str) -> None:
 class JobRunner(Runner):
     def __init__(self, folder: RoundFolder, job: Job) -> None:
         super().__init__(folder, str(job.number), only=set(job.steps))
-        self._began_at = time.time()
-        self._queued_s = max(0.0, self._began_at - job.created_at)
-        self._ends_at = float(
-            os.environ.get("SLURM_JOB_END_TIME") or self._began_at + 60 * (job.minutes or 0)
-        )
+        self._queued_s = max(0.0, time.time() - job.created_at)
+        self._whole_s = 60 * job.minutes
+        # Slurm sets this from 23.02 on.
+        self._ends_at = float(os.environ.get("SLURM_JOB_END_TIME") or time.time() + self._whole_s)
         self._nodes = node_names(os.environ["SLURM_JOB_NODELIST"])
         self._peers: Optional[Peers] = None
         self._lost_node: Optional[Unmeasured] = None
@@ -99,9 +98,9 @@ class JobRunner(Runner):
             self._use_service(station, None)
 
     def _fits(self, step: Step) -> bool:
-        whole_s, needed_s = self._ends_at - self._began_at, step.longest_s() + _SPARE_S
-        if needed_s > whole_s:
-            needed_s = whole_s * (1 - _FRESH_SHARE)
+        needed_s = step.longest_s() + _SPARE_S
+        if needed_s > self._whole_s:
+            needed_s = self._whole_s * (1 - _FRESH_SHARE)
         return time.time() + needed_s <= self._ends_at
 
     def _execute(self, station: Station, step: Step) -> Json:

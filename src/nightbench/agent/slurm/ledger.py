@@ -24,7 +24,7 @@ class Job(NamedTuple):
     steps: List[int]
     arguments: List[str]
     script: str
-    minutes: Optional[int]
+    minutes: int
     created_at: float
     id: str = ""
     state: str = UNSURE

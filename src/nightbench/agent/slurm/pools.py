@@ -32,7 +32,7 @@ class Pool(NamedTuple):
 
 class Request(NamedTuple):
     arguments: List[str]
-    minutes: Optional[int]
+    minutes: int
 
 
 def pools_of(plan: Plan) -> Dict[int, Pool]:
