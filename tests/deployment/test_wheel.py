@@ -32,7 +32,9 @@ def python(installed, *arguments, cwd):
     """The wheel comes before the checkout, which is installed for the other tests."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "NIGHTBENCH_"))}
     environment |= {"PYTHONPATH": str(installed), "PYTHONDONTWRITEBYTECODE": "1"}
-    done = subprocess.run([sys.executable, "-P", *arguments], cwd=cwd, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-P", *arguments], cwd=cwd, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -44,7 +46,9 @@ def files_in(folder):
 
 def test_it_holds_every_file_of_the_package_and_of_a_project(installed):
     """Templates, scripts, styles and SQL too, which a careless line in .gitignore would leave out."""
-    wanted = {Path(inside, name) for source, inside in SHIPPED.items() for name in files_in(CHECKOUT / source)}
+    wanted = {
+        Path(inside, name) for source, inside in SHIPPED.items() for name in files_in(CHECKOUT / source)
+    }
     assert {name for name in files_in(installed) if name.parts[0] == "nightbench"} == wanted
     assert list(installed.rglob("*.pyc")) == []
     assert "nightbench = nightbench.cli.main:main" in next(installed.glob("*/entry_points.txt")).read_text()
