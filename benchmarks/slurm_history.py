@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import psutil
 import psycopg2
 
 from nightbench.cluster.parsing import parse_snapshot
@@ -57,16 +58,19 @@ def measure(what: str, path: Path, url: str) -> None:
     """In a process of its own, so that the peak is that of one snapshot."""
     with contextlib.closing(psycopg2.connect(url)) as connection:
         migrate(connection)
-        began = time.perf_counter()
+        server = psutil.Process(connection.get_backend_pid())
+        began, cpu_s = time.perf_counter(), -time.process_time() - sum(server.cpu_times()[:2])
         snapshot = parse_snapshot(json.loads(path.read_text()), listings.DELIMITER)
         parsed = time.perf_counter()
         assert not snapshot.problems
         assert store_snapshot(connection, "big", snapshot, 90 * 86400)
         stored = time.perf_counter()
+        cpu_s += time.process_time() + sum(server.cpu_times()[:2])
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     print(
         f"{what}: {len(snapshot.nodes):,} nodes and {len(snapshot.queue):,} jobs in {stored - began:.1f} s "
-        f"(parse {parsed - began:.1f}, store {stored - parsed:.1f}); peak {peak_mb:.0f} MB"
+        f"(parse {parsed - began:.1f}, store {stored - parsed:.1f}); {cpu_s:.1f} s of CPU with Postgres; "
+        f"peak {peak_mb:.0f} MB"
     )
 
 

@@ -175,7 +175,9 @@ class _Dispatch:
             queue.cancel(job.name)
         # It may have started since the poll. Then it is followed to its end like any other.
         if self._ledger.marked(job.number, "began") is None:
-            self._keep(job._replace(ended_at=time.time(), failure=why and why.as_json(), final=bool(why)))
+            self._keep(
+                job._replace(ended_at=time.time(), failure=why.as_json() if why else None, final=bool(why))
+            )
 
     def _withdraw_needless(self) -> None:
         left = self._open_steps()

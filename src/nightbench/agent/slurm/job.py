@@ -118,8 +118,8 @@ class JobRunner(Runner):
             outcome["details"] = dict(self._started["details"], script=step.placement["script"])
         if outcome["status"] == "broken":
             self._end_everywhere(self.scope + "case/")
-        why = self._verdict(step, outcome, oom_kills() > kills)
-        outcome.update(why.as_json() if why else {})
+        verdict = self._verdict(step, outcome, oom_kills() > kills)
+        outcome.update(verdict.as_json() if verdict else {})
         return outcome
 
     def _check_peers(self) -> List[str]:
