@@ -3,7 +3,8 @@
 Usage: python3 scripts/check_install.py [wheel] [git] [plain] [clone]
 
 Everything happens in a temporary folder with a space in its name and an empty home folder, so no cache helps.
-It needs the network. Run it once as root and once as an ordinary user.
+Only the demo's agent works in your real ~/.nightbench, since it logs in over SSH. It needs the network.
+Run it once as root and once as an ordinary user.
 """
 
 import argparse
