@@ -7,12 +7,15 @@ import argparse
 import csv
 import importlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
+
+from nightbench.tools import ensure_allure
 
 SUITE = """
 name: no-ops
@@ -86,6 +89,9 @@ def main() -> None:
     )
     parser.add_argument("--cases", type=int, default=200)
     options = parser.parse_args()
+    # Inside the cluster's namespaces there is no network to fetch it from.
+    os.environ.setdefault("NIGHTBENCH_TOOLS", str(Path(sys.prefix) / "tools"))
+    ensure_allure()
     version = subprocess.run(
         [options.reframe, "--version"], capture_output=True, text=True, check=True
     ).stdout
