@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+import psutil
 import psycopg2
 from fastapi.testclient import TestClient
 from psycopg2.extensions import connection as Connection
@@ -129,7 +130,14 @@ def fill(connection: Connection, runs: RunFolder, series: int, nights: int) -> N
         cursor.execute("ANALYZE")
 
 
-def measure(url: str, runs: str, tries: int) -> None:
+def cpu_s(server: Postgres) -> float:
+    """Of this process, and of the server's connections that have ended. A busy machine alters it little."""
+    spent = psutil.Process(server.pid).cpu_times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
+def measure(server: Postgres, runs: str, tries: int) -> None:
+    url = server.url
     with contextlib.closing(psycopg2.connect(url)) as connection, connection.cursor() as cursor:
         cursor.execute(
             "SELECT min(series_id), min(execution_id), (SELECT count(*) FROM nightbench_data.points) "
@@ -150,13 +158,15 @@ def measure(url: str, runs: str, tries: int) -> None:
     }
     with TestClient(create_app(site, Everyone)) as client:
         for name, path in pages.items():
-            times_ms = []
+            times_ms, cpu_before_s = [], cpu_s(server)
             for _ in range(tries):
                 started = time.perf_counter()
                 size_kb = len(client.get(path).raise_for_status().content) / 1000
                 times_ms.append((time.perf_counter() - started) * 1000)
             best, median, worst = min(times_ms), statistics.median(times_ms), max(times_ms)
-            print(f"{name:32} median {median:4.0f} ms ({best:.0f} to {worst:.0f}), {size_kb:.0f} kB")
+            cpu_ms = (cpu_s(server) - cpu_before_s) / tries * 1000
+            spread = f"({best:.0f} to {worst:.0f})"
+            print(f"{name:30} median {median:4.0f} ms {spread}, {cpu_ms:.0f} ms of CPU, {size_kb:.0f} kB")
 
 
 def main() -> None:
@@ -174,7 +184,7 @@ def main() -> None:
             if not (folder / "runs").exists():
                 with contextlib.closing(psycopg2.connect(server.url)) as connection:
                     fill(connection, RunFolder(folder / "runs"), options.series, options.nights)
-            measure(server.url, str(folder / "runs"), options.tries)
+            measure(server, str(folder / "runs"), options.tries)
         finally:
             server.stop()
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nightbench.agent.sampling.stream import HOST
 from nightbench.pages.charts import Chart, Line, Shade
 from nightbench.report.palette import LINES
-from nightbench.telemetry.samples import HOST
 
 Columns = Mapping[str, Sequence[Any]]
 
