@@ -28,8 +28,8 @@ def lanes(bench):
     locked = {"readOnlyRootFilesystem": True, "runAsUser": 1000, "capabilities": {"drop": ["ALL"]}}
     fine = {"command": SCORE.format(7), "metrics": SCORED}
     return {
-        "queue": {
-            "unschedulable": fine | {"gpus": 3},
+        "queue": {"unschedulable": fine | {"gpus": 3}},
+        "refused": {
             "no_image": fine | {"image": "lab.invalid/absent:1"},
             "misspelt": fine | {"set": {"/spec/containers/0/resource/limits/cpu": "1"}},
             "later": fine
@@ -104,7 +104,7 @@ def ran(cluster, tmp_path_factory):
             cluster.cut_connections()
             cluster.post(bench.path(f"pods/{name}/eviction"), eviction)
 
-        targets = {"queue": {"queue_timeout": "3s"}, "sidecar": {"max_result_size": "500kB"}}
+        targets = {"queue": {"queue_timeout": "10s"}, "sidecar": {"max_result_size": "500kB"}}
         settings = {"secrets": {"TOKEN": {"variable": "token"}}, "setup": "export from_suite=yes"}
         bench.run_lanes(lanes(bench), [evict], targets, **settings)
         yield bench

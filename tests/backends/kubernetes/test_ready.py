@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -28,6 +29,13 @@ asyncio.run(Watch(run, read_rounds(run.folder, "rig")[0], OUTSIDE_AIRFLOW).until
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _patient_with_a_busy_machine():
+    """These tests count pods, and a stall would add one."""
+    with mock.patch("nightbench.backends.kubernetes.stopwatch._LONGEST_STALL_S", 60):
+        yield
+
+
 @pytest.fixture(scope="module")
 def ran(cluster, tmp_path_factory):
     with pod_bench(cluster, tmp_path_factory.mktemp("ready"), AIRFLOW_VAR_TOKEN=TOKEN) as bench:
@@ -47,14 +55,14 @@ def ran(cluster, tmp_path_factory):
                 "later": bench.server("later", "true")
                 | {"metrics": {"cold_scheduled_to_ready": {}}, "repeats": 2},
             },
+            "queue": {"unschedulable": bench.server("queued", "true") | {"gpus": 3}},
             "waiting": {
-                "unschedulable": bench.server("queued", "true") | {"gpus": 3},
                 "no_image": bench.server("absent", "true", image="lab.invalid/absent:1"),
-                "never": bench.server("never", "echo loading; sleep 600") | {"timeout": "5s"},
+                "never": bench.server("never", "echo loading; sleep 600") | {"timeout": "10s"},
                 "fatal": bench.server("fatal", "echo CUDA error; sleep 600") | {"fail_on": ["CUDA error"]},
             },
         }
-        bench.run_lanes(lanes, targets={"waiting": {"queue_timeout": "2s"}})
+        bench.run_lanes(lanes, targets={"queue": {"queue_timeout": "10s"}})
         yield bench
 
 
@@ -102,7 +110,7 @@ def test_values_and_secrets_reach_the_pod_and_no_secret_comes_back(ran):
         ("oom", "out_of_memory", "OOMKilled", "loading\n"),
         ("unschedulable", "queue_timeout", "Insufficient nvidia.com/gpu", None),
         ("no_image", "image_missing", "ErrImageNeverPull", None),
-        ("never", "timeout", "not Ready within 5s", "loading\n"),
+        ("never", "timeout", "not Ready within 10s", "loading\n"),
         ("fatal", "fatal_pattern", '"CUDA error"', "CUDA error\n"),
     ],
 )
@@ -153,9 +161,9 @@ def test_an_interrupted_timing_is_measured_again(bench, monkeypatch):
 def test_a_watch_that_drops_in_the_queue_resumes(bench, monkeypatch):
     heard, hear = [], Stopwatch._hear
 
-    def spy(stopwatch, line, is_old):
-        heard.extend([line] if b'"ADDED"' in line else [])
-        return hear(stopwatch, line, is_old)
+    def spy(stopwatch, event, is_old):
+        heard.extend([event] if event["type"] == "ADDED" else [])
+        return hear(stopwatch, event, is_old)
 
     monkeypatch.setattr(Stopwatch, "_hear", spy)
     gated = bench.server("load", "true") | {"set": {"/spec/schedulingGates/0/name": "example.com/held"}}

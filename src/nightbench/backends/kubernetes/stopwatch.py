@@ -80,19 +80,10 @@ class Stopwatch:
             self._check_time()
 
     async def _watch(self) -> None:
-        longest_s = self._pods.plan.queue_timeout_s + self._step.timeout_s + 60
-        query = {"fieldSelector": f"metadata.name={self._name}", "timeoutSeconds": f"{longest_s:.0f}"}
-        # From whatever the server's cache holds: one that must first prove itself fresh fails with an older etcd.
-        query |= {"resourceVersion": "0", "allowWatchBookmarks": "true"}
         while True:
-            resumed = bool(self._marks)
             try:
-                async with self._pods.api.watch("pods", **query) as lines:
-                    self._watching.set()
-                    async for line in lines:
-                        if self._hear(line, resumed):
-                            return
-                        resumed = False
+                if await self._listen():
+                    return
             except TargetError as error:
                 if error.permanent:
                     raise
@@ -103,13 +94,29 @@ class Stopwatch:
                 raise Interrupted
             await asyncio.sleep(0.2)
 
-    def _hear(self, line: bytes, is_old: bool) -> bool:
-        """True once the pod is Ready. A resumed watch begins with old news."""
+    async def _listen(self) -> bool:
+        """True once the pod is Ready, and False when the watch ends."""
+        # Listed first: a watch that starts with the current state is refused by servers with an older etcd.
+        chosen = {"fieldSelector": f"metadata.name={self._name}"}
+        listed = await self._pods.api.send("GET", "pods", None, **chosen)
+        if any(self._hear({"type": "ADDED", "object": pod}, is_old=True) for pod in listed["items"] or ()):
+            return True
+        query = {
+            "resourceVersion": listed["metadata"]["resourceVersion"],
+            "timeoutSeconds": f"{self._pods.plan.queue_timeout_s + self._step.timeout_s + 60:.0f}",
+            "allowWatchBookmarks": "true",
+        }
+        async with self._pods.api.watch("pods", **chosen, **query) as lines:
+            self._watching.set()
+            async for line in lines:
+                # A line without its end is what a cut connection leaves.
+                if line.endswith(b"\n") and self._hear(json.loads(line), is_old=False):
+                    return True
+        return False
+
+    def _hear(self, event: Json, is_old: bool) -> bool:
+        """True once the pod is Ready."""
         now = time.monotonic()
-        try:
-            event = json.loads(line)
-        except ValueError:
-            raise Interrupted from None
         if event["type"] not in ("ADDED", "MODIFIED", "DELETED"):
             return False
         pod = self.pod = event["object"]
