@@ -56,7 +56,7 @@ def outcome_of(values: Floats) -> Outcome:
 
 
 def fill(connection: Connection, folder: Path, count: int) -> Run:
-    """Tonight is loaded as any run is. The earlier nights are written as points, in the order that nights leave them."""
+    """Tonight is loaded as any run is. Earlier nights are only points, in the order that nights leave them."""
     nights = np.array(histories(count)).T
     (folder / "suite.yaml").write_text(_SUITE.format(cases=count // _METRICS_A_CASE))
     request = Request(folder / "suite.yaml", "benchmark", datetime.now(UTC), "manual")
@@ -106,7 +106,8 @@ def time_judging(url: str, folder: str) -> None:
     started, cpu_before_s, run = time.monotonic(), time.process_time(), Run(RunFolder(folder))
     with contextlib.closing(psycopg2.connect(url)) as connection:
         outcome = read_outcome(run.folder)
-        assert outcome and judge(run, outcome, connection)
+        assert outcome
+        judge(run, outcome, connection)
         took_s, own_s = time.monotonic() - started, time.process_time() - cpu_before_s
         server_s = sum(psutil.Process(connection.get_backend_pid()).cpu_times()[:2])
         states = Counter(verdict.state for verdict in verdicts_of(connection, run.info.run_id).values())

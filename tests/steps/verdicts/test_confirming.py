@@ -36,7 +36,8 @@ def test_a_suspect_is_confirmed_the_same_night_and_clearing_measures_nothing_mor
     assert nights.confirm(run) == {}
     assert (purposes(run), purposes(run, "steady")) == (["measure", "confirm", "confirm"], ["measure"])
     assert kinds_of(run) == [("regression", True)]
-    stored = "SELECT purpose, reason_code FROM nightbench.cases WHERE run_id = %s AND \"case\" = 'bench' ORDER BY attempt"
+    stored = "SELECT purpose, reason_code FROM nightbench.cases WHERE run_id = %s"
+    stored += " AND benchmark = 'bench' ORDER BY attempt"
     expected = [("measure", "regression"), ("confirm", None), ("confirm", None)]
     assert nights.query(stored, run.info.run_id) == expected
     findings = nights.findings()

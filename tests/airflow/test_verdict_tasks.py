@@ -1,0 +1,71 @@
+"""The tasks and DAGs of verdicts, in a process of their own with no Airflow running."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from nightbench.run.executions import read_outcome
+from nightbench.run.remarks import read_remarks
+from tests.rigs.runs import Bench, local_target
+
+pytestmark = pytest.mark.slow
+
+STEPS = """
+import sys
+from nightbench.airflow import ConfirmOperator, JudgeOperator
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import Run
+
+for task in (JudgeOperator(task_id="judge"), ConfirmOperator(task_id="confirm")):
+    task.step(Run(RunFolder(sys.argv[1])), {})
+"""
+DAGS = """
+import json, sys
+from airflow.sdk import BaseNotifier
+from nightbench.airflow import suite_dags
+
+dags = suite_dags(sys.argv[1], notifiers=[BaseNotifier()])
+print(json.dumps({
+    "has_ref": {dag.dag_id: "ref" in dag.params for dag in dags},
+    "notifiers": len(dags[0].get_task("confirm").notifiers),
+    "heavy": [name for name in ("numpy", "pandas", "psycopg2") if name in sys.modules],
+}))
+"""
+
+
+def python(script, argument, folder, **variables):
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("AIRFLOW", "NIGHTBENCH"))
+    }
+    environment |= {"AIRFLOW_HOME": str(folder / "airflow"), **variables}
+    argv = [sys.executable, "-c", script, str(argument)]
+    done = subprocess.run(argv, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_with_postgres_down_both_tasks_succeed_and_the_report_is_told(tmp_path):
+    bench = Bench(tmp_path, local_target(tmp_path))
+    bench.run({"bench": {"command": "true"}}, notify=[{"variable": "hook"}])
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nowhere = f"postgres://nobody@127.0.0.1:{closed.getsockname()[1]}/results"
+        python(STEPS, bench.last.folder.url, tmp_path, AIRFLOW_CONN_NIGHTBENCH_DB=nowhere)
+    [remark] = read_remarks(bench.last.folder)
+    assert remark.startswith("This run was not judged")
+    assert read_outcome(bench.last.folder).passed()
+
+
+def test_a_source_brings_the_ref_param_and_the_dag_that_bisects(tmp_path):
+    rest = "targets: {here: {backend: local}}\nbenchmarks: {bench: {command: 'true'}}\n"
+    (tmp_path / "a.yaml").write_text(f"name: plain\n{rest}")
+    (tmp_path / "b.yaml").write_text(f"name: built\nsource: {{git: not-read-yet}}\n{rest}")
+    assert json.loads(python(DAGS, tmp_path, tmp_path).splitlines()[-1]) == {
+        "has_ref": {"plain": False, "built": True, "nightbench_bisect": False},
+        "notifiers": 1,
+        "heavy": [],
+    }
