@@ -12,14 +12,13 @@ from nightbench.run import pending
 from nightbench.run.executions import Outcome, read_outcome
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
-from nightbench.run.tables import write_outcome
 from nightbench.steps.aggregate import read_again
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.load import load
 from nightbench.steps.planning import Wanted
 from nightbench.steps.source import snapshot
 from nightbench.steps.verdicts import allowance
-from nightbench.steps.verdicts.agenda import Agenda, Place, planned_place, read_agenda, with_regressions
+from nightbench.steps.verdicts.agenda import Agenda, Place, planned_place, read_agenda
 from nightbench.steps.verdicts.driving import Connect, Further, drive, reachable
 from nightbench.steps.verdicts.judging import judge
 
@@ -88,11 +87,7 @@ class _Night:
 
     def _judged_again(self) -> Agenda | None:
         """None without the database. The verdicts then stand as they were."""
-        run = self._run
-        read = read_again(run)
-        outcome = with_regressions(read, read_agenda(run.folder))
-        if outcome != read:
-            write_outcome(run, outcome)
+        run, outcome = self._run, read_again(self._run)
         try:
             with self._connect() as connection:
                 return judge(run, outcome, connection, only_remeasured=True) if connection else None
