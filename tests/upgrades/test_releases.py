@@ -1,0 +1,125 @@
+"""This version opens, whole, what each release left behind. A release's fixtures never change once it is out."""
+
+import asyncio
+import contextlib
+import csv
+import io
+import json
+import tarfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import psycopg2
+import pytest
+
+from nightbench.cli.credentials import OUTSIDE_AIRFLOW
+from nightbench.report.build import build_report
+from nightbench.run.executions import read_outcome
+from nightbench.run.findings import read_findings
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import Run
+from nightbench.steps.aggregate import aggregate
+from nightbench.steps.load import load
+from nightbench.steps.verdicts.judging import judge
+from nightbench.store.migrations import migrate
+from nightbench.suite.loader import load_suite
+from tests.rigs.postgres import empty_database
+from tests.upgrades.views import comparable, rows_of
+
+pytestmark = pytest.mark.slow
+
+RELEASES = Path(__file__).parent / "releases"
+MEASURED = (
+    "runs",
+    "cases",
+    "results",
+    "points",
+    "hardware",
+    "telemetry",
+    "telemetry_summaries",
+    "slurm_neighbours",
+)
+# Loading again gives new ids, and the folder has moved.
+RENEWED = {"execution_id", "folder"}
+
+
+class Release:
+    def __init__(self, fixtures, folder):
+        self.sql, self.folder = (fixtures / "database.sql").read_text("utf-8"), folder
+        with tarfile.open(fixtures / "files.tar.xz") as tar:
+            RunFolder(folder).write_all({entry.name: tar.extractfile(entry).read() for entry in tar})
+        expected = json.loads((folder / "expected.json").read_bytes())
+        self.views, self.plans = expected["views"], expected["plans"]
+        self.runs = [Run(RunFolder(path.parent)) for path in sorted(folder.glob("*/runs/*/run.json"))]
+        assert self.runs
+
+    def require_rows(self, connection, view, but=frozenset()):
+        columns = self.views[view][0].keys() - but
+        assert comparable(rows_of(connection, view), columns) == comparable(self.views[view], columns), view
+
+
+@pytest.fixture(params=sorted(path.name for path in RELEASES.iterdir()))
+def release(request, tmp_path):
+    return Release(RELEASES / request.param, tmp_path)
+
+
+@pytest.fixture
+def upgraded(release, database_url, database):
+    with contextlib.closing(psycopg2.connect(database_url)) as restoring, restoring:
+        restoring.cursor().execute(release.sql)
+    migrate(database)
+    return database
+
+
+def table(content, columns=None):
+    rows = list(csv.DictReader(io.StringIO(content.decode())))
+    return [{name: row[name] for name in columns or row} for row in rows]
+
+
+def test_every_public_view_shows_the_same_rows(release, upgraded):
+    for view in release.views:
+        release.require_rows(upgraded, view)
+
+
+def test_the_tables_are_those_of_a_new_database(upgraded, postgres):
+    """A migration that was edited after its release would never reach a user's database."""
+    described = """
+        SELECT table_schema, table_name, column_name, udt_name, is_nullable FROM information_schema.columns
+        WHERE table_schema LIKE 'nightbench%' AND table_name !~ '_[0-9]{4}_[0-9]{2}$'"""
+
+    def columns(connection):
+        with connection, connection.cursor() as cursor:
+            cursor.execute(described)
+            return set(cursor.fetchall())
+
+    with empty_database(postgres) as url, contextlib.closing(psycopg2.connect(url)) as new:
+        migrate(new)
+        assert columns(upgraded) == columns(new)
+
+
+def test_a_run_is_read_loaded_and_judged_again_to_the_same_tables(release, upgraded):
+    for run in release.runs:
+        before = {name: table(run.folder.read(name)) for name in ("results.csv", "cases.csv")}
+        for name in before:
+            run.folder.remove(name)
+        outcome = asyncio.run(aggregate(run, OUTSIDE_AIRFLOW))
+        load(run, outcome, upgraded)
+        judge(run, outcome, upgraded)
+        assert {name: table(run.folder.read(name), rows[0]) for name, rows in before.items()} == before
+    for view in MEASURED:
+        release.require_rows(upgraded, view, but=RENEWED)
+
+
+def test_a_run_is_reported_from_what_its_release_wrote(release, upgraded, allure):
+    run = max(release.runs, key=lambda each: len(read_findings(each.folder)))
+    report = build_report(run, read_outcome(run.folder), upgraded)
+    assert (report.problems, Path(report.address).name) == ((), "index.html")
+    standing = [row for row in release.views["cases"] if row["run_id"] == run.info.run_id and row["standing"]]
+    assert len(ElementTree.fromstring(run.folder.read("junit.xml")).findall(".//testcase")) == len(standing)
+    assert read_findings(run.folder)[0].kind == "regression"
+    assert "regress" in run.folder.read("summary.md").decode().lower()
+
+
+def test_a_suite_file_plans_the_same_cases(release):
+    for name, cases in release.plans.items():
+        assert [[case.target, case.id] for case in load_suite(release.folder / name).cases] == cases
