@@ -37,6 +37,7 @@ def test_a_dag_that_may_not_be_seen_shows_nowhere(visitor):
     assert len(chart["lines"]) == 1
 
 
+@pytest.mark.slow
 def test_a_suite_that_two_dags_run_shows_each_viewer_their_own_runs(newcomer, database):
     suite = Nights(database, newcomer.runs, "s")
     suite.add(2, [suite.measured("a", 100)], dag_id=None, trigger="import")
@@ -98,6 +99,7 @@ def test_files_are_read_from_an_object_store_too():
     assert files.size("case") is None
 
 
+@pytest.mark.slow
 def test_every_link_works_and_no_name_becomes_markup(visitor):
     """One page of each shape is followed."""
     due = ["/", visitor.case("gpus-0", "loud"), "/runs/gpus-0", "/series?q=odd", "/series?q=" + MARKUP]

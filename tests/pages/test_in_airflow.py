@@ -204,9 +204,7 @@ def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(pa
     frame.get_by_role("link", name="paged, build 1").click()
     frame.get_by_role("link", name="Allure report", exact=True).click()
     expect(frame.locator("#app")).to_contain_text("echo")
-    reach = (
-        "() => { try { return parent.document.title } catch (error) { return `${origin} ${error.name}` } }"
-    )
+    reach = "() => { try { return parent.document.title } catch (error) { return `${window.origin} ${error.name}` } }"
     assert frame.locator("#app").evaluate(reach) == "null SecurityError"
 
     page.goto(f"{run_url}/plugin/nightbench-report")
@@ -217,7 +215,7 @@ def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(pa
     links = dag_run.api.get(f"{dag_run.path}/taskInstances/report/links")["extra_links"]
     page.goto(stack.url + links["Allure report"])
     expect(page.locator("#app")).to_contain_text("echo")
-    assert page.evaluate("origin") == "null"
+    assert page.evaluate("window.origin") == "null"
 
 
 def test_loading_the_plugin_imports_nothing_more(tmp_path):

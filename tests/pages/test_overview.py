@@ -42,6 +42,7 @@ def test_with_no_results_each_page_says_what_to_do(newcomer):
     assert "has no benchmark results" in newcomer.read("/dag-run?dag_id=etl&run_id=1")
 
 
+@pytest.mark.slow
 def test_only_a_pass_of_the_same_case_clears_a_broken_one(newcomer, database):
     suite = Nights(database, newcomer.runs, "s", schedule=None)
     suite.add(0.2, [suite.broken("a", "timeout", "too slow"), suite.measured("b", 1)])
@@ -66,6 +67,7 @@ def test_a_suite_that_stopped_or_measured_nothing_is_no_good_news(newcomer, data
 
 
 @pytest.mark.parametrize("ending", ["accepted", "quarantined", "recovered"])
+@pytest.mark.slow
 def test_a_regression_needs_nobody_once_it_is(ending, newcomer, database):
     suite = Nights(database, newcomer.runs, "s", schedule=None)
     for ago in range(14, 0, -1):

@@ -73,6 +73,7 @@ def test_new_hardware_is_marked_and_an_experiment_stands_apart(newcomer, databas
     assert [mark["text"] for mark in chart["marks"]] == ["GPUs 2 x H100 → 2 x B200"]
 
 
+@pytest.mark.slow
 def test_the_band_follows_a_change_of_unit(newcomer, database):
     suite = Nights(database, newcomer.runs, "s")
     for ago in range(7, 0, -1):
@@ -82,6 +83,7 @@ def test_the_band_follows_a_change_of_unit(newcomer, database):
     assert chart["baseline"][0]["level"] == pytest.approx(2000, rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_long_list_has_pages_that_keep_the_filter(newcomer, database):
     suite = Nights(database, newcomer.runs, "s")
     suite.add(
