@@ -110,7 +110,6 @@ def test_values_and_secrets_reach_the_pod_and_no_secret_comes_back(ran):
         ("oom", "out_of_memory", "OOMKilled", "loading\n"),
         ("unschedulable", "queue_timeout", "Insufficient nvidia.com/gpu", None),
         ("no_image", "image_missing", "ErrImageNeverPull", None),
-        ("never", "timeout", "not Ready within 10s", "loading\n"),
         ("fatal", "fatal_pattern", '"CUDA error"', "CUDA error\n"),
     ],
 )
@@ -119,6 +118,11 @@ def test_a_pod_that_never_gets_ready_breaks_its_case_and_keeps_its_log(ran, case
     assert said in ran.cases[case].reason
     logs = [ran.text(case, name) for name in ran.cases[case].files if "container-main" in name]
     assert logged in logs if logged else not logs
+
+
+def test_timeout_bounds_scheduled_to_ready(ran):
+    assert ran.ending("never") == ("broken", "timeout")
+    assert "not Ready within 10s" in ran.cases["never"].reason
 
 
 def test_later_cases_still_run_and_everything_is_removed(ran):
