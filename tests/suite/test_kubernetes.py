@@ -55,6 +55,7 @@ def test_a_field_gets_the_type_that_the_api_wants():
         "/spec/volumes/0/csi/volumeAttributes/readOnly": "true",
         "/spec/volumes/1/secret/defaultMode": "0400",
         f"{LIMITS}/cpu": "${n}",
+        "/spec/schedulingGates/0/name": "held",
     }
     (pod,) = pods_of(suite_of(matrix={"n": [2]}, set=fields))
     main, helper = pod["spec"]["containers"]
@@ -64,6 +65,7 @@ def test_a_field_gets_the_type_that_the_api_wants():
         {"csi": {"readOnly": True, "volumeAttributes": {"readOnly": "true"}}},
         {"secret": {"defaultMode": 0o400}},
     ]
+    assert pod["spec"]["schedulingGates"] == [{"name": "held"}]
     assert helper["resources"] == {"requests": {"cpu": 1}}
 
 

@@ -1,5 +1,6 @@
 """A pod's manifest: read from a template, with a case's values put into its fields."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -30,7 +31,6 @@ _SWITCH = re.compile(
     r"|allowPrivilegeEscalation|automountServiceAccountToken|shareProcessNamespace|enableServiceLinks"
     r"|setHostnameAsFQDN"
 )
-_LISTS = ("containers", "initContainers", "volumes", "volumeMounts", "env", "args", "command", "tolerations")
 
 
 def parse_template(text: str, name: str) -> Manifest:
@@ -117,10 +117,11 @@ def put(pod: Manifest, pointer: str, text: str) -> None:
     parts = pointer_parts(pointer)
     parent: Any = pod
     try:
-        for part in parts[:-1]:
+        for part, inner in itertools.pairwise(parts):
             key = _slot(parent, part)
             if parent[key] is None:
-                parent[key] = [] if part in _LISTS else {}
+                is_list = (inner.isdecimal() or inner == "-") and part not in _MAPS_OF_TEXT
+                parent[key] = [] if is_list else {}
             parent = parent[key]
         key = _slot(parent, parts[-1])
         parent[key] = _typed(text, parts, parent[key])
