@@ -7,4 +7,10 @@ from pathlib import Path
 # One tools folder for all tests, so that each program is downloaded once.
 os.environ.setdefault("NIGHTBENCH_TOOLS", str(Path(sys.prefix) / "tools"))
 
-pytest_plugins = ["tests.rigs.postgres", "tests.rigs.programs", "tests.rigs.sshd", "tests.rigs.stack"]
+pytest_plugins = [
+    "tests.rigs.postgres",
+    "tests.rigs.programs",
+    "tests.rigs.slurm",
+    "tests.rigs.sshd",
+    "tests.rigs.stack",
+]

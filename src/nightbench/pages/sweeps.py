@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nightbench.pages.charts import Chart, Line
-from nightbench.report.sweeps import _positions as positions
+from nightbench.report.positions import positions_of
 from nightbench.report.wording import line, site
 from nightbench.store.pages_series import Reading
 
@@ -46,7 +46,7 @@ class Sweep:
         # From the best line to the worst, evenly.
         step = max(1, (len(telling) - 1) / (_MOST_LINES - 1))
         drawn = [telling[round(at * step)] for at in range(min(len(telling), _MOST_LINES))]
-        places, scale = positions([text for name in drawn for text in lines[name]])
+        places, scale = positions_of([text for name in drawn for text in lines[name]])
         best, unit = self.best, line(self.best.unit or "", 24)
         chart = Chart(
             axis,

@@ -1,8 +1,6 @@
 """Sweep charts: a metric against the parameter or label that was varied most, with the best point."""
 
 import json
-import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +9,7 @@ from matplotlib.axes import Axes
 
 from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
 from nightbench.report.palette import INK, LINES
+from nightbench.report.positions import amount_of, positions_of
 from nightbench.report.series import Series
 from nightbench.report.wording import direction, line, quantity, site
 from nightbench.store.trends import Point
@@ -18,12 +17,6 @@ from nightbench.store.trends import Point
 _MOST_PANELS, _MOST_LINES, _MOST_TICKS, _MARKED_POINTS = 6, 6, 9, 40
 _MARKERS = "osD^vP"
 _SITE = " site"  # No parameter can have this name.
-_AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)(m|[kKMGTP]i?)?B?")
-_FACTORS = {None: 1.0, "m": 1e-3, "k": 1e3, "ki": 1024.0} | {
-    letter + suffix: base**power
-    for power, letter in enumerate("KMGTP", 1)
-    for suffix, base in (("", 1000.0), ("i", 1024.0))
-}
 
 Setting = Mapping[str, str]
 
@@ -59,7 +52,7 @@ def find_sweeps(series: Sequence[Series]) -> list[Sweep]:
         varied = [name for name in names if len(values[name]) > 1]
         axes = [name for name in varied if name != _SITE]
         if axes and any(point.value for _, point in points):
-            axis = max(axes, key=lambda n: (all(_amount(v) is not None for v in values[n]), len(values[n])))
+            axis = max(axes, key=lambda n: (all(amount_of(v) is not None for v in values[n]), len(values[n])))
             sign = {"higher": -1, "lower": 1}.get(key[3] or "", 0)
             points = [({name: setting.get(name, "") for name in varied}, point) for setting, point in points]
             points.sort(key=lambda entry: sign * entry[1].value)
@@ -94,25 +87,8 @@ def _described(setting: Setting) -> str:
     return ", ".join(value if name == _SITE else f"{name}={value}" for name, value in setting.items())
 
 
-def _amount(text: str) -> float | None:
-    found = _AMOUNT.fullmatch(text) if len(text) < 30 else None
-    return float(found[1]) * _FACTORS[found[2]] if found else None
-
-
-def _positions(texts: Sequence[str]) -> tuple[dict[str, float], str]:
-    """Where each value goes, from left to right, and on what kind of scale."""
-    amounts = {text: amount for text in texts if (amount := _amount(text)) is not None}
-    if len(set(amounts.values())) < len(set(texts)):
-        return {text: float(place) for place, text in enumerate(sorted(set(texts)))}, "names"
-    amounts = dict(sorted(amounts.items(), key=lambda entry: entry[1]))
-    ordered = list(amounts.values())
-    if len(ordered) > 2 and ordered[0] > 0 and ordered[-1] - ordered[-2] >= 2 * (ordered[1] - ordered[0]):
-        return {text: math.log2(amount) for text, amount in amounts.items()}, "log"
-    return amounts, "linear"
-
-
 def _plot(axes: Axes, sweep: Sweep, lines: Mapping[str, Sequence[tuple[str, Point]]]) -> None:
-    positions, scale = _positions([text for points in lines.values() for text, _ in points])
+    positions, scale = positions_of([text for points in lines.values() for text, _ in points])
     levels: list[float] = []
     for (name, points), colour, marker in zip(lines.items(), LINES, _MARKERS, strict=False):
         rows = sorted((positions[t], drawable(p.value), drawable(p.low), drawable(p.high)) for t, p in points)

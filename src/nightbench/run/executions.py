@@ -18,6 +18,7 @@ Purpose = Literal["measure", "confirm", "control", "bisect"]
 
 OUTCOME_FILE = "executions.json.gz"
 SAMPLES_FILE = "telemetry.csv.gz"
+# Says that a run's samples are gone.
 PRUNED_FILE = "samples-pruned.json"
 
 

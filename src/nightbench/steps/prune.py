@@ -31,7 +31,6 @@ from nightbench.suite.targets import LocalTarget, ReachedOverSsh
 
 log = logging.getLogger(__name__)
 
-# Says that a run's samples are gone, so that its outcome need not be read again every night.
 _RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]+")
 _LOOK_BACK = timedelta(days=30)
 

@@ -1,1 +1,0 @@
-from tests.rigs.slurm import slurm, slurm_cluster  # noqa: F401
