@@ -203,7 +203,7 @@ def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(pa
     expect(frame.locator("pre.log")).to_have_text(MARKUP)
     frame.get_by_role("link", name="paged, build 1").click()
     frame.get_by_role("link", name="Allure report", exact=True).click()
-    expect(frame.locator("#app")).to_contain_text("echo")
+    expect(frame.locator("#app")).to_contain_text("paged, build 1")
     reach = "() => { try { return parent.document.title } catch (error) { return `${window.origin} ${error.name}` } }"
     assert frame.locator("#app").evaluate(reach) == "null SecurityError"
 
@@ -214,7 +214,7 @@ def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(pa
 
     links = dag_run.api.get(f"{dag_run.path}/taskInstances/report/links")["extra_links"]
     page.goto(stack.url + links["Allure report"])
-    expect(page.locator("#app")).to_contain_text("echo")
+    expect(page.locator("#app")).to_contain_text("paged, build 1")
     assert page.evaluate("window.origin") == "null"
 
 
