@@ -14,19 +14,19 @@ class NightbenchPlugin(AirflowPlugin):
     name = "nightbench"
 
     @cached_property
-    def fastapi_apps(self) -> list[Any]:
+    def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
         from nightbench.airflow.ui import fastapi_apps
 
         return fastapi_apps()
 
     @cached_property
-    def external_views(self) -> list[Any]:
+    def external_views(self) -> list[Any]:  # type: ignore[override]
         from nightbench.airflow.links import external_views
 
         return external_views()
 
     @cached_property
-    def operator_extra_links(self) -> list[Any]:
+    def operator_extra_links(self) -> list[Any]:  # type: ignore[override]
         from nightbench.airflow.links import task_links
 
         return task_links()
