@@ -3,6 +3,7 @@
 Usage: bootstrap.py [REQUIREMENTS_FILE ...], naming what to install beyond requirements.txt.
 """
 
+import compileall
 import fcntl
 import hashlib
 import os
@@ -60,6 +61,8 @@ def refresh(names: list[str]) -> None:
         (STAMPS / name).unlink(missing_ok=True)
         if name == PACKAGE:
             install(VENV, ["--no-build-isolation", "--editable", str(CHECKOUT)])
+            # Where PYTHONDONTWRITEBYTECODE is set, every task would otherwise compile the package again.
+            compileall.compile_dir(CHECKOUT / "src", quiet=2)
         else:
             install(VENV, ["--requirement", str(CHECKOUT / name)])
         write_stamp(name, wanted)

@@ -40,7 +40,8 @@ def the_demo_runs_over_ssh_into_postgres_and_a_report(stack):
         stack, 'SELECT "case", status, duration_s > 0 FROM nightbench.cases WHERE run_id = %s', run_id
     )
     assert {("cpu[kernel=hash]", "passed", True), ("disk", "passed", True)} < set(cases)
-    speeds = "SELECT value FROM nightbench.results WHERE run_id = %s AND \"case\" = 'cpu[kernel=hash]' AND metric = 'throughput'"
+    speeds = "SELECT value FROM nightbench.results WHERE run_id = %s"
+    speeds += " AND \"case\" = 'cpu[kernel=hash]' AND metric = 'throughput'"
     assert [value > 0 for (value,) in query(stack, speeds, run_id)] == [True] * 3
     assert query(stack, "SELECT cpu_threads > 0 FROM nightbench.hardware WHERE run_id = %s", run_id) == [
         (True,)

@@ -38,7 +38,8 @@ def closed_port():
 def test_each_host_that_cannot_be_used_breaks_only_its_own_cases(tmp_path, sshd, closed_port):
     config, alias = tmp_path / "config", sshd.alias
     config.write_text(
-        f"Host {alias}-down\n Port {closed_port}\nHost {alias}-new\n UserKnownHostsFile /dev/null\n StrictHostKeyChecking no\n"
+        f"Host {alias}-down\n Port {closed_port}\n"
+        f"Host {alias}-new\n UserKnownHostsFile /dev/null\n StrictHostKeyChecking no\n"
         f"Host {alias}-stranger\n User nobody\n{sshd.config_file.read_text()}"
     )
     bench = over_ssh(tmp_path, [f"{alias}-{name}" for name in ("a", "down", "new", "stranger", "b")], config)

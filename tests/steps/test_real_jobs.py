@@ -28,7 +28,7 @@ class Model(http.server.BaseHTTPRequestHandler):
 open(os.environ["shared"] + "/starts", "a").write(os.environ.get("CUDA_VISIBLE_DEVICES", "all") + "\\n")
 http.server.HTTPServer(("127.0.0.1", int(os.environ["port"])), Model).serve_forever()
 """
-GET = f"""{sys.executable} -Sc 'import sys, urllib.request as r; sys.stdout.write(r.build_opener(r.ProxyHandler({{}})).open(sys.argv[1]).read().decode())' "http://127.0.0.1:$port"""
+GET = """curl --silent --fail --noproxy '*' "http://127.0.0.1:$port"""
 SERVICE = {"command": f"exec {sys.executable} server.py", "ready": GET + '/"'}
 
 

@@ -84,7 +84,8 @@ def test_runs_that_start_at_once_migrate_once_and_get_their_own_build_numbers(da
 
 
 def test_the_views_keep_their_golden_columns_and_a_later_schema_is_refused(store):
-    query = "SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = 'nightbench'"
+    query = "SELECT table_name, column_name, data_type FROM information_schema.columns"
+    query += " WHERE table_schema = 'nightbench'"
     golden = json.loads((GOLDEN / "views.json").read_text())
     wanted = {(view, column, kind) for view, columns in golden.items() for column, kind in columns.items()}
     assert wanted - set(rows(store, query)) == set()

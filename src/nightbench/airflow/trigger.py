@@ -21,7 +21,7 @@ class RoundTrigger(BaseTrigger):
     """`rounds` gives each target's round. Unless `resume` is set, a watch that lost no host ends its task itself."""
 
     def __init__(self, folder: str, rounds: dict[str, int], resume: bool = False) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.folder, self.rounds, self.resume = folder, rounds, resume
 
     def serialize(self) -> tuple[str, dict[str, Any]]:

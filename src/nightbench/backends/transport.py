@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO, Protocol
 
 from nightbench.errors import TargetError
@@ -157,7 +158,7 @@ class ConnectionSsh:
 
     def __init__(self, connection_id: str, connect: Callable[[str], Awaitable[Any]]) -> None:
         self.name = f'the connection "{connection_id}"'
-        self._connect = lambda: connect(connection_id)
+        self._connect = partial(connect, connection_id)
         self._connection: Any = None
 
     async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
