@@ -111,6 +111,7 @@ class Cluster:
     def cut_connections(self):
         self._relay.stdin.write(b"\n")
         self._relay.stdin.flush()
+        self._relay.stdout.readline()  # or the cut could hit the caller's next request
 
     def namespace(self):
         """A new namespace with the shipped role, and a kubeconfig that has that role and nothing more."""
@@ -200,6 +201,7 @@ class Cluster:
             self._relay = subprocess.Popen(
                 ["nsenter", f"--target={pid}", "--net", *relay],
                 stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
             )
             self._stack.callback(self._relay.wait)

@@ -36,6 +36,8 @@ async def main():
     while await asyncio.to_thread(sys.stdin.readline):
         for writer in list(open_writers):
             writer.transport.abort()
+        await asyncio.sleep(0)  # lets the sockets close
+        print(flush=True)
 
 
 if __name__ == "__main__":
