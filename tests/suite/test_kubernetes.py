@@ -150,4 +150,4 @@ def test_a_suite_is_read_without_the_client_and_running_it_names_the_extra():
     )
     ended = subprocess.run([sys.executable, "-c", script, EXAMPLE], capture_output=True, text=True)
     assert ended.stdout == "read\n"
-    assert "pip install 'nightbench[kubernetes]'" in ended.stderr
+    assert "pip install '/path/to/nightbench[kubernetes]'" in ended.stderr

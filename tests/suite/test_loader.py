@@ -155,6 +155,11 @@ def test_a_wrong_benchmark_gets_its_line_key_and_a_remedy(benchmark, message):
         (HEAD + "schedule: nightly\n", "suite.yaml:4: schedule: not a cron schedule"),
         (HEAD + "schedule: 0 2 30 2 *\n", "not a cron schedule that ever fires"),
         (HEAD + "timezone: Europe/Berln\n", 'did you mean "Europe/Berlin"?'),
+        ("```yaml\n" + HEAD, "suite.yaml:1: not valid YAML: this is a Markdown fence"),
+        (
+            HEAD.replace("name: s", "name:\xa0s"),
+            "suite.yaml:1: not valid YAML: this line holds a no-break space",
+        ),
         (HEAD + "version: 2\n", "upgrade nightbench"),
         ("targets: {a: {backend: local}}\n", '"name" is missing'),
         ("name: a b\ntargets: {a: {backend: local}}\n", '"a b" is not a name'),

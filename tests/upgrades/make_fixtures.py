@@ -84,7 +84,7 @@ def nightly(connection):
     nights.confirm(run)
     notify(run, connection, {"team": lambda message: None})
     (finding,) = [number for number, kind, _ in nights.findings() if kind == "regression"]
-    accept(connection, finding, "fp8 is slower on purpose", "alice", "gemm[dtype=fp8]")
+    accept(connection, finding, "fp8 is slower on purpose", "ci", "gemm[dtype=fp8]")
     return nights.judge(run)  # the accepted case now passes, as it will whenever the run is judged again
 
 
@@ -99,7 +99,7 @@ def on_a_cluster(connection):
         run = Nights(bench, connection).real({"wait": {"command": "sleep 1"}}, name="cluster")
         record("hpc", Cluster.model_validate(place), connection, OUTSIDE_AIRFLOW.connect_ssh)
     with connection, connection.cursor() as cursor:
-        cursor.execute("UPDATE nightbench_data.slurm_jobs SET user_name = 'alice'")
+        cursor.execute("UPDATE nightbench_data.slurm_jobs SET user_name = 'ci'")
     return run
 
 

@@ -36,7 +36,7 @@ def test_everything_that_differs_is_listed_most_telling_first():
         torch="2.6",
         node="n2",
         revision="b" * 40,
-        neighbours=["7 of bob"],
+        neighbours=["7 of ci"],
         inputs={"command": "run", "files": "f00", "variables": {"size": "2"}},
     )
     assert [(cause.text, cause.disturbs) for cause in differences(now, [ran()] * 5)] == [
@@ -47,7 +47,7 @@ def test_everything_that_differs_is_listed_most_telling_first():
         ("The version of torch is 2.6, against 2.5 in the baseline", False),
         ("It ran on another node: n2, against n1 in the baseline", False),
         ("Foreign load: other processes used 8.0 CPU cores, against 0.1 in the baseline", True),
-        ("Other Slurm jobs shared its node: 7 of bob, against 0 in the baseline", False),
+        ("Other Slurm jobs shared its node: 7 of ci, against 0 in the baseline", False),
         ("New uncorrected ECC errors: 2, against 0 in the baseline", True),
         ("The benchmark's files changed", False),
         ('The variable size is "2", against "1" in the baseline', False),

@@ -18,7 +18,9 @@ async def api_client(connection_id: str | None) -> AsyncIterator[Any]:
         from airflow.providers.cncf.kubernetes.hooks.kubernetes import AsyncKubernetesHook
     except ImportError:
         raise TargetError(
-            "Airflow has no Kubernetes provider; install nightbench[kubernetes]", "connection", permanent=True
+            "Airflow has no Kubernetes provider; install nightbench's extra `kubernetes`",
+            "connection",
+            permanent=True,
         ) from None
 
     extras = None if connection_id else {"in_cluster": runs_in_a_pod()}

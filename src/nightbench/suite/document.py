@@ -55,6 +55,13 @@ class Document:
         source = "".join(text.split("\n")[line : line + 1])
         if "\t" in source[: len(source) - len(source.lstrip())]:
             return self._fail(line + 1, "not valid YAML: this line is indented with a tab; use spaces")
+        if source.startswith("```"):
+            return self._fail(line + 1, "not valid YAML: this is a Markdown fence; remove the ``` lines")
+        for number, each in list(enumerate(text.split("\n"), 1))[max(0, line - 1) : line + 1]:
+            if "\xa0" in each:
+                return self._fail(
+                    number, "not valid YAML: this line holds a no-break space; type a plain one"
+                )
         context = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
         return self._fail(
             line + 1,

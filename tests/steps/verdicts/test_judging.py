@@ -242,12 +242,12 @@ def test_neighbouring_slurm_jobs_are_named(nights):
     nights.query(
         "INSERT INTO nightbench_data.slurm_jobs (cluster, job_id, submit_time, name, job_state, user_name, "
         "slurm_cluster, nodes, start_time, ended) "
-        "VALUES ('c', 41, now(), 'theirs', 'RUNNING', 'bob', 'c', '{n1}', now() - interval '1h', false) RETURNING 1"
+        "VALUES ('c', 41, now(), 'theirs', 'RUNNING', 'ci', 'c', '{n1}', now() - interval '1h', false) RETURNING 1"
     )
     job = {"nodes": ["n1"], "job_name": "ours", "job_id": "42", "cluster": "c"}
     run = nights.confirmed(80, details=job, started_at=run.info.started_at, ended_at=run.info.started_at)
     assert read_findings(run.folder)[0].causes == (
-        "Other Slurm jobs shared its node: 41 of bob, against 0 in the baseline",
+        "Other Slurm jobs shared its node: 41 of ci, against 0 in the baseline",
     )
 
 

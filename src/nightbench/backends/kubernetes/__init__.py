@@ -6,7 +6,7 @@ from nightbench.errors import NightbenchError
 
 if importlib.util.find_spec("kubernetes_asyncio") is None:
     raise NightbenchError(
-        "a kubernetes target needs the Kubernetes client; install it with: pip install 'nightbench[kubernetes]'"
+        "a kubernetes target needs the Kubernetes client; run pip install '/path/to/nightbench[kubernetes]'"
     )
 
 from nightbench.backends.kubernetes.backend import KubernetesBackend
