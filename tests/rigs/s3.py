@@ -82,6 +82,7 @@ class S3:
         self._daemon.wait_until(lambda: "Start Seaweed S3 API Server" in self._daemon.log.read_text(), 120)
         with self.in_use():
             fsspec.filesystem("s3").call_s3("create_bucket", Bucket=BUCKET)
+            self._daemon.wait_until(_takes_a_file, 120)
 
     def stop(self):
         self._daemon.stop(grace_s=0)
@@ -96,6 +97,15 @@ class S3:
 
     def _port(self, name):
         return KeptPort(self._folder / "ports" / name)
+
+
+def _takes_a_file():
+    """The server answers before it has a volume to write to."""
+    try:
+        fsspec.filesystem("s3").pipe_file(f"{BUCKET}/first", bytes(100_000))
+    except OSError:
+        return False
+    return True
 
 
 @contextlib.contextmanager

@@ -19,7 +19,8 @@ def text(given: str) -> str | None:
 
 
 def number(given: str) -> int | None:
-    if given in _NOTHING:
+    # Slurm's NO_VAL and INFINITE, printed as signed: the exit code of a job whose node failed, for one.
+    if given in _NOTHING or given in ("-2", "-1"):
         return None
     value = int(given)
     if not 0 <= value < _LARGEST:
