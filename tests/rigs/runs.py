@@ -45,7 +45,7 @@ class Bench:
             name: {"repeats": 1, **self.benchmark_defaults, **keys} for name, keys in benchmarks.items()
         }
         path = self.folder / "suite.yaml"
-        path.write_text(yaml.safe_dump(suite, sort_keys=False, allow_unicode=True))
+        path.write_text(yaml.safe_dump(suite, sort_keys=False, allow_unicode=True, width=10_000))
         return path
 
     def open(self, benchmarks, selection=None, **settings):
