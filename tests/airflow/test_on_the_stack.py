@@ -59,7 +59,9 @@ def a_typo_or_a_cleared_watch_during_a_run_loses_nothing_and_other_suites_still_
     run = dag.trigger()
     run.await_task("rig.watch", "deferred")
     dag.save(dag.file.read_text().replace("repeats", "repeat"))
-    shown = dag.details(lambda found: "invalid" in [tag["name"] for tag in found["tags"]])
+    # The API reads the text first and the tags later, so one answer may mix two versions of the DAG.
+    shown = dag.details(lambda found: "broken" in found["doc_md"] and len(found["tags"]) == 2)
+    assert {tag["name"] for tag in shown["tags"]} == {"nightbench", "invalid"}
     assert 'unknown key "repeat"; did you mean "repeats"?' in shown["doc_md"]
     run.clear("rig.watch")
     run.await_task("rig.watch", "deferred", try_number=2)
