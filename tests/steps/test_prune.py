@@ -143,6 +143,17 @@ def test_the_only_copy_of_results_is_kept(scene):
 
 
 @pytest.mark.slow
+def test_a_bisection_goes_once_it_has_its_answer(scene):
+    scene.rows("DELETE FROM nightbench_data.runs RETURNING 1")
+    bisection = scene.folder / "runs/.bisections" / scene.run.info.run_id
+    shutil.move(scene.run.folder.local_path, bisection)
+    assert scene.prune({"runs": "1d"}, strays=True) == []
+    (bisection / "answer.json").write_text("{}")
+    assert scene.prune({"runs": "1d"}) == ["remote", "run"]
+    assert (bisection.exists(), scene.remote.exists()) == (False, False)
+
+
+@pytest.mark.slow
 def test_nothing_goes_that_is_not_provably_this_suites(scene):
     runs, name = scene.folder / "runs", "20200101T000000Z-{}".format
     other = dataclasses.replace(scene.run.info, run_id=name("aaaa"), suite="other")

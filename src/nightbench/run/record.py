@@ -17,6 +17,8 @@ from nightbench.suite.loader import restore_suite
 
 FORMAT = 1
 RUN_FILE = "run.json"
+BISECTIONS_FOLDER = ".bisections"
+ANSWER_FILE = "answer.json"
 SUITE_FILE = "snapshot/suite.yaml"
 INPUTS_FILE = "snapshot/inputs.json"
 CORRECTIONS_FILE = "snapshot/corrections.json"

@@ -21,7 +21,7 @@ from nightbench.errors import NightbenchError
 from nightbench.run import pending
 from nightbench.run.executions import OUTCOME_FILE, PRUNED_FILE, SAMPLES_FILE, Outcome, read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import RUN_FILE, Run
+from nightbench.run.record import ANSWER_FILE, BISECTIONS_FOLDER, RUN_FILE, Run
 from nightbench.run.rounds import read_rounds
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.sites import AT_ONCE, site_name
@@ -95,6 +95,7 @@ class _Pruning:
         self._settings, self._connection, self._dry_run = settings, connection, dry_run
         self._suites = [settings.name, *settings.was]
         self._kept = {current}
+        self._bisections: set[str] = set()
         self.settled: dict[str, Run] = {}
         self.loaded: dict[str, int] = {}
         self.pruned = Pruned()
@@ -102,7 +103,8 @@ class _Pruning:
     def survey(self, first_id: str = "") -> None:
         runs = RunFolder(locations.runs_url())
         try:
-            names = list(filter(_RUN_ID.fullmatch, runs.names()))
+            self._bisections = set(filter(_RUN_ID.fullmatch, runs.names(BISECTIONS_FOLDER)))
+            names = [*filter(_RUN_ID.fullmatch, runs.names()), *self._bisections]
         except OSError as error:
             raise NightbenchError(f"nothing is pruned without the list of run folders: {error}") from None
         self._kept.update(name for name in names if name < first_id)
@@ -112,10 +114,11 @@ class _Pruning:
         for name in sorted(set(names) - self._kept):
             # Whatever cannot be shown to be over is kept, on the targets and in the database too.
             with contextlib.suppress(NightbenchError, OSError, ValueError, TypeError, KeyError):
-                run = Run(runs.child(name))
+                is_bisection = name in self._bisections
+                run = Run(runs.child(f"{BISECTIONS_FOLDER}/{name}" if is_bisection else name))
                 linked = run.folder.local_path and run.folder.local_path.is_symlink()
                 ours = run.info.run_id == name and run.info.suite in self._suites and not linked
-                if ours and _is_over(run):
+                if ours and _is_over(run) and (not is_bisection or run.folder.exists(ANSWER_FILE)):
                     self.settled[name] = run
                     continue
             self._kept.add(name)
@@ -125,7 +128,9 @@ class _Pruning:
             with self._noting(run.folder.url):
                 if not (outcome := _ended(run, before)):
                     continue
-                if not self._connection or self.loaded.get(name, -1) < len(outcome.executions):
+                # A bisection's result is its answer, which its finding holds.
+                is_stored = name in self._bisections or self.loaded.get(name, -1) >= len(outcome.executions)
+                if not self._connection or not is_stored:
                     self.pruned.problems.append(
                         f"{run.folder.url} may hold the only copy of its results; "
                         "with the database up, `nightbench import` it first"
@@ -236,7 +241,7 @@ def _remove(folder: RunFolder) -> None:
     for target in folder.names("rounds"):
         folder.remove(f"rounds/{target}/1/round.json")
     for name in folder.names():
-        if name not in (RUN_FILE, OUTCOME_FILE):
+        if name not in (RUN_FILE, OUTCOME_FILE, ANSWER_FILE):
             if folder.local_path and (folder.local_path / name).is_symlink():
                 (folder.local_path / name).unlink()
             else:

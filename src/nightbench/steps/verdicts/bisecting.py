@@ -39,9 +39,7 @@ from nightbench.verdict.scale import finite
 
 log = logging.getLogger(__name__)
 
-FOLDER = ".bisections"
 _QUESTION_FILE = "question.json"
-_ANSWER_FILE = "answer.json"
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ def open_bisection(
     connection: Connection, finding_id: int, owner: str, at: datetime, budget_s: float | None, automatic: bool
 ) -> Run:
     """The same `owner` and `at` always lead to the same bisection. It uses the suite as the finding last saw it."""
-    bisections = RunFolder(locations.runs_url()).child(FOLDER)
+    bisections = RunFolder(locations.runs_url()).child(record.BISECTIONS_FOLDER)
     if run := find_run(bisections, owner, at):
         return run
     with connection:
@@ -133,14 +131,14 @@ def _next_night(settings: Settings) -> float:
 
 async def bisect(run: Run, credentials: Credentials, patience_s: float | None = None) -> dict[str, int]:
     """Returns the round to wait for before calling again, or nothing once there is an answer."""
-    if run.folder.exists(_ANSWER_FILE):
+    if run.folder.exists(record.ANSWER_FILE):
         return {}
     return await drive(run, credentials, "bisect", _Search(run).decide, patience_s)
 
 
 def record_answer(run: Run, connection: Connection) -> Answer:
     """One that names no commit never replaces one that does."""
-    answer = _ANSWER.validate_json(run.folder.read(_ANSWER_FILE))
+    answer = _ANSWER.validate_json(run.folder.read(record.ANSWER_FILE))
     number = _QUESTION.validate_json(run.folder.read(_QUESTION_FILE)).finding_id
     with connection:
         findings.lock_suite(connection, run.info.suite)
@@ -179,7 +177,7 @@ class _Search:
             answer = replace(
                 answer, text=f"{answer.text}; {'its time ran out' if wanted else 'the host was lost'}"
             )
-        self._run.folder.write(_ANSWER_FILE, _ANSWER.dump_json(answer, indent=1))
+        self._run.folder.write(record.ANSWER_FILE, _ANSWER.dump_json(answer, indent=1))
         return {}
 
     def _executions(self, target: str) -> list[Execution]:
