@@ -13,7 +13,7 @@ from nightbench.backends.connections import parse_connection
 from nightbench.backends.unpacking import unpack
 from nightbench.errors import TargetError
 from nightbench.stack import Sshd
-from tests.rigs.runs import SCORE, Bench, Sleeper, by_case, local_target
+from tests.rigs.runs import SCORE, Bench, Sleeper, by_case, local_target, values_of
 from tests.rigs.waiting import wait_until
 
 OTHER_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
@@ -101,6 +101,24 @@ def test_work_goes_on_while_sshd_is_down_and_a_lost_host_is_read_when_it_returns
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("names", "refusals"), [(["late"], 1), (["late", "fine"], 2)])
+def test_a_scheduled_run_waits_for_a_host_that_is_down_at_its_start(
+    tmp_path, sshd, closed_port, monkeypatch, names, refusals
+):
+    for step in ("detect", "submit"):
+        monkeypatch.setattr(f"nightbench.steps.{step}.BRIEF_PATIENCE_S", 0)
+    config, tries = tmp_path / "config", tmp_path / "tries"
+    is_down = f"echo >> {tries}; test $(wc -l < {tries}) -le {refusals}"
+    config.write_text(
+        f'Match originalhost *-late exec "{is_down}"\n Port {closed_port}\n{sshd.config_file.read_text()}'
+    )
+    bench = over_ssh(tmp_path, [f"{sshd.alias}-{name}" for name in names], config)
+    outcome = bench.measure(bench.open(TRUE, trigger="scheduled"))
+    assert [each.status for each in outcome.executions] == ["passed"] * len(names)
+    assert len(tries.read_text()) > refusals
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "code", "words"),
     [
@@ -125,6 +143,14 @@ def test_a_killed_agent_costs_only_the_case_that_was_running(tmp_path):
     assert [each.reason_code for each in cases.values()] == [None, "agent_died", None]
     assert (bench.lines("runs"), sleeper.processes()) == (["x"], [])
     assert stat.S_IMODE((tmp_path / "work dir/runs").stat().st_mode) == 0o700
+
+
+@pytest.mark.slow
+def test_an_agent_that_is_killed_in_teardown_leaves_the_results(tmp_path):
+    benchmark = {"command": SCORE.format(7), "teardown": "kill -9 $PPID", "metrics": {"score": {}}}
+    case = Bench(tmp_path, local_target(tmp_path)).run({"b": benchmark})["b"]
+    assert (case.status, values_of(case, "score")) == ("passed", [7])
+    assert "teardown did not finish" in " ".join(case.notes)
 
 
 @pytest.mark.slow

@@ -48,12 +48,12 @@ class Bench:
         path.write_text(yaml.safe_dump(suite, sort_keys=False, allow_unicode=True, width=10_000))
         return path
 
-    def open(self, benchmarks, selection=None, **settings):
+    def open(self, benchmarks, selection=None, trigger="manual", **settings):
         request = Request(
             self.write(benchmarks, **settings),
             uuid.uuid4().hex,
             datetime.now(UTC),
-            "manual",
+            trigger,
             selection or Selection(),
         )
         run = asyncio.run(prepare(request, RunFolder(self.folder / "runs"), self.credentials))

@@ -1,5 +1,6 @@
 """The first code on a target, sent as text: stores the agent if it came along, and hands it the request."""
 
+import errno
 import json
 import os
 import sys
@@ -29,13 +30,17 @@ def _main() -> None:
             raise PermissionError("it belongs to another user")
         if agent:
             draft = "{}.{}".format(path, os.urandom(8).hex())
-            with open(draft, "wb") as file:
-                file.write(agent)
-            os.replace(draft, path)
+            try:
+                with open(draft, "wb") as file:
+                    file.write(agent)
+                os.replace(draft, path)
+            finally:
+                if os.path.exists(draft):
+                    os.remove(draft)
     except OSError as error:
         return _reply(
             error="cannot use {}: {}; free some space, or set another workdir".format(workdir, error),
-            code="workdir",
+            code="disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "workdir",
         )
     if not os.path.exists(path):
         return _reply(missing="agent")

@@ -9,7 +9,7 @@ from .hardware import busy_gpus, given_gpus, visibility
 from .plan import Json, Plan, Step
 from .service import Service
 from .shell import Command, Ran, Watch, exported
-from .state import Unmeasured
+from .state import MEASURED_FILE, Unmeasured, disk_full, write_json
 from .station import Station
 from .tails import FatalPatterns, WindowMarks
 from .text import last_lines
@@ -36,7 +36,7 @@ class Execution:
             service,
             report,
         )
-        self._shell = station.shell
+        self._shell, self._began = station.shell, time.monotonic()
         self._scope = station.scope + "case/"
         self._folder = station.folder.path("cases", step.number)
         self._cwd = station.folder.path("work", step.number)
@@ -53,6 +53,7 @@ class Execution:
             try:
                 self._prepare(shared)
                 self._measure()
+                self._save_measured()
             finally:
                 self._clean_up()
         except Unmeasured as why:
@@ -171,6 +172,9 @@ class Execution:
         self._fatal.follow(out, err)
         command = Command(name.replace("-", " "), step.command, scope, self._cwd, env, out, err)
         ran = self._shell.run(command, step.timeout_s, [*self._watches, window.check])
+        if (ran.why is None or ran.why.code in _OWN_FAILURES) and self._station.folder.is_full():
+            # Many programs ignore a failed write, and the first half of a number is a number too.
+            ran = ran._replace(why=disk_full("the output of {} may be cut short".format(command.name)))
         self._shell.processes.end(scope)
         if ran.why and ran.why.code in ("exit_code", "signal") and ran.exit_code == step.skip_exit_code:
             said = last_lines(err, 1) or last_lines(out, 1)
@@ -184,6 +188,12 @@ class Execution:
         if ran.why:
             raise ran.why
         return kind == "warmup" or not step.needs_results or os.path.exists(results)
+
+    def _save_measured(self) -> None:
+        """A teardown may take long, and an agent that dies in it should not cost the results."""
+        if self._step.teardown:
+            measured = dict(self._outcome, duration_s=time.monotonic() - self._began)
+            write_json(os.path.join(self._folder, MEASURED_FILE), measured)
 
     def _clean_up(self) -> None:
         step = self._step

@@ -11,7 +11,7 @@ from .launch import agent_command, detach
 from .plan import Json
 from .processes import end_strays
 from .progress import progress
-from .state import RoundFolder, Unmeasured, cancelled, names_in
+from .state import RoundFolder, Unmeasured, cancelled, disk_full, names_in
 from .text import last_lines
 
 _MAX_IDLE_STARTS = 3
@@ -64,12 +64,15 @@ def _start(folder: RoundFolder, lock: int) -> None:
         wind_up(folder, cancelled())
     elif starts and len(folder.done()) == folder.limits()["total"] > 0:
         wind_up(folder, None)
+    elif starts - len(folder.done()) >= _MAX_IDLE_STARTS and folder.met_full_disk(starts):
+        wind_up(folder, disk_full())
     elif starts - len(folder.done()) >= _MAX_IDLE_STARTS:
         reason = "the agent keeps dying on the target: " + (
             last_lines(folder.path("logs", "agent.log")) or "killed"
         )
         wind_up(folder, Unmeasured("agent_died", reason))
     else:
+        folder.require_room()
         os.mkdir(folder.path("runners", starts + 1))
         detach(
             agent_command("detached.run", folder.root, starts + 1), folder.path("logs", "agent.log"), [lock]
@@ -84,7 +87,8 @@ def _recover(folder: RoundFolder) -> None:
     said = last_lines(folder.path("logs", "agent.log"), 1)
     reason = "the agent died while this case ran: " + (said or "it was killed, or the host restarted")
     for number in folder.claimed() - folder.done():
-        folder.abandon(number, Unmeasured("disk_full" if "No space left" in said else "agent_died", reason))
+        was_full = folder.met_full_disk(len(names_in(folder.path("runners"))))
+        folder.abandon(number, disk_full() if was_full else Unmeasured("agent_died", reason))
 
 
 def wind_up(folder: RoundFolder, why: Optional[Unmeasured]) -> None:
@@ -98,6 +102,7 @@ def run(root: str, name: str) -> None:
     from .runner import Runner
 
     folder = RoundFolder(root)
-    why = Runner(folder, name).run()
+    with folder.noting_full_disk(name):
+        why = Runner(folder, name).run()
     if why is None or why.code != "terminated":
         wind_up(folder, why)

@@ -16,13 +16,14 @@ from .plan import Json, Step
 from .processes import Processes
 from .service import Service
 from .shell import Command, Environment, Shell, exported
-from .state import RoundFolder, Unmeasured, cancelled, os_error_code, past_deadline, write_json
+from .state import RoundFolder, Unmeasured, cancelled, disk_full, os_error_code, past_deadline, write_json
 from .station import Station
 from .text import last_lines, native
 
 _SAMPLER_PATIENCE_S = 25.0
 _VERSION_LIMIT_S = 120.0
 _LONGEST_REASON = 600
+_TRUE_ANYWAY = ("disk_full", "cancelled", "deadline", "terminated")
 
 
 def node_name() -> str:
@@ -64,6 +65,7 @@ class Runner:
                     station = self._open(stack)
                 except Unmeasured as why:
                     self._interruption()
+                    self.folder.require_room()
                     self._break_all(why)
                     return None
                 self._run_steps(station)
@@ -198,10 +200,17 @@ class Runner:
             for step in self._steps():
                 self._interruption()
                 fits = self._until is None or time.time() + step.longest_s() <= self._until
-                if fits and self.folder.claim(step, **self._started):
+                if fits and self._claim(step):
                     self._complete(step, self._execute(station, step))
         finally:
             self._use_service(station, None)
+
+    def _claim(self, step: Step) -> bool:
+        """On a full disk this runner ends, which leaves the remaining steps to one that has room."""
+        if os.path.exists(self.folder.path("cases", step.number)):
+            return False
+        self.folder.require_room()
+        return self.folder.claim(step, **self._started)
 
     def _use_service(self, station: Station, step: Optional[Step]) -> Optional[Service]:
         group = step.service["group"] if step and step.service else None
@@ -221,11 +230,9 @@ class Runner:
         except OSError as error:
             reason = "the agent could not run the case: {}; check the target's workdir".format(error)
             outcome = Unmeasured(os_error_code(error), reason).as_json()
-        if outcome["status"] == "broken" and not os.statvfs(self.folder.root).f_bavail:
+        if outcome["status"] == "broken" and outcome["code"] not in _TRUE_ANYWAY and self.folder.is_full():
             # A command that cannot write cannot log why, either.
-            outcome.update(
-                code="disk_full", reason="the disk of the target's workdir is full: " + outcome["reason"]
-            )
+            outcome.update(disk_full(outcome["reason"]).as_json())
         return dict(outcome, started_at=started_at, duration_s=time.monotonic() - began)
 
     def _presentable(self, text: str) -> str:

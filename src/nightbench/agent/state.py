@@ -5,6 +5,7 @@ files/, sources/         the bundle
 cases/N/                 making it claims step N; holds started.json, logs and raw results
 done/N.json              the outcome of step N
 runners/ID/              one agent process: hardware.json, status.json, telemetry/NODE/
+logs/ID.disk_full        empty: that agent process ended because it could not write
 finished.json            nothing more will run, and why not, if steps are left
 """
 
@@ -13,9 +14,12 @@ import errno
 import json
 import os
 import time
-from typing import List, Optional, Set
+from typing import Iterator, List, Optional, Set
 
 from .plan import Json, Plan, Step, plan_from_json
+
+_ROOM_BYTES = 65536
+MEASURED_FILE = ".measured.json"
 
 
 class Unmeasured(Exception):
@@ -98,8 +102,43 @@ class RoundFolder:
         write_json(self.path("done", "{}.json".format(number)), outcome)
 
     def abandon(self, number: int, why: Unmeasured) -> None:
-        """Gives a step the outcome that its runner never will."""
-        self.complete(number, dict(self.started(number), **why.as_json()))
+        """Gives a step the outcome that its runner never will. One that had only its teardown left stands."""
+        measured = read_json(self.path("cases", number, MEASURED_FILE))
+        if measured and why.code in ("agent_died", "disk_full"):
+            note = "teardown did not finish, and logs and artifacts were not kept: " + why.reason
+            self.complete(number, {**self.started(number), **measured, "notes": [note]})
+        else:
+            self.complete(number, dict(self.started(number), **why.as_json()))
+
+    def require_room(self) -> None:
+        """Writes for real, since free space tells nothing of a quota."""
+        path = self.path(".room-" + os.urandom(8).hex())
+        try:
+            with open(path, "wb") as file:
+                file.write(bytes(_ROOM_BYTES))
+        finally:
+            with contextlib.suppress(OSError):
+                os.remove(path)
+
+    def is_full(self) -> bool:
+        try:
+            self.require_room()
+        except OSError as error:
+            return os_error_code(error) == "disk_full"
+        return False
+
+    @contextlib.contextmanager
+    def noting_full_disk(self, runner: object) -> Iterator[None]:
+        """A log cannot say that the disk is full, but an empty file needs no room."""
+        try:
+            yield
+        except OSError as error:
+            if os_error_code(error) == "disk_full":
+                open(self.path("logs", "{}.disk_full".format(runner)), "ab").close()
+            raise
+
+    def met_full_disk(self, runner: object) -> bool:
+        return "{}.disk_full".format(runner) in names_in(self.path("logs"))
 
     def claimed(self) -> Set[int]:
         return {int(name) for name in names_in(self.path("cases"))}
@@ -129,6 +168,11 @@ def cancelled() -> Unmeasured:
 
 def past_deadline() -> Unmeasured:
     return Unmeasured("deadline", "the suite's deadline passed; raise deadline, or measure less")
+
+
+def disk_full(detail: str = "") -> Unmeasured:
+    reason = "the disk of the target's workdir was full; free some space, or set another workdir"
+    return Unmeasured("disk_full", "{} ({})".format(reason, detail) if detail else reason)
 
 
 def os_error_code(error: OSError) -> str:

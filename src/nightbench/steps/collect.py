@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from nightbench.agent.plan import Json, Plan, Step
-from nightbench.agent.state import cancelled
+from nightbench.agent.state import MEASURED_FILE, cancelled
 from nightbench.backends.protocol import Backend, Releasing, Work
 from nightbench.errors import TargetError
 from nightbench.run.executions import SAMPLES_FILE
@@ -144,7 +144,7 @@ class _Fetched:
             files = {
                 name: path
                 for name, path in _files(local, "").items()
-                if name not in ("started.json", "case.yaml")
+                if name not in ("started.json", "case.yaml", MEASURED_FILE)
             }
             listings[step.number] = {name: path.stat().st_size for name, path in files.items()}
             folder = execution_folder(self._site.target, step.host, step.case, step.attempt)

@@ -17,13 +17,16 @@ log = logging.getLogger(__name__)
 
 async def detect_hardware(run: Run, target: str, credentials: Credentials) -> dict[str, Probe]:
     """A host that cannot be reached is recorded as such, and costs only its own cases."""
-    sites = Sites(run, credentials)
+    sites, hosts = Sites(run, credentials), run.suite.settings.targets[target].host_keys()
+    # One of several hosts must not hold up the others, so it is left to `watch`.
+    waits = sites.waits_for_silent_hosts() and len(hosts) == 1
+    patience_s = sites.lost_after_s(target) if waits else BRIEF_PATIENCE_S
 
     async def probe(host: str) -> Probe:
         name = site_name(target, host)
         async with sites.turn, sites.backend(target, host) as backend:
             try:
-                found = await patiently(backend.probe, BRIEF_PATIENCE_S, name)
+                found = await patiently(backend.probe, patience_s, name)
             except TargetError as error:
                 log.error("%s: %s", name, error)
                 return Probe(loss=loss_from(error))
@@ -31,7 +34,6 @@ async def detect_hardware(run: Run, target: str, credentials: Credentials) -> di
         log.info("%s: %s", name, describe_hardware(hardware) if hardware else f"{len(found.nodes)} nodes")
         return Probe(hardware, dict(found.nodes))
 
-    hosts = run.suite.settings.targets[target].host_keys()
     probes = dict(zip(hosts, await asyncio.gather(*map(probe, hosts)), strict=True))
     write_probes(run.folder, target, probes)
     return probes

@@ -48,6 +48,10 @@ class Sites:
     def lost_after_s(self, target: str) -> float:
         return self.run.suite.settings.targets[target].lost_after
 
+    def waits_for_silent_hosts(self) -> bool:
+        """A person who triggers a run wants to hear of a dead host at once. A night is worth a wait."""
+        return self.run.info.trigger == "scheduled"
+
     def work(self, round_: Round, plan: Plan) -> Work:
         async def load_cargo() -> Cargo:
             wanted = [

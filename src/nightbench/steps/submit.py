@@ -128,6 +128,9 @@ def _spare_refusing_hosts(run: Run, round_: Round, probes: Mapping[str, Probe]) 
 
 async def start_round(run: Run, round_: Round, credentials: Credentials) -> None:
     sites = Sites(run, credentials)
+    # A target's only host has had its wait in `detect_hardware`.
+    hosts = run.suite.settings.targets[round_.target].host_keys()
+    waits = sites.waits_for_silent_hosts() and len(hosts) > 1
 
     async def start(site: Site) -> None:
         if site.loss(run.folder) or site.is_collected(run.folder):
@@ -145,8 +148,8 @@ async def start_round(run: Run, round_: Round, credentials: Credentials) -> None
                     progress = await backend.advance(work, 0.3)
             except TargetError as error:
                 log.error("%s: %s", name, error)
-                # A host that answered its probe is left to `watch`, which can wait without holding a worker.
-                if error.permanent or not site.reached or site.observes:
+                # Any other host is left to `watch`, which can wait without holding a worker.
+                if error.permanent or not (site.reached or waits) or site.observes:
                     site.lose(run.folder, loss_from(error))
                 return
         log.info("%s: %s", name, "sampling" if site.observes else f"started {progress.total} cases")

@@ -39,6 +39,17 @@ def advance(folder: RoundFolder, _request: Json) -> Json:
 
 
 def cancel(folder: RoundFolder, _request: Json) -> Json:
+    try:
+        _wind_down(folder)
+    except OSError:  # on a full disk nothing can be recorded, but no job may be left
+        for job in Ledger(folder).jobs():
+            if job.ended_at is None:
+                queue.cancel(job.name)
+        raise
+    return {}
+
+
+def _wind_down(folder: RoundFolder) -> None:
     began = time.monotonic()
     while not folder.is_finished():
         waited_s = time.monotonic() - began
@@ -49,7 +60,6 @@ def cancel(folder: RoundFolder, _request: Json) -> Json:
                 _Dispatch(folder).tend()
         if not folder.is_finished():
             time.sleep(min(3.0, 0.3 + waited_s / 4))
-    return {}
 
 
 @contextlib.contextmanager
@@ -262,6 +272,8 @@ class _Dispatch:
             if not self._live(key):
                 give_up(self._folder, steps, why.as_json())
             return False
+        if not self._live():
+            self._folder.require_room()
         job = new_job(self._folder, self._plan, len(self._jobs) + 1, key, steps, request)
         if job is not None:
             self._jobs[job.number] = job = submit(self._folder, self._plan, job)

@@ -67,8 +67,7 @@ def why_ended(job: Job, state: str, log: Optional[str], workdir: str) -> Unmeasu
     reason = "{} ended ({}) before its agent did. It said: {}".format(
         job.label(), state or "state unknown", said
     )
-    code = "no_python" if NO_PYTHON in log else "disk_full" if "No space left" in said else "agent_died"
-    return Unmeasured(code, reason)
+    return Unmeasured("no_python" if NO_PYTHON in log else "agent_died", reason)
 
 
 def never_starts(job: Job, several_partitions: bool) -> Optional[Unmeasured]:

@@ -4,6 +4,8 @@ import contextlib
 import os
 import re
 import shlex
+import signal
+import sys
 import time
 from typing import List, Optional
 
@@ -33,8 +35,34 @@ _OWN_ENDINGS = ("cancelled", "deadline", "fatal_pattern", "timeout")
 
 def run(root: str, number: str) -> None:
     folder = RoundFolder(root)
+    agent = os.fork()
+    if agent:
+        sys.exit(_outlive(agent, "{}{}/".format(folder.scope, number)))
+    with folder.noting_full_disk(number):
+        _run(folder, int(number))
+
+
+def _outlive(agent: int, scope: str) -> int:
+    """Without control groups, Slurm loses sight of a dead agent's commands, which would load the node for good."""
+    signal.signal(signal.SIGTERM, lambda *_: _pass_on(agent))
+    status = os.waitpid(agent, 0)[1]
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if status:
+        end_strays(scope)
+    if os.WIFSIGNALED(status):
+        print("the agent was killed by signal {}".format(os.WTERMSIG(status)))
+        return 128 + os.WTERMSIG(status)
+    return os.WEXITSTATUS(status)
+
+
+def _pass_on(agent: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(agent, signal.SIGTERM)
+
+
+def _run(folder: RoundFolder, number: int) -> None:
     ledger = Ledger(folder)
-    job = ledger.job(int(number))._replace(id=os.environ["SLURM_JOB_ID"])
+    job = ledger.job(number)._replace(id=os.environ["SLURM_JOB_ID"])
     if job.ended_at is not None or folder.is_finished():
         return
     try:
@@ -89,7 +117,7 @@ class JobRunner(Runner):
         try:
             for step in self._steps():
                 self._interruption()
-                if (is_first or self._fits(step)) and self.folder.claim(step, **self._started):
+                if (is_first or self._fits(step)) and self._claim(step):
                     is_first = False
                     self._complete(step, self._execute(station, step))
                 if self._lost_node:  # the rest go to the next job

@@ -6,7 +6,7 @@ import time
 from typing import Dict, Iterable, Optional
 
 from ..plan import Json
-from ..state import RoundFolder, Unmeasured, names_in, read_json
+from ..state import RoundFolder, Unmeasured, disk_full, names_in, read_json
 from . import endings, queue
 from .ledger import Job, Ledger
 
@@ -27,7 +27,9 @@ def settle(folder: RoundFolder, job: Job, state: str, ending: Optional[Unmeasure
     if not by_itself:
         state = _cause(job, state, log or "")
     why = endings.why_ended(job, state, log, folder.workdir)
-    if ending and (state == "CANCELLED" or not endings.is_telling(state)):
+    if folder.met_full_disk(job.number):
+        why = disk_full()
+    elif ending and (state == "CANCELLED" or not endings.is_telling(state)):
         why = ending
     for number, outcome in outcomes.items():
         if outcome is None:
