@@ -5,7 +5,10 @@ D=$1 NODES=$2 ACCOUNTING=$3 ME=$(id -un)
 shift 3
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin SLURM_CONF=$D/slurm.conf
 cd "$D"
-mkdir -p state log run dev login-only
+mkdir -p state log run dev login-only disks
+# What is mounted below it later reaches the nodes too.
+mount --bind disks disks
+mount --make-shared disks
 hostname ctl
 ip link set lo up
 ip addr add 192.0.2.1/32 dev lo # getaddrinfo finds nothing without an address outside 127/8
@@ -85,7 +88,7 @@ done &
 for number in $(seq "$NODES"); do
     mkdir -p "spool/n$number"
     # Nodes have a `login-only` of their own.
-    unshare --mount sh -c 'mount -t tmpfs none login-only && exec slurmd -D -N "$0"' "n$number" >"log/n$number" 2>&1 &
+    unshare --mount --propagation unchanged sh -c 'mount -t tmpfs none login-only && exec slurmd -D -N "$0"' "n$number" >"log/n$number" 2>&1 &
 done
 all_idle() { [ "$(sinfo -h -N -p main -o %T | grep -cx idle)" = "$NODES" ]; }
 wait_for all_idle

@@ -157,7 +157,8 @@ def test_a_connection_stored_in_airflow_comes_back_with_its_password(stack):
 
 
 @pytest.mark.slow
-def test_up_replaces_only_what_died_and_down_leaves_nothing(stack):
+def test_up_replaces_only_what_died_and_down_leaves_nothing(stack_alone):
+    stack = stack_alone
     before = stack.status()
     os.kill(before.pids["scheduler"], signal.SIGKILL)
     wait_until(lambda: "scheduler" not in stack.status().running)

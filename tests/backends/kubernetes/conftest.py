@@ -2,12 +2,12 @@ import pytest
 
 from tests.rigs.kubernetes import running_cluster
 from tests.rigs.kubernetes_bench import pod_bench
+from tests.rigs.lanes import for_the_lane
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster():
-    with running_cluster() as running:
-        yield running
+    return for_the_lane("cluster", running_cluster)
 
 
 @pytest.fixture
