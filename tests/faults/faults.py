@@ -220,7 +220,7 @@ def forget_run(night):
         night.dag.trigger()
 
 
-_THROUGHOUT = harmless_at("prepare submitted case aggregate load")
+_THROUGHOUT = harmless_at("prepared submitted case fetched report")
 FAULTS = (
     *(
         Fault(f"`kill -9` of the {name}", partial(kill_component, name), _THROUGHOUT, shared=True)
@@ -232,7 +232,7 @@ FAULTS = (
         harmless_at("watch setup case"),
         shared=True,
     ),
-    Fault("Postgres down", stop_postgres, _THROUGHOUT, shared=True),
+    Fault("Postgres down", stop_postgres, harmless_at("prepared submitted case load report"), shared=True),
     Fault(
         "slurmctld down and restarted",
         restart_slurmctld,
@@ -252,7 +252,7 @@ FAULTS = (
     Fault(
         "The disk is full for a while", fill_disk_briefly, {"case": "disk_full!", "teardown": ""}, quick=True
     ),
-    Fault("`kill -9` of a task", kill_task, harmless_at("prepare submitted watch aggregate report")),
+    Fault("`kill -9` of a task", kill_task, harmless_at("prepared submitted watch fetched report")),
     Fault(
         "`kill -9` of the agent",
         kill_agent,
@@ -260,8 +260,8 @@ FAULTS = (
         quick=True,
     ),
     Fault("The clock is 9 hours ahead, in Tokyo", partial(set_clock, 9, "JST-9"), harmless_at("submit")),
-    Fault("The clock is 7 hours behind, in Denver", partial(set_clock, -7, "MST7"), harmless_at("prepare")),
-    Fault("A noisy login script", make_login_noisy, harmless_at("prepare case")),
+    Fault("The clock is 7 hours behind, in Denver", partial(set_clock, -7, "MST7"), harmless_at("prepared")),
+    Fault("A noisy login script", make_login_noisy, harmless_at("prepared case")),
     Fault("`submit` is cleared", clear_submit, {"submitted": "cancelled", "case": "cancelled!"}),
     Fault("`watch` is cleared", clear_watch, harmless_at("case")),
     Fault("The run is run again", run_again, {"case": "cancelled!", "end": ""}),

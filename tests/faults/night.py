@@ -27,15 +27,18 @@ echo "end $NIGHTBENCH_CASE $NIGHTBENCH_RESULTS $(date +%s.%N) 1$score" >> "$shar
 """
 _HOOK = 'while [[ $n == 2 && -e $shared/hold-{0} ]]; do touch "$shared/in-{0}"; sleep 0.2; done'
 _TASKS = {
-    "prepare": "prepare",
+    "prepared": "prepare",
     "detect": "rig.detect_hardware",
     "submit": "rig.submit",
     "submitted": "rig.submit",
     "watch": "rig.watch",
     "aggregate": "aggregate",
+    "fetched": "aggregate",
     "load": "load",
     "report": "report",
 }
+# These moments come when the task has done part of its work, and the others as it starts.
+_SIGNS = {"prepared": "run.json", "fetched": "rounds/rig/1/*/collected.json", "report": "allure-results"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -131,15 +134,17 @@ class Night(contextlib.ExitStack):
         wait_until(lambda: self._task_row(task_id)[0] != "queued", PATIENCE_S, 0.1)
         with contextlib.suppress(psutil.NoSuchProcess):
             task = psutil.Process(self._task_row(task_id)[1] or 2**22)
-            if moment == "submitted":
-                wait_until(
-                    lambda: any(self.disk.glob("runs/*/*/round-1")) or not task.is_running(),
-                    PATIENCE_S,
-                    0.005,
-                )
+            wait_until(lambda: self._has_got_to(moment) or not task.is_running(), PATIENCE_S, 0.01)
             task.suspend()
             self.task = task
         return self.task is not None and self._task_row(task_id)[0] == "running"
+
+    def _has_got_to(self, moment):
+        if moment == "submitted":
+            return any(self.disk.glob("runs/*/*/round-1"))
+        return moment not in _SIGNS or (
+            (run := self.run.run) and any(run.folder.local_path.glob(_SIGNS[moment]))
+        )
 
     def _task_row(self, task_id):
         asked = "SELECT state, pid FROM task_instance WHERE run_id = %s AND task_id = %s"

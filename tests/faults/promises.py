@@ -24,9 +24,9 @@ def broken_promises(night, reasons):
     folder, run_id = night.run.run.folder, night.run.run.info.run_id
     journal = [each for each in night.journal() if run_id in each[2]]
     rows = query(night.ground.stack, _CASES, run_id)
-    yield from _ran_once(journal, rows)
-    yield from _results_kept(journal, query(night.ground.stack, _SCORES, run_id), folder)
-    yield from _true_reasons(rows, reasons)
+    yield from ran_once(journal, rows)
+    yield from results_kept(journal, query(night.ground.stack, _SCORES, run_id), folder)
+    yield from true_reasons(rows, reasons)
     yield from _true_times(night, rows)
     yield from _nothing_left(night)
     yield from _no_secret_stored(night, folder)
@@ -49,7 +49,7 @@ def secret_in_process_list(night):
             yield f"the secret is in the command line of {process}"
 
 
-def _ran_once(journal, rows):
+def ran_once(journal, rows):
     starts = [(case, results) for event, case, results, *_ in journal if event == "start"]
     yield from (
         f"{results} ran {count} times"
@@ -66,7 +66,7 @@ def _ran_once(journal, rows):
             yield f"{case} has the attempts {attempts}, and the starts were {starts}"
 
 
-def _results_kept(journal, stored, folder):
+def results_kept(journal, stored, folder):
     finished = sorted((each[1], float(each[4])) for each in journal if each[0] == "end")
     table = csv.DictReader(io.StringIO(folder.read("results.csv").decode()))
     written = [(row["case"], float(row["value"])) for row in table if row["metric"] == "score"]
@@ -74,7 +74,7 @@ def _results_kept(journal, stored, folder):
         yield f"finished {finished}, but Postgres has {stored} and results.csv {written}"
 
 
-def _true_reasons(rows, reasons):
+def true_reasons(rows, reasons):
     allowed = reasons.rstrip("!")
     unwell = [(case, status, code, reason) for case, _, status, code, reason, _ in rows if status != "passed"]
     yield from (f"{each} should not be" for each in unwell if each[1:3] != ("broken", allowed))
