@@ -73,7 +73,7 @@ WIDE = "date,benchmark,kernel,Speed (GB/s)\n2024-03-27,copy,a,1612.5\n2024-03-28
     "content",
     [
         WIDE,
-        gzip.compress(WIDE.encode()),
+        gzip.compress(WIDE.encode(), mtime=0),
         WIDE.replace("(GB/s)", "\uff08GB/s\uff09").replace(",a,", ",\uff41,"),
         WIDE.replace("(GB/s)\n", "(GB/s)\n,,,GB/s\n"),
         "Speeds\r\n\r\nDate;Benchmark;Kernel;Speed [GB/s];Notes\r\n27.03.2024;copy;a;1.612,5;\r\n"

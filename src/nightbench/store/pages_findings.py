@@ -1,9 +1,11 @@
 """Findings as the pages read them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from nightbench.run.findings import Change as RunChange
 from nightbench.store.pages_runs import RunRow, Scope
 from nightbench.store.pages_series import factor
 
@@ -28,22 +30,11 @@ class Finding(NamedTuple):
     acceptance: str | None
 
 
-class Change(NamedTuple):
-    """One series' part in a finding, in the series' unit."""
+@dataclass(frozen=True)
+class Change(RunChange):
+    """With `before` and `after` in the series' present unit."""
 
-    series_id: int
-    target: str
-    host: str
-    case: str
-    metric: str
-    labels: str
-    unit: str | None
-    better: str | None
-    before: float
-    after: float
-    size: float | None
-    interval: tuple[float, float] | None
-    execution_id: int | None
+    execution_id: int | None = None
     """In which it first showed."""
 
 
@@ -78,7 +69,6 @@ def changes(
     for row in scope.rows("pages_findings.changes", ids=list(found), most=most, series=series):
         before, after, unit, size, low, high, execution_id = row[9:]
         times, interval = factor(unit, row[7]), None if low is None or high is None else (low, high)
-        found[row[0]].append(
-            Change._make((*row[1:9], before * times, after * times, size, interval, execution_id))
-        )
+        fields = (*row[1:9], before * times, after * times, size, interval, execution_id)
+        found[row[0]].append(Change(*fields))
     return found
