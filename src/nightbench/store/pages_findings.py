@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nightbench.run.findings import Change as RunChange
 from nightbench.store.pages_runs import RunRow, Scope
@@ -69,6 +69,6 @@ def changes(
     for row in scope.rows("pages_findings.changes", ids=list(found), most=most, series=series):
         before, after, unit, size, low, high, execution_id = row[9:]
         times, interval = factor(unit, row[7]), None if low is None or high is None else (low, high)
-        fields = (*row[1:9], before * times, after * times, size, interval, execution_id)
+        fields: tuple[Any, ...] = (*row[1:9], before * times, after * times, size, interval, execution_id)
         found[row[0]].append(Change(*fields))
     return found
