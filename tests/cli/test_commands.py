@@ -47,6 +47,12 @@ def test_plan_lists_cases_starts_and_the_worst_case_without_importing_airflow_or
     assert listed == [{"target": "rig", "benchmark": "b", "case": "b[n=1.0]", "params": {"n": "1.0"}}]
 
 
+def test_output_is_utf_8_whatever_the_locale(bench):
+    suite = bench.write({"b": {"command": "true", "matrix": {"site": ["Zürich"]}}})
+    done = nightbench("plan", suite, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert done.stdout.startswith("rig  b[site=Zürich]\n"), done.stderr
+
+
 def test_a_wrong_suite_exits_2_before_anything_runs(bench):
     suite = bench.write({"b": {"command": 'touch "$shared/ran"', "timout": "1s"}})
     done = nightbench("try", suite, "--out", bench.folder / "out")

@@ -16,6 +16,11 @@ def test_a_project_gets_the_shipped_suites_and_workloads(tmp_path):
     assert {path.name for path in (tmp_path / "new project").iterdir()} == {"dags", "plugins", "include"}
 
 
+def test_a_project_gets_the_sql_that_its_user_runs_and_no_other(tmp_path):
+    create_project(tmp_path)
+    assert [path.name for path in (tmp_path / "include/sql").iterdir()] == ["reader_role.sql"]
+
+
 def test_nothing_is_overwritten_and_what_is_missing_comes_back(tmp_path):
     (edited, deleted, linked, *_), _ = create_project(tmp_path)
     edited.write_text("mine")

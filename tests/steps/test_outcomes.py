@@ -24,6 +24,12 @@ BENCHMARKS = {
     },
     "writes_nothing": {"command": 'echo x >> "$shared/empty"', "repeats": 5, "metrics": {"score": {}}},
     "not_a_number": {"command": SCORE.format("nan"), "metrics": {"score": {}}},
+    "no_energy": {
+        "command": SCORE.format("5"),
+        "work": {"tokens": "score"},
+        "metrics": {"energy_per_token": {}},
+        "env": {"CUDA_VISIBLE_DEVICES": "-1"},
+    },
     "median": {
         "command": SCORE.format("$((NIGHTBENCH_REPEAT == 2 ? 1 : 50))"),
         "repeats": 3,
@@ -139,6 +145,7 @@ def table(bench, name):
             'wrote nothing to $NIGHTBENCH_RESULTS; expected "score"',
         ),
         ("not_a_number", "broken", "unreadable_results", "score"),
+        ("no_energy", "broken", "missing_metric", "It comes from telemetry"),
         ("median", "passed", None, None),
         ("stale", "broken", "missing_metric", "repeat 2: the command left no file out.csv"),
         ("units", "passed", None, None),

@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns errors into messages and exit codes."""
 
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -29,6 +30,8 @@ def _application(wanted: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # Whatever the locale.
     progress = logging.getLogger("nightbench")
     progress.addHandler(logging.StreamHandler(sys.stderr))
     progress.setLevel(logging.INFO)

@@ -8,6 +8,8 @@ from nightbench import locations
 from nightbench.errors import NightbenchError
 
 _FOLDERS = ("dags", "plugins", "include/suites", "include/workloads")
+# The rest of include/sql/ is read from the package, so a copy would only mislead.
+_FILES = ("include/sql/reader_role.sql",)
 _LEFT_OUT = {"__pycache__", ".gitkeep"}
 
 
@@ -16,13 +18,14 @@ def create_project(folder: Path) -> tuple[list[Path], list[Path]]:
     written: list[Path] = []
     kept: list[Path] = []
     shipped = locations.shipped()
+    sources = [source for name in _FOLDERS for source in sorted((shipped / name).rglob("*"))]
     try:
         for name in _FOLDERS:
             (folder / name).mkdir(parents=True, exist_ok=True)
-            for source in sorted((shipped / name).rglob("*")):
-                relative = source.relative_to(shipped)
-                if source.is_file() and _LEFT_OUT.isdisjoint(relative.parts):
-                    (written if _copy_new(source, folder / relative) else kept).append(folder / relative)
+        for source in (*sources, *(shipped / name for name in _FILES)):
+            relative = source.relative_to(shipped)
+            if source.is_file() and _LEFT_OUT.isdisjoint(relative.parts):
+                (written if _copy_new(source, folder / relative) else kept).append(folder / relative)
     except OSError as error:
         raise NightbenchError(
             f"cannot make a project in {folder}: {error}. Choose a folder that you can write to."

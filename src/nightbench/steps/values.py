@@ -10,6 +10,7 @@ from nightbench.steps.reported import ReportedRepeat
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.kubernetes import COLD_READY
 from nightbench.suite.metrics import SERVICE_START, WALL_TIME, declaration, declares
+from nightbench.telemetry.metrics import ENERGY_PER, METRIC_NAMES, work_unit
 from nightbench.telemetry.samples import Samples
 from nightbench.telemetry.summary import Summary, summarise
 from nightbench.telemetry.trends import trend_metrics
@@ -54,11 +55,21 @@ def require_declared(
     if missing:
         shown = list(dict.fromkeys([*columns, *sorted(names - {WALL_TIME})]))
         empty = " (it has no finite value)" if missing[0] in shown else ""
+        remedy = "Correct the name under metrics, or the command's output"
+        if not empty and set(spec.work.values()) <= names and _is_sampled(missing[0], spec):
+            remedy = (
+                "It comes from telemetry, which has no such reading of this hardware, or too few; "
+                "see the case's telemetry.csv.gz, or declare it only where it can be measured"
+            )
         raise Unmeasured(
             "missing_metric",
             f'repeat {repeat} gave no metric "{missing[0]}"{empty}; found {", ".join(shown[:30]) or "none"}. '
-            "Correct the name under metrics, or the command's output",
+            + remedy,
         )
+
+
+def _is_sampled(metric: str, spec: Benchmark) -> bool:
+    return metric in METRIC_NAMES or metric in {ENERGY_PER + work_unit(name) for name in spec.work}
 
 
 def as_values(found: Iterable[Measurement], repeat: int, spec: Benchmark) -> list[Value]:

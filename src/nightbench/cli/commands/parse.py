@@ -1,7 +1,6 @@
 """`nightbench parse`: one output file as CSV."""
 
 import csv
-import io
 import json
 import logging
 import sys
@@ -103,8 +102,6 @@ def _load(file: str) -> bytes:
 
 
 def _print(reading: Reading) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale.
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["metric", "labels", "value", "unit", "better"])
     for row in reading.measurements:
