@@ -17,6 +17,8 @@ _CASES = (
     'SELECT "case", attempt, status, reason_code, reason, started_at FROM nightbench.cases WHERE run_id = %s'
 )
 _SCORES = "SELECT \"case\", value FROM nightbench.results WHERE run_id = %s AND metric = 'score'"
+_STATES = """SELECT run.state, task.state FROM dag_run run JOIN task_instance task USING (dag_id, run_id)
+WHERE run_id = %s AND task_id = 'load'"""
 _CLOCK_TOLERANCE_S = 5
 
 
@@ -27,6 +29,8 @@ def broken_promises(night, reasons):
     yield from ran_once(journal, rows)
     yield from results_kept(journal, query(night.ground.stack, _SCORES, run_id), folder)
     yield from true_reasons(rows, reasons)
+    for states in night.ground.ask_airflow(_STATES, night.run.id):  # none if Airflow lost the run
+        yield from true_states(rows, *states)
     yield from _true_times(night, rows)
     yield from _nothing_left(night)
     yield from _no_secret_stored(night, folder)
@@ -82,6 +86,14 @@ def true_reasons(rows, reasons):
         yield f"no case is broken with {allowed}, so the fault missed"
     if allowed == "agent_died" and len(unwell) > 1:
         yield f"one death cost several cases: {unwell}"
+
+
+def true_states(rows, run_state, load_state):
+    standing = {case: status for case, _, status, *_ in sorted(rows, key=lambda row: row[1])}
+    if run_state != ("success" if set(standing.values()) == {"passed"} else "failed"):
+        yield f"Airflow calls the run {run_state}, but its cases are {standing}"
+    if load_state != "success":
+        yield f"load ended as {load_state}"
 
 
 def _true_times(night, rows):

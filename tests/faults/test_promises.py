@@ -4,7 +4,7 @@ import pytest
 
 from nightbench.run.folder import RunFolder
 from tests.faults.night import CASES
-from tests.faults.promises import ran_once, results_kept, true_reasons
+from tests.faults.promises import ran_once, results_kept, true_reasons, true_states
 
 JOURNAL = [[event, case, f"round-1/{case}", "0", "7"] for case in CASES for event in ("start", "end")]
 ROWS = [(case, 1, "passed", None, None, None) for case in CASES]
@@ -40,3 +40,11 @@ def test_a_wrong_reason_or_a_fault_that_missed_is_found():
         True,
     ]
     assert any(true_reasons(ROWS, "agent_died!"))
+
+
+def test_a_run_of_the_wrong_colour_or_a_failed_load_is_found():
+    died = (CASES[0], 0, "broken", "agent_died", "killed", None)
+    assert not any(true_states([*ROWS, died], "success", "success"))
+    assert any(true_states(ROWS, "failed", "success"))
+    assert any(true_states([died], "success", "success"))
+    assert any(true_states([died], "failed", "failed"))

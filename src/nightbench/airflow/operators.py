@@ -188,6 +188,6 @@ class ReportOperator(StepOperator):
             )
         if pending.is_pending(run.info):
             raise AirflowFailException(
-                "every case passed, but the results are not in Postgres; see the log of load"
+                "every case passed, but the run is not all in Postgres; see the log of load"
             )
         return {"report": report.address, **outcome.counts()}
