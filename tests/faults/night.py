@@ -108,6 +108,8 @@ class Night(contextlib.ExitStack):
 
     def start(self, moment=""):
         (self.dag.shared / f"hold-{moment}").touch()
+        if moment == "teardown":
+            (self.dag.shared / "go").touch()
         self.began = time.time()
         self.run = self.dag.trigger()
 
