@@ -67,6 +67,10 @@ class Entrance:
         for process in self._processes():
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
+        # nsenter stops itself with its child, and the child that it cannot reap would keep the namespace alive.
+        for session in self._sessions:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                session.resume()
 
     def _processes(self):
         found = []
