@@ -4,8 +4,6 @@ import asyncio
 import contextlib
 import csv
 import io
-import json
-import tarfile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,19 +14,15 @@ from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.report.build import build_report
 from nightbench.run.executions import read_outcome
 from nightbench.run.findings import read_findings
-from nightbench.run.folder import RunFolder
-from nightbench.run.record import Run
 from nightbench.steps.aggregate import aggregate
 from nightbench.steps.load import load
 from nightbench.steps.verdicts.judging import judge
 from nightbench.store.migrations import migrate
 from nightbench.suite.loader import load_suite
 from tests.rigs.postgres import empty_database
-from tests.upgrades.views import comparable, rows_of
 
 pytestmark = pytest.mark.slow
 
-RELEASES = Path(__file__).parent / "releases"
 MEASURED = (
     "runs",
     "cases",
@@ -41,34 +35,6 @@ MEASURED = (
 )
 # Loading again gives new ids, and the folder has moved.
 RENEWED = {"execution_id", "folder"}
-
-
-class Release:
-    def __init__(self, fixtures, folder):
-        self.sql, self.folder = (fixtures / "database.sql").read_text("utf-8"), folder
-        with tarfile.open(fixtures / "files.tar.xz") as tar:
-            RunFolder(folder).write_all({entry.name: tar.extractfile(entry).read() for entry in tar})
-        expected = json.loads((folder / "expected.json").read_bytes())
-        self.views, self.plans = expected["views"], expected["plans"]
-        self.runs = [Run(RunFolder(path.parent)) for path in sorted(folder.glob("*/runs/*/run.json"))]
-        assert self.runs
-
-    def require_rows(self, connection, view, but=frozenset()):
-        columns = self.views[view][0].keys() - but
-        assert comparable(rows_of(connection, view), columns) == comparable(self.views[view], columns), view
-
-
-@pytest.fixture(params=sorted(path.name for path in RELEASES.iterdir()))
-def release(request, tmp_path):
-    return Release(RELEASES / request.param, tmp_path)
-
-
-@pytest.fixture
-def upgraded(release, database_url, database):
-    with contextlib.closing(psycopg2.connect(database_url)) as restoring, restoring:
-        restoring.cursor().execute(release.sql)
-    migrate(database)
-    return database
 
 
 def table(content, columns=None):
