@@ -6,10 +6,12 @@ import os
 import signal
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
+from nightbench import locations
 from tests.rigs.runs import SCORE, Bench, Sleeper, local_target
 from tests.rigs.waiting import wait_until
 
@@ -103,3 +105,9 @@ def test_a_run_is_read_again_with_a_corrected_pattern_and_nothing_is_measured(be
     assert nightbench("reread", out).returncode == 0
     assert (statuses(out), bench.lines("ran")) == ([("b", "passed", "")], ["x"])
     assert ",latency,{},3.5," in (out / "results.csv").read_text()
+
+
+def test_the_version_is_that_of_the_package():
+    project = tomllib.loads((locations.shipped() / "pyproject.toml").read_text())["project"]
+    done = nightbench("--version")
+    assert (done.returncode, done.stdout) == (0, f"nightbench {project['version']}\n")

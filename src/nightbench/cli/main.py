@@ -5,6 +5,7 @@ import io
 import logging
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,7 +15,19 @@ from nightbench.errors import NightbenchError
 BAD_INPUT = 2
 
 
-def _overview() -> None:
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version  # slow to import, and no command needs it
+
+        print(f"nightbench {version('nightbench')}")
+        raise typer.Exit
+
+
+def _overview(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
     """Nightly GPU and HPC benchmarks: what got slower, whether that is real, and why."""
 
 
