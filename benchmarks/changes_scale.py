@@ -15,7 +15,7 @@ import numpy as np
 from changes_generator import FAMILIES, NIGHTS, Floats, generate
 
 from nightbench.verdict.nightly import judge_night
-from nightbench.verdict.nights import Point
+from nightbench.verdict.nights import Night
 from nightbench.verdict.noise import learn_suite_noise
 
 
@@ -26,9 +26,9 @@ def histories(count: int) -> list[Floats]:
     return [chosen[at] for at in np.random.default_rng(1).permutation(count)]
 
 
-def points(series: list[Floats]) -> Iterator[list[Point]]:
+def points(series: list[Floats]) -> Iterator[list[Night]]:
     for values in series:
-        yield [Point(number, value) for number, value in enumerate(values.tolist())]
+        yield [Night(number, value) for number, value in enumerate(values.tolist())]
 
 
 def report(what: str, started: float, who: int, cpu_before_s: float = 0.0) -> None:

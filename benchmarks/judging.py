@@ -26,9 +26,9 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run
 from nightbench.run.tables import write_outcome
 from nightbench.stack import Postgres
+from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.steps.prepare import Request, prepare
-from nightbench.steps.verdicts.judging import judge
 from nightbench.store.copying import copy_rows
 from nightbench.store.migrations import migrate
 from nightbench.store.runs import open_run
@@ -56,7 +56,7 @@ def outcome_of(values: Floats) -> Outcome:
 
 
 def fill(connection: Connection, folder: Path, count: int) -> Run:
-    """Tonight is loaded as any run is. Earlier nights are only points, in the order that nights leave them."""
+    """JudgedRun is loaded as any run is. Earlier nights are only points, in the order that nights leave them."""
     nights = np.array(histories(count)).T
     (folder / "suite.yaml").write_text(_SUITE.format(cases=count // _METRICS_A_CASE))
     request = Request(folder / "suite.yaml", "benchmark", datetime.now(UTC), "manual")

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nightbench.verdict.nightly import judge_night
-from nightbench.verdict.nights import Judgement, Memory, Point
+from nightbench.verdict.nights import Judgement, Memory, Night
 from nightbench.verdict.noise import SuiteNoise, learn_suite_noise
 from nightbench.verdict.scale import median_variance
 
@@ -49,7 +49,7 @@ class Series:
     model: Model
     lasting: float
     repeats: int
-    history: list[Point] = field(default_factory=list)
+    history: list[Night] = field(default_factory=list)
     memory: Memory = field(default_factory=Memory)
 
     def wild(self, chance: float) -> float:
@@ -67,7 +67,7 @@ class Series:
     def live(self, level: float, suite: SuiteNoise, budget: int) -> Judgement:
         night = self.night()
         value, repeats = self.execute(level, night)
-        tonight = Point(len(self.history), value, repeats=repeats)
+        tonight = Night(len(self.history), value, repeats=repeats)
         while True:
             judged = judge_night(self.history, tonight, better="lower", memory=self.memory, suite=suite)
             if not judged.remeasure or len(tonight.remeasured) >= budget:
@@ -87,7 +87,7 @@ def new_suite(rng: np.random.Generator, model: Model, size: int, repeats: int) -
             value, values = series.execute(100, night)
             # A night that was far out would have been a suspect, and so been measured once more.
             again = [series.execute(100, night)[0]] if abs(value / 100 - 1) > 3 * NOISE else []
-            series.history.append(Point(number, value, repeats=values, remeasured=again))
+            series.history.append(Night(number, value, repeats=values, remeasured=again))
     return suite
 
 

@@ -27,8 +27,8 @@ from nightbench.run.executions import SAMPLES_FILE, Execution, Machine, Outcome,
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run, RunInfo
 from nightbench.stack import Postgres
+from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
-from nightbench.steps.verdicts.judging import judge
 from nightbench.store.migrations import migrate
 from nightbench.telemetry.samples import GPU_LEVELS, Samples, Track
 from nightbench.telemetry.summary import summarise

@@ -23,8 +23,8 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run
 from nightbench.run.tables import write_outcome
 from nightbench.stack import Postgres
+from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
-from nightbench.steps.verdicts.judging import judge
 from nightbench.tools import ensure_allure
 
 STEPS = {"load": load, "judge": judge, "report": build_report}

@@ -3,7 +3,7 @@
 import pytest
 
 from nightbench.errors import NightbenchError
-from nightbench.steps.verdicts.notifying import Message
+from nightbench.steps.judging.notify import Message
 from nightbench.suite.verdicts import Channel
 
 pytestmark = pytest.mark.slow

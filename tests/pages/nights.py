@@ -14,8 +14,8 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run, RunInfo
 from nightbench.run.rounds import execution_folder
 from nightbench.run.tables import write_outcome
+from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
-from nightbench.steps.verdicts.judging import judge
 from nightbench.store.migrations import migrate
 from nightbench.suite.identity import case_id
 from nightbench.telemetry.latest import THERMAL

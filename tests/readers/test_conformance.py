@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from nightbench.errors import ReadError
-from nightbench.readers import ReaderOptions, convert, formats, read
+from nightbench.readers import ReaderOptions, formats, read
+from nightbench.tabular.units import convert
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples"
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs real outputs in ../shared/samples")

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nightbench.errors import ReadError
-from nightbench.readers import MAX_SERIES, ReaderOptions, convert, read, read_table
+from nightbench.readers import MAX_SERIES, ReaderOptions, read
+from nightbench.tabular.table import read_table
+from nightbench.tabular.units import convert
 
 CLEAN = "kernel,tflops,latency (ms)\ngemm,612.5,0.028\nconv,1701.25,12.5\n"
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -4,11 +4,11 @@ import matplotlib
 import pytest
 from PIL import Image
 
+from nightbench.presentation.wording import number
 from nightbench.report.history import read_history
 from nightbench.report.series import series_of_run
 from nightbench.report.sweeps import draw_sweeps, find_sweeps
 from nightbench.report.trend import draw_trend
-from nightbench.report.wording import number
 from tests.report.runs import info_of, measured
 
 

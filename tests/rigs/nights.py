@@ -16,10 +16,10 @@ from nightbench.run.findings import read_findings
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RunInfo
 from nightbench.run.tables import write_outcome
+from nightbench.steps.judging.confirm import confirm
+from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.steps.prepare import Request, prepare
-from nightbench.steps.verdicts.confirming import confirm
-from nightbench.steps.verdicts.judging import judge
 from nightbench.store import telemetry
 from nightbench.store.migrations import migrate
 from nightbench.store.runs import close_run, open_run, replace_outcome

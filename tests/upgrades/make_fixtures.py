@@ -25,14 +25,14 @@ from pathlib import Path
 import psycopg2
 
 from nightbench import locations
+from nightbench.actions.accepting import accept
+from nightbench.actions.bisecting import bisect, open_bisection, record_answer
 from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.cluster.recording import record
 from nightbench.cluster.settings import Cluster
 from nightbench.run.record import AGENT_FILE, BISECTIONS_FOLDER
 from nightbench.stack import Postgres
-from nightbench.steps.verdicts.accepting import accept
-from nightbench.steps.verdicts.bisecting import bisect, open_bisection, record_answer
-from nightbench.steps.verdicts.notifying import notify
+from nightbench.steps.judging.notify import notify
 from nightbench.suite.loader import load_suite
 from tests.rigs.nights import GitRepository, Nights
 from tests.rigs.nvml import StandInNvml

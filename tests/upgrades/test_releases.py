@@ -15,8 +15,8 @@ from nightbench.report.build import build_report
 from nightbench.run.executions import read_outcome
 from nightbench.run.findings import read_findings
 from nightbench.steps.aggregate import aggregate
+from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
-from nightbench.steps.verdicts.judging import judge
 from nightbench.store.migrations import migrate
 from nightbench.suite.loader import load_suite
 from tests.rigs.postgres import empty_database

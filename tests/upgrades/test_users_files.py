@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from nightbench.actions.bisecting import record_answer
 from nightbench.run.record import Run
-from nightbench.steps.verdicts.bisecting import record_answer
 from tests.upgrades.conftest import RELEASES
 from tests.upgrades.surface import broken, surface
 from tests.upgrades.views import rows_of

@@ -1,7 +1,6 @@
 """Made-up readings stand for GPUs."""
 
-from nightbench.store.circumstances import Circumstances
-from nightbench.verdict.causes import differences, no_evidence
+from nightbench.verdict.causes import Circumstances, differences, no_evidence
 
 
 def ran(*, throttled_s=0.0, clock=1980, foreign=0.1, ecc=0, driver="550", limit=700.0, torch="2.5", **fields):

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from nightbench.errors import NightbenchError
 from nightbench.verdict.nightly import judge_night
-from nightbench.verdict.nights import Memory, Point
+from nightbench.verdict.nights import Memory, Night
 from nightbench.verdict.noise import FLEETING_SHARES, learn_suite_noise
 
 MEMORY = TypeAdapter(Memory)
@@ -18,14 +18,14 @@ class Series:
     def __init__(self, nights=30, level=100.0, noise=1.0, seed=0, **options):
         self.rng, self.noise = np.random.default_rng(seed), noise
         self.options = {"better": "lower", **options}
-        self.history = [Point(10 * number, self.measure(level)) for number in range(nights)]
+        self.history = [Night(10 * number, self.measure(level)) for number in range(nights)]
         self.memory = Memory()
 
     def measure(self, level):
         return level + self.noise * self.rng.standard_normal()
 
     def night(self, level, again=None, budget=9, disturbed=False):
-        tonight = Point(10 * len(self.history), self.measure(level), disturbed)
+        tonight = Night(10 * len(self.history), self.measure(level), disturbed)
         while True:
             judged = judge_night(self.history, tonight, memory=self.memory, **self.options)
             if not judged.remeasure or len(tonight.remeasured) >= budget:
@@ -82,7 +82,7 @@ def test_remeasuring_ends_by_itself_when_it_cannot_decide():
 def test_a_regression_outlasts_the_window_and_its_recovery_is_told_once():
     series = Series()
     series.night(110)
-    series.history += [Point(10 * number, series.measure(110)) for number in range(31, 450)]
+    series.history += [Night(10 * number, series.measure(110)) for number in range(31, 450)]
     assert set(series.states(110, 10)) == {"regressed"}
     judged = series.night(100)
     assert (judged.state, judged.recovered.index) == ("stable", 300)
@@ -141,7 +141,7 @@ def test_a_step_too_small_for_one_night_is_found_over_several():
 
 def test_a_slow_creep_is_drifting():
     series = Series(nights=50)
-    series.history += [Point(500 + 10 * at, series.measure(100 + at / 10)) for at in range(150)]
+    series.history += [Night(500 + 10 * at, series.measure(100 + at / 10)) for at in range(150)]
     judged = series.night(115)
     assert (judged.state, judged.change.kind) == ("drifting", "drift")
     assert series.night(135).state == "regressed"
@@ -149,14 +149,14 @@ def test_a_slow_creep_is_drifting():
 
 def test_disturbed_nights_stay_out_of_the_baseline_but_are_judged():
     series = Series()
-    series.history += [Point(300 + at, 150.0, disturbed=True) for at in range(9)]
+    series.history += [Night(300 + at, 150.0, disturbed=True) for at in range(9)]
     assert series.night(100).baseline.level == pytest.approx(100, abs=1)
     assert Series().states(120, 3, budget=0, disturbed=True)[-1] == "regressed"
 
 
 def test_a_series_with_bad_whole_nights_must_wait_for_more():
     series = Series()
-    series.history[10] = Point(100, 112.0, remeasured=[112.0, 112.5])
+    series.history[10] = Night(100, 112.0, remeasured=[112.0, 112.5])
     assert series.night(110).state == "suspect"
     assert series.states(110, 3)[-1] == "regressed"
 
@@ -175,7 +175,7 @@ def test_constant_zero_and_negative_series_regress_and_recover(level, worse):
 def test_one_tick_of_a_flickering_timer_is_no_regression():
     series = Series(noise=0)
     for at in (4, 15, 22):
-        series.history[at] = Point(10 * at, 105.0, remeasured=[100.0])
+        series.history[at] = Night(10 * at, 105.0, remeasured=[100.0])
     assert series.night(105).state != "regressed"
 
 
@@ -189,13 +189,13 @@ def test_what_cannot_be_judged_says_why_and_forgets_nothing():
 
 
 def test_failed_remeasurements_count_towards_the_limit():
-    judged = judge_night(Series().history, Point(999, 120.0, remeasured=[math.nan] * 6), better="lower")
+    judged = judge_night(Series().history, Night(999, 120.0, remeasured=[math.nan] * 6), better="lower")
     assert (judged.state, judged.remeasure) == ("suspect", False)
 
 
 def test_points_out_of_order_are_refused():
     with pytest.raises(NightbenchError, match="rising numbers"):
-        judge_night([Point(2, 1.0)], Point(2, 1.0), better="lower")
+        judge_night([Night(2, 1.0)], Night(2, 1.0), better="lower")
 
 
 def histories(between, within, first_repeat=0.0):
@@ -203,7 +203,7 @@ def histories(between, within, first_repeat=0.0):
     for _ in range(100):
         repeats = 100 + between * rng.standard_normal((30, 1)) + within * rng.standard_normal((30, 3))
         repeats[:, 0] += first_repeat
-        yield [Point(at, sorted(night)[1], repeats=night) for at, night in enumerate(repeats.tolist())]
+        yield [Night(at, sorted(night)[1], repeats=night) for at, night in enumerate(repeats.tolist())]
 
 
 @pytest.mark.parametrize(
@@ -230,6 +230,6 @@ def test_random_histories_always_get_a_judgement_that_can_be_stored():
 def test_tight_repeats_do_not_make_a_short_history_look_certain():
     values = [100, 101, 99, 100.5, 99.5]
     history = [
-        Point(at, value, repeats=[value - 0.001, value, value + 0.001]) for at, value in enumerate(values)
+        Night(at, value, repeats=[value - 0.001, value, value + 0.001]) for at, value in enumerate(values)
     ]
-    assert judge_night(history, Point(5, 112, remeasured=[112] * 6), better="lower").state == "suspect"
+    assert judge_night(history, Night(5, 112, remeasured=[112] * 6), better="lower").state == "suspect"

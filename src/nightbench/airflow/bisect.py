@@ -73,8 +73,8 @@ class BisectOperator(BaseOperator):
         return answers
 
     def _bisect(self, context: Context, finding_id: int, budget_s: float | None) -> str:
+        from nightbench.actions.bisecting import bisect, open_bisection, record_answer
         from nightbench.airflow.database import database
-        from nightbench.steps.verdicts.bisecting import bisect, open_bisection, record_answer
 
         dag_run = context["dag_run"]
         owner = dag_run_owner(dag_run.dag_id, dag_run.run_id, str(finding_id))

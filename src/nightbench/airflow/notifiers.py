@@ -13,7 +13,7 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 from airflow.sdk.log import mask_secret
 
 from nightbench.errors import NightbenchError
-from nightbench.steps.verdicts.notifying import Message, Send, post_to_webhook
+from nightbench.steps.judging.notify import Message, Send, post_to_webhook
 from nightbench.suite.verdicts import Channel
 
 log = logging.getLogger(__name__)

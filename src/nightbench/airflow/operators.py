@@ -166,10 +166,10 @@ class ReportOperator(StepOperator):
         raise NightbenchError(NO_RUN)
 
     def step(self, run: Run, context: Context) -> dict[str, Any]:
+        from nightbench.actions.pruning import prune_after
         from nightbench.airflow.database import optional_database
         from nightbench.report.build import build_report
         from nightbench.steps.aggregate import read_again
-        from nightbench.steps.prune import prune_after
 
         outcome = read_outcome(run.folder) or read_again(run)
         with optional_database() as connection:

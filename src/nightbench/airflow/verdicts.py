@@ -14,8 +14,8 @@ from nightbench.airflow.sensor import TelemetrySensor
 from nightbench.run.executions import read_outcome
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
-from nightbench.steps.verdicts import allowance
-from nightbench.steps.verdicts.agenda import read_agenda
+from nightbench.steps.judging import budget
+from nightbench.steps.judging.follow_up import read_follow_up
 
 _UNJUDGED = (
     "This run was not judged against its history, since Postgres did not have it. Clear load to judge it."
@@ -39,12 +39,12 @@ class JudgeOperator(_VerdictOperator):
     def step(self, run: Run, context: Context) -> dict[str, int] | None:
         from nightbench.airflow.database import optional_database
         from nightbench.run.findings import FINDINGS_FILE
-        from nightbench.steps.verdicts.judging import judge
+        from nightbench.steps.judging.judge import judge
 
         outcome = read_outcome(run.folder)
         with self._despite_outage(), optional_database() as connection:
-            if outcome and connection and (agenda := judge(run, outcome, connection)):
-                return {"regressed": len(agenda.regressions), "to_measure_again": len(agenda.remeasure)}
+            if outcome and connection and (follow_up := judge(run, outcome, connection)):
+                return {"regressed": len(follow_up.regressions), "to_measure_again": len(follow_up.remeasure)}
         self.log.warning(_UNJUDGED)
         if not run.folder.exists(FINDINGS_FILE):
             write_remarks(run.folder, "verdicts", [_UNJUDGED])
@@ -65,17 +65,17 @@ class ConfirmOperator(_VerdictOperator):
         return super().execute(context)
 
     def step(self, run: Run, context: Context) -> None:
-        if read_agenda(run.folder).wants_measuring() or allowance.has_begun(run):
+        if read_follow_up(run.folder).wants_measuring() or budget.has_begun(run):
             self._measure(run, context)
-        allowance.use_up(run)
+        budget.use_up(run)
         if self.notifiers or run.suite.settings.notify:
             self._notify(run, context)
-        if (findings := read_agenda(run.folder).bisect) and not self._was_marked_failed(run, context):
+        if (findings := read_follow_up(run.folder).bisect) and not self._was_marked_failed(run, context):
             start_bisecting(run, findings)
 
     def _measure(self, run: Run, context: Context) -> None:
         from nightbench.airflow.database import optional_database
-        from nightbench.steps.verdicts.confirming import confirm
+        from nightbench.steps.judging.confirm import confirm
 
         def is_cancelled() -> bool:
             return self._was_marked_failed(run, context)
@@ -92,7 +92,7 @@ class ConfirmOperator(_VerdictOperator):
             for task in self.dag.tasks
             if isinstance(task, TelemetrySensor)
             and task.run_name == self.run_name
-            and (rounds := allowance.measuring_rounds(run, task.target))
+            and (rounds := budget.measuring_rounds(run, task.target))
         }
         states = ti.get_task_states(ti.dag_id, task_ids=list(watches), run_ids=[ti.run_id]).get(ti.run_id, {})
         return ti.get_dagrun_state(ti.dag_id, ti.run_id) == "failed" or any(
@@ -105,7 +105,7 @@ class ConfirmOperator(_VerdictOperator):
     def _notify(self, run: Run, context: Context) -> None:
         from nightbench.airflow.database import optional_database
         from nightbench.airflow.notifiers import channels_of
-        from nightbench.steps.verdicts.notifying import notify
+        from nightbench.steps.judging.notify import notify
 
         with self._despite_outage(), optional_database() as connection:
             if connection:

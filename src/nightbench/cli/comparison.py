@@ -7,9 +7,9 @@ from dataclasses import asdict
 
 from rich.cells import cell_len
 
+from nightbench.actions.comparing import Compared, Name
 from nightbench.cli.summary import printable
-from nightbench.steps.verdicts.comparing import Compared, Name
-from nightbench.steps.verdicts.wording import metric_of
+from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.compare import Ratio
 
 _ORDER = ("regressed", "only in base", "only in candidate", "changed", "improved", "not judged", "same")
@@ -68,8 +68,8 @@ def _rows(compared: Compared) -> list[tuple[str, ...]]:
         rows.append(
             (
                 name.case,
-                "/".join(filter(None, (name.target, name.host))),
-                metric_of(name.metric, name.labels),
+                site_name(name.target, name.host),
+                metric_name(name.metric, name.labels),
                 *("" if value is None else f"{value:.5g}" for value in (found.base, found.candidate)),
                 compared.described[name].unit or "",
                 f"{ratio.value - 1:+.1%}" if found.ratio else "",

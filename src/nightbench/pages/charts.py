@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from nightbench.report.palette import LINES
+from nightbench.presentation.palette import LINES
 
 Tone = Literal["bad", "good", "warn", "muted"]
 Numbers = Sequence[float | None]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nightbench.report.wording import metric_name, percent, quantity
+from nightbench.presentation.wording import metric_name, percent, quantity
 from nightbench.store.pages_runs import CaseRow
 from nightbench.store.pages_series import Reading
 

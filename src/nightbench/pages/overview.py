@@ -10,8 +10,8 @@ from nightbench.pages.charts import Tone
 from nightbench.pages.problems import Group, grouped
 from nightbench.pages.punctuality import missed_start
 from nightbench.pages.visit import DagState, Page, Visit
-from nightbench.report.categories import REGRESSION
-from nightbench.report.wording import counted
+from nightbench.presentation.categories import REGRESSION
+from nightbench.presentation.wording import counted
 from nightbench.store import pages_findings, pages_runs, pages_series
 from nightbench.store.pages_findings import Finding
 from nightbench.store.pages_runs import RunRow

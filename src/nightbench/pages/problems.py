@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from nightbench.pages.charts import Tone
-from nightbench.report.categories import CATEGORIES, QUARANTINED, SKIPPED, category
+from nightbench.presentation.categories import CATEGORIES, QUARANTINED, SKIPPED, category
 from nightbench.run.executions import Execution
 from nightbench.store.pages_runs import CaseRow
 

@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from nightbench.pages.visit import Page, Site
-from nightbench.report import palette, wording
+from nightbench.presentation import palette, wording
 
 _STATIC = Path(__file__).with_name("static")
 _TONES = {

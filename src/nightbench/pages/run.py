@@ -11,7 +11,7 @@ from nightbench.pages.problems import category_of, grouped
 from nightbench.pages.series import sparklines
 from nightbench.pages.sweeps import find_sweeps
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.report.categories import REGRESSION, SKIPPED
+from nightbench.presentation.categories import REGRESSION, SKIPPED
 from nightbench.run.folder import RunFolder
 from nightbench.run.remarks import read_remarks
 from nightbench.store import pages_findings, pages_runs, pages_series

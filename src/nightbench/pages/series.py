@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nightbench.pages import findings, set_up
 from nightbench.pages.charts import Chart, Line, Mark, Sparkline, Step, colour, sparkline
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.report.wording import direction, line, percent, site
+from nightbench.presentation.wording import direction, line, percent, site
 from nightbench.store import pages_findings, pages_series
 from nightbench.store.pages_findings import Finding
 from nightbench.store.pages_runs import Scope

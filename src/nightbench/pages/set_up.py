@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from nightbench.report.wording import number
+from nightbench.presentation.wording import number
 
 _GIB = 1 << 30
 

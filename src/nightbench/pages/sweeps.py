@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nightbench.pages.charts import Chart, Line
+from nightbench.presentation.wording import line, site
 from nightbench.report.positions import positions_of
-from nightbench.report.wording import line, site
 from nightbench.store.pages_series import Reading
 
 _MOST_LINES = 7

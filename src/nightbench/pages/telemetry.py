@@ -7,7 +7,7 @@ from typing import Any
 
 from nightbench.agent.sampling.stream import HOST
 from nightbench.pages.charts import Chart, Line, Shade
-from nightbench.report.palette import LINES
+from nightbench.presentation.palette import LINES
 
 Columns = Mapping[str, Sequence[Any]]
 

@@ -3,8 +3,6 @@
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Measurement, Reading
 from nightbench.readers.registry import MAX_BYTES, check_size, formats, read
-from nightbench.readers.table import Table, read_table
-from nightbench.readers.units import convert
 
 __all__ = [
     "MAX_BYTES",
@@ -12,10 +10,7 @@ __all__ = [
     "Measurement",
     "ReaderOptions",
     "Reading",
-    "Table",
     "check_size",
-    "convert",
     "formats",
     "read",
-    "read_table",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nightbench.errors import ReadError
-from nightbench.readers.text import quote
+from nightbench.tabular.text import quote
 
 Record = dict[str, Any]
 

@@ -8,10 +8,11 @@ import csv
 import re
 from collections.abc import Iterator
 
+from nightbench.tabular.text import without_colours
+
 NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
 _LONGEST_LINE = 4000
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 # What launchers put before each line: container logs, mpirun --tag-output, mpiexec -l and srun --label.
 _PREFIX = re.compile(
     r"\n(?:\d{4}-\d\d-\d\dT[\d:.]{8,20}Z "
@@ -20,10 +21,6 @@ _PREFIX = re.compile(
     r"| {0,5}\d{1,6}: )"
 )
 _NAMED_NUMBER = re.compile(rf"\n[ \t]*+([^:\n]{{1,80}}+):[ \t]*+({NUMBER})")
-
-
-def without_colours(text: str) -> str:
-    return _COLOUR.sub("", text)
 
 
 def plain_log(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from nightbench.errors import ReadError
 from nightbench.readers.logs import plain_log, without_colours
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import decode, ending
+from nightbench.tabular.text import decode, ending
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

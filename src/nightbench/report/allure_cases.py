@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from nightbench.presentation.categories import category
+from nightbench.presentation.wording import line, printable, shortened, site
 from nightbench.report.attachments import Attachment, attach
-from nightbench.report.categories import category
 from nightbench.report.identity import case_key, history_key, result_key
 from nightbench.report.overview import Overview
 from nightbench.report.rendering import render
 from nightbench.report.series import Place
-from nightbench.report.wording import line, printable, shortened, site
 from nightbench.run.executions import Execution, Outcome, Phase, median
 from nightbench.run.folder import RunFolder
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nightbench.errors import NightbenchError
+from nightbench.presentation.wording import line
 from nightbench.report.allure_run import CONFIG_FILE
-from nightbench.report.wording import line
 
 _PATIENCE_S = 600
 # Left alone, Node lets garbage pile up to a quarter of the machine's memory.

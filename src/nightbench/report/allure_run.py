@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from nightbench.presentation.categories import CATEGORIES
+from nightbench.presentation.wording import line, site
 from nightbench.report.allure_cases import Json, attachment_entry
 from nightbench.report.attachments import Attachment
-from nightbench.report.categories import CATEGORIES
 from nightbench.report.history import LISTED_SERIES
 from nightbench.report.identity import case_key, digest, history_key
 from nightbench.report.overview import Overview
 from nightbench.report.series import Series
-from nightbench.report.wording import line, site
 from nightbench.run.executions import Outcome
 
 CONFIG_FILE = "allurerc.json"

@@ -9,8 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from nightbench.errors import ReadError
+from nightbench.presentation.wording import printable
 from nightbench.report.telemetry_chart import draw_telemetry
-from nightbench.report.wording import printable
 from nightbench.run.executions import SAMPLES_FILE, Execution
 from nightbench.run.folder import RunFolder
 from nightbench.run.tables import as_text

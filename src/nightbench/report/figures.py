@@ -14,8 +14,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from nightbench.report.palette import GREY, INK
-from nightbench.report.wording import line, number
+from nightbench.presentation.palette import GREY, INK
+from nightbench.presentation.wording import line, number
 from nightbench.run.executions import Execution
 
 _DPI = 130

@@ -8,8 +8,8 @@ import psycopg2
 from psycopg2.extensions import TRANSACTION_STATUS_IDLE
 from psycopg2.extensions import connection as Connection
 
+from nightbench.presentation.wording import line
 from nightbench.report.series import DRAWN_SERIES, Series, ranked, series_of_run, stored_series
-from nightbench.report.wording import line
 from nightbench.run.executions import Execution
 from nightbench.run.findings import Finding
 from nightbench.run.record import RunInfo

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from nightbench.report.wording import line, metric_name, printable, quantity, site
+from nightbench.presentation.wording import line, metric_name, printable, quantity, site
 from nightbench.run.executions import Execution, Outcome, median
 from nightbench.run.record import RunInfo
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
-from nightbench.report.categories import CATEGORIES, category
+from nightbench.presentation.categories import CATEGORIES, category
+from nightbench.presentation.wording import duration, line
 from nightbench.report.history import History
-from nightbench.report.wording import duration, line
 from nightbench.run.executions import Execution, Outcome
 from nightbench.run.findings import Finding
 from nightbench.run.record import RunInfo

@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
-from nightbench.report.wording import metric_name
+from nightbench.presentation.wording import metric_name
 from nightbench.run.executions import Execution, median
 from nightbench.run.findings import Change, Finding
 from nightbench.store.trends import Latest, Point

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 
+from nightbench.presentation.palette import INK, LINES
+from nightbench.presentation.wording import direction, line, quantity, site
 from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
-from nightbench.report.palette import INK, LINES
 from nightbench.report.positions import amount_of, positions_of
 from nightbench.report.series import Series
-from nightbench.report.wording import direction, line, quantity, site
 from nightbench.store.trends import Point
 
 _MOST_PANELS, _MOST_LINES, _MOST_TICKS, _MARKED_POINTS = 6, 6, 9, 40

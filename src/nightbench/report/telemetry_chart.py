@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nightbench.report.palette import GREY, LINES, ORANGE
-from nightbench.report.wording import line, number
+from nightbench.presentation.palette import GREY, LINES, ORANGE
+from nightbench.presentation.wording import line, number
 from nightbench.run.executions import Execution
 from nightbench.telemetry.buckets import Buckets, buckets
 from nightbench.telemetry.samples import Floats, Samples

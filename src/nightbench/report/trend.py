@@ -5,11 +5,11 @@ from datetime import UTC, timedelta
 
 from matplotlib.axes import Axes
 
+from nightbench.presentation.palette import BLUE, GREEN, GREY, VERMILION
+from nightbench.presentation.wording import counted, direction, line, percent, quantity, site
 from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
 from nightbench.report.history import History
-from nightbench.report.palette import BLUE, GREEN, GREY, VERMILION
 from nightbench.report.series import DRAWN_SERIES, Series
-from nightbench.report.wording import counted, direction, line, percent, quantity, site
 from nightbench.store.trends import Build
 
 _MARKED_POINTS = 40

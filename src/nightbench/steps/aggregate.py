@@ -9,7 +9,7 @@ from nightbench.run.tables import write_outcome
 from nightbench.steps.collect import collect
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.evaluate import evaluate
-from nightbench.steps.verdicts.agenda import read_agenda, with_regressions
+from nightbench.steps.judging.follow_up import read_follow_up, with_regressions
 from nightbench.verdict.limits import apply_needs, flag_idle_limits
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,6 @@ def read_again(run: Run) -> Outcome:
         outcome = flag_idle_limits(outcome, run.suite)
     outcome = apply_needs(outcome, run.suite)
     # Regressions stand until `judge` runs again, which it may not: only this task was cleared, or Postgres is down.
-    outcome = with_regressions(outcome, read_agenda(run.folder))
+    outcome = with_regressions(outcome, read_follow_up(run.folder))
     write_outcome(run, outcome)
     return outcome

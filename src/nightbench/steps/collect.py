@@ -20,7 +20,8 @@ from nightbench.run.rounds import Round, Site, execution_folder, read_rounds
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.planning import telemetry_setting
 from nightbench.steps.reported import Reported, checked_facts, checked_report, read_object
-from nightbench.steps.sites import Sites, loss_from, patiently, site_name
+from nightbench.steps.sites import Sites, loss_from, patiently
+from nightbench.suite.identity import site_name
 from nightbench.telemetry.reading import read_stream
 from nightbench.telemetry.samples import Samples
 

@@ -10,7 +10,8 @@ from nightbench.run.record import Run
 from nightbench.run.rounds import Probe, write_probes
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.reported import checked_facts
-from nightbench.steps.sites import BRIEF_PATIENCE_S, Sites, loss_from, patiently, site_name
+from nightbench.steps.sites import BRIEF_PATIENCE_S, Sites, loss_from, patiently
+from nightbench.suite.identity import site_name
 
 log = logging.getLogger(__name__)
 

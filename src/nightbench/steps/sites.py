@@ -91,7 +91,3 @@ async def patiently(call: Callable[[], Awaitable[T]], patience_s: float, what: s
 
 def loss_from(error: TargetError) -> Loss:
     return Loss(error.code, str(error), error.permanent)
-
-
-def site_name(target: str, host: str) -> str:
-    return f"{target}/{host}" if host else target

@@ -18,7 +18,8 @@ from nightbench.steps.planning import (
     first_attempts,
     telemetry_setting,
 )
-from nightbench.steps.sites import BRIEF_PATIENCE_S, Sites, loss_from, patiently, site_name
+from nightbench.steps.sites import BRIEF_PATIENCE_S, Sites, loss_from, patiently
+from nightbench.suite.identity import site_name
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nightbench.agent.state import Unmeasured
-from nightbench.readers import Measurement, convert
+from nightbench.readers import Measurement
 from nightbench.run.executions import Value, labels_text, storable
 from nightbench.steps.reported import ReportedRepeat
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.kubernetes import COLD_READY
 from nightbench.suite.metrics import SERVICE_START, WALL_TIME, declaration, declares
+from nightbench.tabular.units import convert
 from nightbench.telemetry.metrics import ENERGY_PER, METRIC_NAMES, work_unit
 from nightbench.telemetry.samples import Samples
 from nightbench.telemetry.summary import Summary, summarise

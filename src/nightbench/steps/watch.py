@@ -11,7 +11,8 @@ from nightbench.errors import TargetError
 from nightbench.run.record import Run
 from nightbench.run.rounds import Loss, Round, Site, write_progress
 from nightbench.steps.credentials import Credentials
-from nightbench.steps.sites import AT_ONCE, Sites, loss_from, patiently, site_name
+from nightbench.steps.sites import AT_ONCE, Sites, loss_from, patiently
+from nightbench.suite.identity import site_name
 from nightbench.suite.values import describe_seconds
 from nightbench.telemetry import describe_latest
 

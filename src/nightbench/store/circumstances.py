@@ -2,22 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from psycopg2.extensions import connection as Connection
 
 from nightbench.store.copying import copy_rows, jsonb
 from nightbench.store.sql import execute
-
-
-class Circumstances(NamedTuple):
-    node: str | None = None
-    revision: str | None = None
-    inputs: Mapping[str, Any] = {}
-    telemetry: Mapping[str, Any] | None = None
-    facts: Mapping[str, Any] | None = None
-    neighbours: Sequence[str] = ()
-    """Other Slurm jobs that shared its nodes."""
+from nightbench.verdict.causes import Circumstances
 
 
 class Around(NamedTuple):

@@ -12,7 +12,6 @@ from itertools import count
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import ReadError
-from nightbench.readers import convert
 from nightbench.store.copying import new_ids
 from nightbench.store.exporting import stored_series
 from nightbench.store.past import PastCase, PastResult, PastRun
@@ -20,6 +19,7 @@ from nightbench.store.renames import Renames
 from nightbench.store.series import Identity, Series
 from nightbench.store.sql import execute, statement
 from nightbench.suite.cases import Suite
+from nightbench.tabular.units import convert
 
 LONGEST_RUN = timedelta(days=7)
 _ROWS_AT_ONCE = 50_000

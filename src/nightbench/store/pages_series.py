@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from nightbench.readers import convert
 from nightbench.store.pages_runs import RunRow, Scope
+from nightbench.tabular.units import convert
 
 # Most important first.
 STATES = ("regressed", "suspect", "drifting", "changed", "improved", "accepted", "stable", "not judged")

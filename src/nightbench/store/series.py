@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.readers import convert
 from nightbench.store.copying import copy_rows, jsonb, new_ids
 from nightbench.store.sql import execute
+from nightbench.tabular.units import convert
 
 
 class Identity(NamedTuple):

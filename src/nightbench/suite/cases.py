@@ -1,12 +1,12 @@
 """A validated suite with its cases, and the choice of some of them for one run."""
 
-import fnmatch
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from nightbench.errors import SuiteError
 from nightbench.suite.benchmark import MAX_REPEATS, Benchmark
+from nightbench.suite.identity import matches_case
 from nightbench.suite.model import Settings
 from nightbench.suite.targets import Target
 from nightbench.suite.values import suggestion
@@ -125,10 +125,8 @@ def _check_known(kind: str, wanted: Iterable[str], known: Iterable[str]) -> None
 
 
 def _wanted(case: Case, selection: Selection) -> bool:
-    # Brackets are part of every case id, so only * and ? are special.
-    pattern = selection.cases.replace("[", "[[]")
     return (
         (not selection.benchmarks or case.benchmark in selection.benchmarks)
         and (not selection.tags or not set(selection.tags).isdisjoint(case.spec.tags))
-        and (not pattern or case.benchmark == pattern or fnmatch.fnmatchcase(case.id, pattern))
+        and matches_case(selection.cases, case.benchmark, case.id)
     )

@@ -1,6 +1,8 @@
-"""Case ids, and the folder names made from text that may hold anything."""
+"""How cases, sites and metrics are named and matched, and folder names made from text that may hold anything."""
 
+import fnmatch
 import hashlib
+import json
 import re
 from collections.abc import Mapping
 
@@ -16,6 +18,21 @@ def case_id(benchmark: str, params: Mapping[str, str]) -> str:
 
 def _percent(match: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in match[0].encode())
+
+
+def matches_case(pattern: str, benchmark: str, case: str) -> bool:
+    """An empty pattern matches all. Brackets are part of every case id, so only * and ? are special."""
+    return pattern in ("", benchmark) or fnmatch.fnmatchcase(case, pattern.replace("[", "[[]"))
+
+
+def site_name(target: str, host: str) -> str:
+    return "/".join(filter(None, (target, host)))
+
+
+def metric_name(metric: str, labels: str) -> str:
+    """`labels` is a JSON object."""
+    pairs = "" if labels == "{}" else ", ".join(f"{key}={value}" for key, value in json.loads(labels).items())
+    return f"{metric} ({pairs})" if pairs else metric
 
 
 def slug(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nightbench.verdict.nights import Band, Memory, Point
+from nightbench.verdict.nights import Band, Memory, Night
 from nightbench.verdict.scale import LEAST_NOISE, Floats, Scale, finite, median
 from nightbench.verdict.segments import MIN_SEGMENT, WINDOW, carry_over, fit_levels, spread
 
@@ -50,7 +50,7 @@ class Baseline:
 class Nights:
     """The last 365 usable points on one scale, with the levels fitted to them."""
 
-    def __init__(self, points: Sequence[Point], memory: Memory) -> None:
+    def __init__(self, points: Sequence[Night], memory: Memory) -> None:
         self.points = _usable(points, memory)
         self.numbers = [point.number for point in self.points]
         values = [point.value for point in self.points]
@@ -120,7 +120,7 @@ class Nights:
         return start
 
 
-def _usable(points: Sequence[Point], memory: Memory) -> list[Point]:
+def _usable(points: Sequence[Night], memory: Memory) -> list[Night]:
     measured = [point for point in points if point.value is not None and math.isfinite(point.value)]
     for first, last in memory.set_aside:
         measured = [point for point in measured if not first <= point.number <= last]

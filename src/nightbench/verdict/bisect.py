@@ -42,7 +42,7 @@ class Levels:
 
 
 @dataclass(frozen=True)
-class Step:
+class NextCommit:
     measure: str | None
     """The commit to measure next, perhaps again; None when the search is over."""
     suspects: tuple[str, ...]
@@ -66,7 +66,7 @@ def next_step(
     measured: Mapping[str, Measured],
     levels: Levels,
     unbuildable: Collection[str] = (),
-) -> Step:
+) -> NextCommit:
     """`commits` runs from the last good commit to the known bad one, both included.
 
     Every commit keeps a probability of being the first bad one, so a misleading measurement is outvoted
@@ -91,7 +91,7 @@ def next_step(
     in_doubt = [at for at in testable if first <= at < last]
     best = min(in_doubt, key=lambda at: abs(bad_by[at] - 0.5), default=None)
     suspects = slice(first, last + 1)
-    return Step(
+    return NextCommit(
         None if best is None else commits[best], tuple(commits[suspects]), float(chances[suspects].sum())
     )
 

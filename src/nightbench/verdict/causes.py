@@ -3,9 +3,7 @@
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from nightbench.store.circumstances import Circumstances
+from typing import Any, NamedTuple
 
 _FOREIGN_CORES = 0.5
 _FOREIGN_SHARE_THAT_DISTURBS = 0.05
@@ -25,6 +23,18 @@ _GPU_FACTS = {
 _SCRIPTS = ("command", "setup", "before_each", "teardown", "service")
 
 Telemetry = Mapping[str, Any]
+
+
+class Circumstances(NamedTuple):
+    """Of one execution."""
+
+    node: str | None = None
+    revision: str | None = None
+    inputs: Mapping[str, Any] = {}
+    telemetry: Mapping[str, Any] | None = None
+    facts: Mapping[str, Any] | None = None
+    neighbours: Sequence[str] = ()
+    """Other Slurm jobs that shared its nodes."""
 
 
 @dataclass(frozen=True)

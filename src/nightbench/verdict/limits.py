@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from nightbench.run.executions import Execution, Outcome, Value, median
 from nightbench.suite.cases import Case, Suite, checks_of
+from nightbench.suite.identity import metric_name
 from nightbench.suite.metrics import Bounds, Limit, Metric, declaration
 
 _MOST_NAMED = 3
@@ -41,8 +42,7 @@ def apply_limits(execution: Execution, metrics: Mapping[str, Metric], gpu_models
 def _breaches(bounds: Bounds, values: list[Value]) -> Iterator[str]:
     first, middle = values[0], median(values)
     unit = f" {first.unit}" if first.unit else ""
-    labels = ", ".join(f"{name}={value}" for name, value in json.loads(first.labels).items())
-    name = f"{first.metric} ({labels})" if labels else first.metric
+    name = metric_name(first.metric, first.labels)
     for limit, words, broken in ((bounds.min, "below the minimum", -1), (bounds.max, "above the maximum", 1)):
         if limit is not None and (middle - limit) * broken > 0:
             shown = f"{middle:.6g}" if f"{middle:.6g}" != f"{limit:.6g}" else repr(middle)

@@ -16,7 +16,7 @@ from nightbench.errors import NightbenchError
 from nightbench.verdict.baseline import MIN_BASELINE, Baseline, Nights
 from nightbench.verdict.changes import Change
 from nightbench.verdict.evidence import MAX_REMEASUREMENTS, Evidence, weigh
-from nightbench.verdict.nights import Judgement, Memory, OpenChange, Point, State
+from nightbench.verdict.nights import Judgement, Memory, Night, OpenChange, State
 from nightbench.verdict.noise import SuiteNoise
 from nightbench.verdict.open_change import brought_up_to_date, undone_from
 from nightbench.verdict.scale import DEFAULT_MIN_CHANGE, Better, check_min_change, finite, median, worse_sign
@@ -30,8 +30,8 @@ _LEAST_REMEASUREMENTS = 2
 
 
 def judge_night(
-    history: Sequence[Point],
-    tonight: Point,
+    history: Sequence[Night],
+    tonight: Night,
     *,
     better: Better,
     min_change: float = DEFAULT_MIN_CHANGE,

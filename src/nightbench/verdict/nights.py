@@ -11,7 +11,7 @@ State = Literal["stable", "suspect", "regressed", "improved", "changed", "drifti
 Confirmation = Literal["confirmed", "did not reproduce", "undecided"]
 
 
-class Point(NamedTuple):
+class Night(NamedTuple):
     """One run of one series. A tuple, since a night's judgement makes millions of them."""
 
     number: int

@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from nightbench.verdict.baseline import RECENT, Baseline, Nights
-from nightbench.verdict.nights import Memory, Point
+from nightbench.verdict.nights import Memory, Night
 from nightbench.verdict.scale import LEAST_NOISE, Floats, finite
 from nightbench.verdict.segments import MIN_SEGMENT
 
@@ -47,7 +47,7 @@ class Explanations:
     freedom: Floats
 
 
-def learn_suite_noise(histories: Iterable[Sequence[Point]]) -> SuiteNoise:
+def learn_suite_noise(histories: Iterable[Sequence[Night]]) -> SuiteNoise:
     """Learn from the histories of one suite, without tonight. Call it once a night.
 
     Only the last 60 points of the first 1,000 histories are read, so give a large suite in mixed order.

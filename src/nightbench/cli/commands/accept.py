@@ -24,10 +24,10 @@ def command(
     ] = "",
 ) -> None:
     """Accept a regression: its level is the baseline from the next run on."""
+    from nightbench.actions.accepting import accept
     from nightbench.cli.database import database
     from nightbench.errors import NightbenchError
-    from nightbench.steps.verdicts.accepting import accept
-    from nightbench.steps.verdicts.wording import measures_of, series_of
+    from nightbench.presentation.findings import measures_of, series_of
     from nightbench.store.findings import open_regressions
 
     if finding is None and (note or cases):

@@ -29,8 +29,8 @@ def command(
     budget: Annotated[str | None, typer.Option(help="Such as 45m. Default: the suite's, or 2h.")] = None,
 ) -> None:
     """Find the first bad commit of a regression. Starts the embedded stack for it if that is down."""
+    from nightbench.actions.bisecting import bisectable
     from nightbench.cli.database import database
-    from nightbench.steps.verdicts.bisecting import bisectable
 
     try:
         if budget is not None and not seconds(budget):

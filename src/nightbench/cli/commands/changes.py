@@ -13,7 +13,7 @@ import typer
 from numpy.typing import NDArray
 
 from nightbench.errors import NightbenchError, ReadError
-from nightbench.readers import Table, read_table
+from nightbench.tabular.table import Table, read_table
 
 log = logging.getLogger(__name__)
 

@@ -44,8 +44,8 @@ def command(
     form: Annotated[Format, typer.Option("--format")] = Format.table,
 ) -> None:
     """Compare two sets of results, and exit 1 if the candidate is significantly worse."""
+    from nightbench.actions.comparing import compare_rows, side_of
     from nightbench.cli import comparison
-    from nightbench.steps.verdicts.comparing import compare_rows, side_of
 
     _check(by, run, suite)
     with contextlib.ExitStack() as stack:
@@ -116,7 +116,7 @@ class _Runs:
         raise NightbenchError(f'the database has no results of a suite named "{suite}"; check its name')
 
     def rows(self, run: str) -> list[Row]:
-        from nightbench.steps.verdicts.comparing import rows_in
+        from nightbench.actions.comparing import rows_in
 
         is_folder = "/" in run or Path(run).is_dir()
         folder = RunFolder(run) if is_folder else RunFolder(locations.runs_url()).child(run)

@@ -32,8 +32,8 @@ def command(
 ) -> None:
     """Write stored runs as CSV or JSON, which `nightbench import` takes back whole."""
     from nightbench.cli.database import database
-    from nightbench.history.own_csv import write_csv
-    from nightbench.history.own_json import write_json
+    from nightbench.importing.own_csv import write_csv
+    from nightbench.importing.own_json import write_json
     from nightbench.store.exporting import Filter, stored_runs
 
     end = _moment("--until", until)
@@ -60,7 +60,7 @@ def _suite_name(given: str) -> str:
 
 
 def _moment(flag: str, text: str | None) -> datetime | None:
-    from nightbench.history.moments import read_moments
+    from nightbench.tabular.dates import read_moments
 
     return read_moments([text or ""], lambda _: f'{flag} "{text}"', trusted=True)[0]
 

@@ -15,7 +15,7 @@ from nightbench.readers import ReaderOptions
 from nightbench.suite.loader import load_suite
 
 if TYPE_CHECKING:
-    from nightbench.history.fitting import Fit
+    from nightbench.importing.fitting import Fit
     from nightbench.store.importing import Tally
     from nightbench.store.past import PastRun
 
@@ -56,8 +56,8 @@ def command(
     separator: Annotated[str | None, typer.Option(help="One character, tab or space.")] = None,
 ) -> None:
     """Load past results. Importing twice changes nothing, and a bad file imports nothing."""
-    from nightbench.history.columns import Options
-    from nightbench.history.files import read_history
+    from nightbench.importing.columns import Options
+    from nightbench.importing.files import read_history
 
     options = Options(
         fit=_fit(suite, unmatched),
@@ -122,7 +122,7 @@ def _report(runs: Sequence["PastRun"], tally: "Tally", dry_run: bool) -> None:
 
 
 def _fit(given: str | None, unmatched: bool) -> "Fit":
-    from nightbench.history.fitting import Fit
+    from nightbench.importing.fitting import Fit
 
     if given is None:
         return Fit()

@@ -34,9 +34,9 @@ def command(
     ] = False,
 ) -> None:
     """Drop old raw samples, run folders and remote work folders. Results and summaries stay."""
+    from nightbench.actions.pruning import prune
     from nightbench.cli.credentials import OUTSIDE_AIRFLOW
     from nightbench.cli.database import optional_database
-    from nightbench.steps.prune import prune
 
     given = {"samples": samples, "runs": runs, "remote": remote}
     ages = {name: _age(name, text) for name, text in given.items() if text is not None}

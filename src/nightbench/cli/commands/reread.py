@@ -26,8 +26,8 @@ def command(
     from nightbench.cli.database import database
     from nightbench.report.build import build_report
     from nightbench.steps.aggregate import read_again
+    from nightbench.steps.judging.judge import judge
     from nightbench.steps.load import load
-    from nightbench.steps.verdicts.judging import judge
 
     found = Run.named(run)
     if read_outcome(found.folder) is None:

@@ -9,13 +9,13 @@ from operator import itemgetter
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import storable
-from nightbench.readers.headers import name_key, plain_name, split_unit
-from nightbench.readers.numbers import is_missing, is_moment, parse_cell
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Better, Collector, Metric, Reading, TooManySeries
-from nightbench.readers.table import NotANumber, Table, TooManyRows, read_table
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert, is_unit
+from nightbench.tabular.headers import name_key, plain_name, split_unit
+from nightbench.tabular.numbers import is_missing, is_moment, parse_cell
+from nightbench.tabular.table import NotANumber, Table, TooManyRows, read_table
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert, is_unit
 
 TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 _DIRECTIONS: dict[str, Better | None] = {"higher": "higher", "lower": "lower", "": None}

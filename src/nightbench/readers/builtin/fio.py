@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, percentile, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 _DIRECTIONS = ("read", "write", "trim")
 _PERCENTILES = ("p50", "p95", "p99", "p99.9")

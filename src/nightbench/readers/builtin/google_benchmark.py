@@ -9,11 +9,11 @@ from functools import lru_cache
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, records
 from nightbench.readers.logs import NUMBER, lines_with
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert
 
 _KNOWN = {
     "real_time": Metric("real_time", "ns", "lower", True),

@@ -4,10 +4,10 @@ import re
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import first_line_with
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 _GFLOPS = Metric("gflops", "GFLOP/s", "higher", True)
 _TEMPERATURE = Metric("temperature", "°C", "lower")

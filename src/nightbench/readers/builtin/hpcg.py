@@ -5,7 +5,7 @@ import re
 from nightbench.readers.logs import NUMBER, first_line_with, sections
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.text import quote
 
 _RATING = Metric("gflops", "GFLOP/s", "higher", True)
 _BANDWIDTH = Metric("bandwidth", "GB/s", "higher")

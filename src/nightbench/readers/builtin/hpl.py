@@ -3,10 +3,10 @@
 import re
 
 from nightbench.readers.logs import NUMBER, first_line_with, lines_with, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 _GFLOPS = Metric("gflops", "GFLOP/s", "higher", True)
 _TIME = Metric("time", "s", "lower")

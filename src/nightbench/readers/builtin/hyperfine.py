@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert
 
 _METRICS = {
     name: Metric(name, "s", None if name == "stddev" else "lower", name == "mean")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 Row = dict[str, str]
 

@@ -5,11 +5,11 @@ import re
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, objects, record
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert
 
 Values = dict[Metric, float | None]
 

@@ -7,10 +7,10 @@ from itertools import islice
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, documents, label, record, records
 from nightbench.readers.json_path import Step, children, follow, parse_path
-from nightbench.readers.numbers import is_missing, is_moment, number, parse_cell
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries, telling_apart
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import is_missing, is_moment, number, parse_cell
+from nightbench.tabular.text import quote
 
 _DEEPEST = 50
 _TEXT = frozenset([str, bool])

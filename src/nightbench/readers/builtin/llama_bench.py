@@ -8,10 +8,10 @@ from itertools import compress
 from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects
 from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 Row = dict[str, str]
 

@@ -5,7 +5,7 @@ import re
 from nightbench.readers.logs import first_line_with, lines_with, named_numbers, percentile, sections
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.text import quote
 
 _SAMPLES = Metric("samples_per_s", "samples/s", "higher")
 _TOKENS = Metric("tokens_per_s", "tokens/s", "higher")

@@ -5,10 +5,10 @@ import re
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.numbers import number, numbers
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number, numbers
+from nightbench.tabular.text import quote
 
 _TIME = Metric("time", "us", "lower")
 _ALGBW = Metric("algbw", "GB/s", "higher")

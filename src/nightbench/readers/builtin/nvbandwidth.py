@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 _PART = re.compile(r"\b(Read[12]|Write[12]|Total) bandwidth")
 _MATRIX = r"\n([^\n(]{0,80}+(?:\((?:row|column)\)[^\n(]{0,80}+){0,4}+\((?:GB/s|ns)\)) *+(?=\n)"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from nightbench.readers.logs import NUMBER, first_line_with, slug
-from nightbench.readers.numbers import numbers
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries, telling_apart
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import numbers
+from nightbench.tabular.text import quote
 
 _COMMENT = re.compile(r"\n[ \t]*+#[ \t]*+([^\n]{0,1000}+)")
 _ROW = re.compile(r"\n[ \t]*+(\d[\d.]*+)((?:[ \t]++(?:[-\d.]++|-?nan|inf|Pass|Fail))*+)[ \t]*+(?=\n)")

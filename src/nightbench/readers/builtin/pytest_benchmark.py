@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from nightbench.readers.documents import label, objects, record, records
 from nightbench.readers.logs import first_line_with, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert
 
 Values = dict[Metric, float | None]
 

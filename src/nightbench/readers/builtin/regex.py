@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from nightbench.errors import ReadError
-from nightbench.readers.numbers import is_missing, number, parse_cell
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Pairs, Reading, TooManySeries
-from nightbench.readers.text import ending, quote
-from nightbench.readers.units import convert
+from nightbench.tabular.numbers import is_missing, number, parse_cell
+from nightbench.tabular.text import ending, quote
+from nightbench.tabular.units import convert
 
 
 class _Pattern:

@@ -5,8 +5,8 @@ import re
 from nightbench.readers.logs import NUMBER, first_line_with, sections, slug
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert
 
 _HEADER = r"Function[ \t]++(?:Best )?(?:Rate ?)?\(?([MG]i?)(?:B/s|Bytes/sec)"
 _ROW = re.compile(

@@ -4,10 +4,10 @@ import re
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, sections, slug
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Better, Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 # In the table's order, by their keys in the YAML file.
 _COLUMNS = {

@@ -6,8 +6,8 @@ from nightbench.errors import ReadError
 from nightbench.readers.logs import NUMBER, first_line_with, percentile
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
-from nightbench.readers.text import quote
-from nightbench.readers.units import convert
+from nightbench.tabular.text import quote
+from nightbench.tabular.units import convert
 
 Values = dict[Metric, float | None]
 

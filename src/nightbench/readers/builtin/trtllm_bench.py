@@ -5,9 +5,9 @@ import re
 from nightbench.readers import serving
 from nightbench.readers.documents import Record, objects, record
 from nightbench.readers.logs import named_numbers, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.tabular.numbers import number
 
 Values = dict[Metric, float | None]
 

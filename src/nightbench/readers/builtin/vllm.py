@@ -8,10 +8,10 @@ from nightbench.errors import ReadError
 from nightbench.readers import serving
 from nightbench.readers.documents import Record, label, objects, record
 from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, percentile, sections
-from nightbench.readers.numbers import number
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import Collector, Metric, Reading
-from nightbench.readers.text import quote
+from nightbench.tabular.numbers import number
+from nightbench.tabular.text import quote
 
 Values = dict[Metric, float | None]
 

@@ -1,0 +1,32 @@
+"""Makes a regression's level the baseline."""
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import NightbenchError
+from nightbench.run.executions import storable
+from nightbench.store import findings
+from nightbench.store.findings import Part
+from nightbench.suite.identity import matches_case
+
+
+def accept(connection: Connection, finding_id: int, note: str, by: str, cases: str = "") -> list[Part]:
+    """Accepts the finding's open series, or those whose case matches the pattern, and returns them."""
+    if not note.strip():
+        raise NightbenchError("the note is empty; say why the new level is right, with --note")
+    with connection:
+        finding = findings.regression(connection, finding_id)
+        findings.lock_suite(connection, finding.suite)
+        parts = [part for part in findings.parts_of(connection, finding_id) if part.state == "open"]
+        if not parts:
+            raise NightbenchError(
+                f"finding {finding_id} is no longer open ({finding.state}); there is nothing to accept"
+            )
+        chosen = [part for part in parts if matches_case(cases, part.benchmark, part.case)]
+        if not chosen:
+            raise NightbenchError(
+                f'no open case of finding {finding_id} matches "{cases}"; one is {parts[0].case}'
+            )
+        findings.accept(
+            connection, finding, [part.series_id for part in chosen], storable(note), storable(by)
+        )
+    return chosen

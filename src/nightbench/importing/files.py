@@ -1,0 +1,209 @@
+"""Tells what kind of file or folder is being imported, and reads it."""
+
+import contextlib
+import csv
+import gzip
+import hashlib
+import json
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nightbench.errors import ReadError
+from nightbench.importing import cells, own_csv, tensorrt_llm
+from nightbench.importing.columns import FIELDS, Options
+from nightbench.importing.mapped import RUN_ID, Found, read_mapped
+from nightbench.importing.own_json import check_facts, read_json
+from nightbench.importing.run_folders import read_run_folder
+from nightbench.readers.builtin.csv import TOTALS, without_notes
+from nightbench.readers.documents import records
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import RUN_FILE
+from nightbench.store.past import PastMachine, PastRun
+from nightbench.tabular.numbers import is_moment, parse_cell
+from nightbench.tabular.table import Table, read_table
+from nightbench.tabular.text import decode
+
+_EXPECTED = (*own_csv.COLUMNS, *tensorrt_llm.COLUMNS, *" ".join(FIELDS.values()).split())
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_history(sources: Sequence[str], options: Options) -> Found:
+    """Reads every source, or raises ReadError. A source is a file, a folder, or the URL of a run folder."""
+    runs: list[PastRun] = []
+    notes: dict[str, None] = {}
+    for source in sources:
+        found = _read_folder(source, options) if "://" in source or Path(source).is_dir() else None
+        found = found or _read_file(Path(source), options)
+        runs += found.runs
+        notes |= dict.fromkeys(found.notes)
+    _check_one_gpu_model(runs)
+    notes |= dict.fromkeys(_near_twins(runs))
+    name = options.fit.name
+    return Found([run._replace(suite=name) for run in runs] if name else runs, list(notes))
+
+
+def _read_folder(source: str, options: Options) -> Found:
+    folder = RunFolder(source)
+    inside = [
+        name for name in folder.names() if RUN_ID.fullmatch(name) and folder.exists(f"{name}/{RUN_FILE}")
+    ]
+    folders = [folder] if folder.exists(RUN_FILE) else list(map(folder.child, inside))
+    if folders:
+        _refuse_mapping(options)
+        read = {each.url: read_run_folder(each) for each in folders}
+        notes = [f"{url} has no results yet, and is left out." for url, run in read.items() if not run]
+        return Found([run for run in read.values() if run], notes)
+    for name in ("results.csv", tensorrt_llm.RESULTS_FILE):
+        if folder.local_path and folder.exists(name):
+            return _read_file(folder.local_path / name, options)
+    raise ReadError(
+        f"{source} holds no run folder, results.csv or {tensorrt_llm.RESULTS_FILE}; name the files"
+    )
+
+
+def _read_file(path: Path, options: Options) -> Found:
+    with _naming(path):
+        text = _text(path)
+        if re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+            _refuse_mapping(options)
+            return Found(read_json(text), [])
+        table = _table(text, options)
+        if not table.rows and not _has(table, own_csv.REQUIRED):
+            raise ReadError("there are no rows below the header; is it the right file?")
+    if _has(table, own_csv.REQUIRED) and not options.fields:
+        return _read_own(path, table, options)
+    is_tensorrt_llm = _has(table, tensorrt_llm.COLUMNS) and not options.fields
+    session = _beside(path, tensorrt_llm.SESSION_FILE) if is_tensorrt_llm else None
+    with _naming(path):
+        found = tensorrt_llm.read_tensorrt_llm(table, session, options) if is_tensorrt_llm else None
+        found = found or read_mapped(table, options)
+        if not found.runs:
+            raise ReadError("no row has a value; is it the right file?")
+    return found
+
+
+def _read_own(path: Path, table: Table, options: Options) -> Found:
+    _refuse_mapping(options)
+    is_export = table.find("status") is not None
+    outcomes = None if is_export else _beside(path, "cases.csv")
+    with _naming(path):
+        runs = own_csv.read_own([table], options)
+    if outcomes and _has(outcomes, (*own_csv.REQUIRED, "status")):
+        with _naming(path.with_name("cases.csv")):
+            wanted = {run.run_id for run in runs}
+            runs = [
+                r for r in own_csv.read_own([outcomes, table], options) if r.run_id in wanted or not wanted
+            ]
+            if len(runs) == 1 and runs[0].run_id in outcomes.texts(outcomes.require("run_id")):
+                runs = [runs[0]._replace(hardware=_machines(path.with_name("hardware.json")))]
+    notes = (
+        []
+        if is_export or outcomes
+        else ["With no cases.csv beside results.csv, every case counts as passed."]
+    )
+    return Found(runs, notes)
+
+
+def _machines(path: Path) -> list[PastMachine]:
+    machines = {}
+    try:
+        for facts in records(cells.json_of(_text(path))) if path.is_file() else ():
+            check_facts(facts)
+            key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+            place = (str(facts.pop("target", "")), str(facts.pop("host", "")), facts.get("node"))
+            machines[key] = PastMachine(key, *place, facts)
+    except ValueError as error:
+        raise ReadError(f"{path.name} beside it cannot be read: {error}; correct or remove it") from None
+    return list(machines.values())
+
+
+def _refuse_mapping(options: Options) -> None:
+    if options.maps():
+        raise ReadError(
+            "nightbench's own files need no mapping; leave out --set, --param, --label and --metric, "
+            "and rename things with `was` in the suite"
+        )
+
+
+def _check_one_gpu_model(runs: Sequence[PastRun]) -> None:
+    """A foreign file gives no kind of hardware, so only the target keeps two GPUs' results apart."""
+    models: dict[tuple[str, ...], str] = {}
+    for run in runs:
+        for machine in run.hardware if run.run_id.startswith("import-") else ():
+            model = next((str(gpu.get("model")) for gpu in records(machine.facts.get("gpus"))), None)
+            known = model and models.setdefault((run.suite, machine.target, machine.host), model)
+            if known != model and not any(each.kind for case in run.cases for each in case.results):
+                raise ReadError(
+                    f"results from {known} and from {model} would share their series; "
+                    "import each GPU's files by themselves, with --set target=NAME"
+                )
+
+
+def _near_twins(runs: Sequence[PastRun]) -> Iterator[str]:
+    """Names that differ only in letter case or a last full stop are kept apart, but may be a slip."""
+    seen: dict[str, str] = {}
+    for name in sorted(
+        {name for place in {case[:3] for run in runs for case in run.cases} for name in place}
+    ):
+        twin = seen.setdefault(unicodedata.normalize("NFKC", name).lower().rstrip("."), name)
+        if twin != name:
+            yield f'"{twin}" and "{name}" get separate series; if they are one thing, spell them alike.'
+
+
+def _has(table: Table, names: Sequence[str]) -> bool:
+    return all(table.find(name) is not None for name in names)
+
+
+def _beside(path: Path, name: str) -> Table | None:
+    other = path.with_name(name)
+    with _naming(other):
+        return _table(_text(other), Options()) if other.is_file() else None
+
+
+def _text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (OSError, EOFError, zlib.error) as error:
+        raise ReadError(f"{getattr(error, 'strerror', None) or error}; check the path and the file") from None
+    if data.startswith(_WORKBOOKS):
+        raise ReadError("this is a workbook or zip file; save it as CSV")
+    return decode(data)
+
+
+def _table(text: str, options: Options) -> Table:
+    named = [
+        column for names in (options.fields, options.params, options.metrics) for column in names.values()
+    ]
+    # TensorRT-LLM keeps whole logs in a cell.
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        table = without_notes(
+            read_table(text, options.separator, options.decimal, expected=[*_EXPECTED, *named])
+        )
+    finally:
+        csv.field_size_limit(limit)
+    if len(table.rows) > 1 and _is_total(*table.rows[-2:]):
+        return replace(table, rows=table.rows[:-1], lines=table.lines[:-1])
+    return table
+
+
+def _is_total(above: Sequence[str], last: Sequence[str]) -> bool:
+    """A spreadsheet's row of sums has nothing where the others have a date or a name."""
+    others = [cell for cell in last[1:] if cell]
+    dated = [at for at, cell in enumerate(above) if is_moment(cell) or RUN_ID.fullmatch(cell)]
+    undated = bool(dated) and not any(last[at][:1].isdigit() for at in dated)
+    return last[0].lower().rstrip(":") in TOTALS and undated and all(map(parse_cell, others))
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ReadError as error:
+        said = re.sub(r"`(decimal|separator)`", r"--\1", str(error))
+        raise ReadError(f"{path}: {said}") from None

@@ -1,0 +1,303 @@
+"""Any CSV of past results, wide or long, as runs."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import repeat
+from typing import Any, NamedTuple, cast
+
+from nightbench.errors import ReadError
+from nightbench.importing import cells
+from nightbench.importing.columns import Columns, Options, assign
+from nightbench.importing.fitting import Place, fitted_result, fixed_labels
+from nightbench.readers.builtin.csv import declared_as, long_name
+from nightbench.readers.documents import label
+from nightbench.run.executions import Status, labels_text
+from nightbench.store.importing import LONGEST_RUN
+from nightbench.store.past import PastCase, PastResult, PastRun
+from nightbench.suite.metrics import WALL_TIME
+from nightbench.tabular.dates import read_moments
+from nightbench.tabular.headers import name_key, plain_name, split_unit
+from nightbench.tabular.numbers import is_missing
+from nightbench.tabular.table import NotANumber, Table
+from nightbench.tabular.units import convert, is_unit
+
+RUN_ID = re.compile(r"(\d{8}T\d{6}Z)-[0-9a-f]+")
+# As a header in capitals has them. MB and Mb differ, so only times can be told.
+_SHOUTED: dict[str | None, str] = {unit.upper(): unit for unit in ("ns", "us", "ms", "s", "sec", "seconds")}
+_SEVERITY: tuple[Status, ...] = ("skipped", "passed", "failed", "broken")
+
+
+class Found(NamedTuple):
+    runs: list[PastRun]
+    notes: list[str]
+    """How the file was understood, and what may be a surprise."""
+
+
+class _Cell(NamedTuple):
+    metric: str
+    unit: str | None
+    better: str | None
+    labels: str
+
+
+@dataclass(slots=True)
+class _Case:
+    place: Place
+    first_row: int
+    started_at: datetime
+    ended_at: datetime | None = None
+    status: Status = "skipped"
+    results: dict[tuple[str, str, int], PastResult] = field(default_factory=dict)
+    counts: dict[tuple[str, str], int] = field(default_factory=dict)
+
+
+def read_mapped(table: Table, options: Options) -> Found:
+    if not options.fit.name:
+        raise ReadError("give --suite: the suite file whose runs continue these results, or a new name")
+    table = cells.in_plain_letters(table)
+    columns = assign(table, options)
+    numeric = {*columns.metrics.values(), columns.fields.get("value")}
+    table = replace(table, text_columns=frozenset(set(range(len(table.header))) - numeric))
+    return _Reader(table, columns, options, options.fit.name).read()
+
+
+class _Reader:
+    def __init__(self, table: Table, columns: Columns, options: Options, suite: str) -> None:
+        self._table, self._columns, self._options, self._suite = table, columns, options, suite
+        self._notes = {f"Columns: {columns.describe(table)}.": None}
+        self._fitted: dict[tuple[int, _Cell], tuple[PastResult, bool]] = {}
+        self._repeated = 0
+
+    def read(self) -> Found:
+        started, ended, places = self._started(), self._moments("ended"), self._places()
+        statuses, repeats = self._field("status", cells.status_of), self._repeats()
+        keys, series = self._run_keys(started), self._series()
+        runs: dict[str, dict[tuple[str, ...], _Case]] = {}
+        # By time, so that repeats keep their numbers when a file with its newest rows on top grows.
+        for row in sorted(range(len(started)), key=started.__getitem__):
+            place, cases = places[row], runs.setdefault(keys[row], {})
+            case = cases.get(place[:4]) or cases.setdefault(place[:4], _Case(place, row, started[row]))
+            if end := ended[row]:
+                case.ended_at = max(end, case.ended_at or end)
+            case.status = max(case.status, statuses[row] or "passed", key=_SEVERITY.index)
+            for described, values in series:
+                if (value := values[row]) is not None:
+                    self._add(case, row, described[row], value, repeats[row])
+        revisions, nodes = self._field("revision", _optional), self._field("node", _optional)
+        made = [self._run(key, list(cases.values()), revisions, nodes) for key, cases in runs.items()]
+        made = [run for run in made if run.cases]
+        self._remark(made, len({place[:4] for place in places}))
+        return Found(made, list(self._notes))
+
+    def _field(self, name: str, parse: Callable[[str], Any]) -> list[Any]:
+        default = self._options.constants.get(name, "")
+        return cells.parsed(self._table, self._columns.fields.get(name), parse, default)
+
+    def _moments(self, name: str) -> list[datetime | None]:
+        table, fields, options = self._table, self._columns.fields, self._options
+        texts, column = self._field(name, str), fields.get(name)
+        if name == "time" and "clock" in fields:
+            texts = [
+                f"{day} {at}" if day else "" for day, at in zip(texts, self._field("clock", str), strict=True)
+            ]
+        return read_moments(
+            texts,
+            lambda row: f'--set time="{texts[row]}"' if column is None else table.where(row, column),
+            options.zone,
+            options.date_order,
+        )
+
+    def _started(self) -> list[datetime]:
+        moments = self._moments("time")
+        if None in moments:
+            line = self._table.lines[moments.index(None)]
+            raise ReadError(f"line {line} does not say when it was measured; fill in its date, or remove it")
+        return cast(list[datetime], moments)
+
+    def _repeats(self) -> list[int | None]:
+        numbers = self._field("repeat", cells.count_of)
+        return [n if n is None else n + 1 for n in numbers] if 0 in numbers else numbers
+
+    def _run_keys(self, started: list[datetime]) -> list[str]:
+        by_day, zone = self._options.run_per == "day", self._options.zone
+        keys = {at: f"\0{at.astimezone(zone).date() if by_day else at}" for at in set(started)}
+        names = self._field("run", _optional)
+        first: dict[str, datetime] = {}
+        for line, name, at in zip(self._table.lines, names, started, strict=True):
+            if name and abs(at - first.setdefault(name, at)) > LONGEST_RUN:
+                raise ReadError(
+                    f'line {line}: the run "{name}" would last over a week; '
+                    "map `run` to a column that differs for every run, or --ignore it"
+                )
+        return [name or keys[at] for name, at in zip(names, started, strict=True)]
+
+    def _distinct(self, columns: Sequence[list[str]], make: Callable[..., Any]) -> list[Any]:
+        """Calls `make` once for each combination of the columns' cells."""
+        rows, made = list(zip(*columns, strict=True)), {}
+        for each in dict.fromkeys(rows):
+            try:
+                made[each] = make(*each)
+            except ValueError as error:
+                raise ReadError(f"line {self._table.lines[rows.index(each)]}: {error}") from None
+        return list(map(made.__getitem__, rows))
+
+    def _places(self) -> list[Place]:
+        named, fixed = self._columns.params, self._options.constants_of("param")
+
+        def place(target: str, host: str, benchmark: str, case: str, *values: str) -> Place:
+            name, params, test = cells.split_case(case or benchmark)
+            if case and benchmark and name == case != benchmark:
+                raise ValueError(
+                    f'"{case}" is not a case id of {benchmark}; give --param case or --label case'
+                )
+            params |= {key: value for key, value in zip(named, values, strict=True) if value}
+            return self._options.fit.place(target, host, name, fixed | params, test)
+
+        fields = [self._field(name, str) for name in ("target", "host", "benchmark", "case")]
+        return self._distinct([*fields, *map(self._table.texts, named.values())], place)
+
+    def _labels(self) -> list[str]:
+        named, fixed = self._columns.labels, self._options.constants_of("label")
+
+        def labels(packed: str, *values: str) -> str:
+            own = {key: value for key, value in zip(named, values, strict=True) if value}
+            return labels_text({k: label(v) for k, v in cells.object_of(packed).items()} | fixed | own)
+
+        packed = self._field("labels", cells.labels_of)
+        return self._distinct([packed, *map(self._table.texts, named.values())], labels)
+
+    def _series(self) -> list[tuple[list[_Cell], list[float | None]]]:
+        """For each column of values: what each of its cells is, and its number."""
+        table, labels, found = self._table, self._labels(), []
+        units, betters = self._field("unit", _optional), self._field("better", cells.direction_of)
+        for name, column in (self._columns.metrics or {"": self._columns.fields["value"]}).items():
+            try:
+                values, written = table.quantities(column, any_unit=True)
+            except NotANumber as error:
+                other = ", or name the column with --label, --param or --ignore" if name else ""
+                raise ReadError(f"{error}; correct or empty the cell{other}") from None
+            header_unit = split_unit(table.header[column])[1] or _suffix_unit(table.header[column], name)
+            usual = header_unit or (next(iter(written.values()), None) if name else None)
+            names = repeat((name, None)) if name else self._field("metric", self._metric_name)
+            described = [
+                (metric, written.get(row) or unit or own or usual, better, text)
+                for row, ((metric, own), unit, better, text) in enumerate(
+                    zip(names, units, betters, labels, strict=False)
+                )
+            ]
+            made = {
+                each: _Cell(each[0], _SHOUTED.get(each[1], each[1]), *each[2:]) for each in set(described)
+            }
+            found.append((list(map(made.__getitem__, described)), values))
+        return found
+
+    def _metric_name(self, text: str) -> tuple[str, str | None]:
+        if "metric" not in self._columns.fields and not text:
+            return plain_name(split_unit(self._table.header[self._columns.fields["value"]])[0]), None
+        name, unit = declared_as(text, self._options.fit.metrics) or long_name(text)
+        old_names = (name_key(text), name_key(name))
+        return next(
+            (new for new, old in self._options.metrics.items() if name_key(old) in old_names), name
+        ), unit
+
+    def _add(self, case: _Case, row: int, cell: _Cell, value: float, number: int | None) -> None:
+        fitted = self._fitted.get((id(case.place.spec), cell)) or self._fit(case.place, row, cell)
+        result, converts = fitted
+        if converts:
+            value = convert(value, cell.unit or "", result.unit or "") or 0.0
+        if number is None:
+            key = (result.metric, result.labels)
+            number = case.counts[key] = case.counts.get(key, 0) + 1
+            self._repeated += number > 1
+        made = PastResult._make((result.metric, value, number, *result[3:]))
+        if case.results.setdefault((result.metric, result.labels, number), made) != made:
+            raise ReadError(
+                f"line {self._table.lines[row]} gives repeat {number} of {result.metric} in {case.place.case} a "
+                "second value; name the column that tells the rows apart with --param or --label"
+            )
+
+    def _fit(self, place: Place, row: int, cell: _Cell) -> tuple[PastResult, bool]:
+        if not cell.metric:
+            raise ReadError(f"line {self._table.lines[row]} has a value but no metric name; fill it in")
+        labels = labels_text({**cells.object_of(cell.labels), **fixed_labels(place.spec)})
+        plain = PastResult(cell.metric, 0, 1, labels, cell.unit, cells.direction_of(cell.better or ""))
+        result, _ = self._fitted[id(place.spec), cell] = fitted_result(place.spec, plain)
+        if cell.unit and result.unit and convert(1.0, cell.unit, result.unit) is None:
+            self._notes[f'{result.metric}: "{cell.unit}" is taken for the suite\'s "{result.unit}".'] = None
+        if place.spec and place.spec.metrics and not result.judged and result.metric != WALL_TIME:
+            declared = ", ".join(list(place.spec.metrics)[:8])
+            self._notes[
+                f"{place.benchmark} declares {declared}, and not {result.metric}; "
+                f"if it is one of them, give --metric NAME={result.metric}."
+            ] = None
+        return self._fitted[id(place.spec), cell]
+
+    def _run(
+        self, key: str, cases: list[_Case], revisions: list[str | None], nodes: list[str | None]
+    ) -> PastRun:
+        started_at, is_named = cases[0].started_at, not key.startswith("\0")
+        digest = hashlib.sha256(f"{self._suite} {key}".encode()).hexdigest()[:12]
+        local = started_at.astimezone(self._options.zone)
+        run_id = f"import-{digest}" if is_named else f"{local:%Y%m%d}-import-{digest}"
+        own = {revisions[case.first_row] for case in cases}
+        return PastRun(
+            key if RUN_ID.fullmatch(key) else run_id,
+            self._suite,
+            started_at,
+            build=key if is_named else f"{local:%Y-%m-%d %H:%M}".removesuffix(" 00:00"),
+            revision=own.pop() if len(own) == 1 else None,
+            cases=list(_past_cases(cases, revisions, nodes)),
+        ).concluded()
+
+    def _remark(self, runs: list[PastRun], places: int) -> None:
+        if self._repeated:
+            self._notes[
+                f"{self._repeated:,} values are taken as further repeats of their case; "
+                "if a column tells them apart, name it with --param or --label."
+            ] = None
+        days = len({run.started_at.date() for run in runs})
+        thin = sum(len(run.cases) for run in runs) * 2 <= places * len(runs)
+        if thin and len(runs) > days and "run" not in self._columns.fields:
+            self._notes[
+                f"Every distinct time is a run, which gives {len(runs):,} runs on {days:,} days; "
+                "--run-per day or --map run=COLUMN groups them."
+            ] = None
+
+
+def _past_cases(
+    cases: list[_Case], revisions: list[str | None], nodes: list[str | None]
+) -> Iterator[PastCase]:
+    for case in cases:
+        place, status, passed = case.place, case.status, case.status == "passed"
+        if case.results or not passed:
+            yield PastCase(
+                *place[:4],
+                revision=revisions[case.first_row],
+                status=status,
+                reason_code=None if passed else "imported",
+                reason=None if passed else f"the imported file says that it was {status}",
+                started_at=case.started_at,
+                ended_at=case.ended_at,
+                duration_s=(case.ended_at - case.started_at).total_seconds() if case.ended_at else None,
+                trended=passed,
+                params=place.params,
+                node=nodes[case.first_row] or place.node,
+                results=list(case.results.values()) if status in ("passed", "failed") else (),
+            )
+
+
+def _optional(text: str) -> str | None:
+    return None if is_missing(text) else text
+
+
+def _suffix_unit(header: str, name: str) -> str | None:
+    """`latency_ms`, when it is imported as `latency`."""
+    stem, _, unit = header.replace("_", " ").rpartition(" ")
+    return (
+        unit
+        if stem and name and name_key(name) != name_key(header) and unit != "min" and is_unit(unit)
+        else None
+    )

@@ -1,0 +1,67 @@
+"""Findings in words."""
+
+from collections.abc import Sequence
+
+from nightbench.store.findings import Part
+from nightbench.suite.identity import metric_name, site_name
+from nightbench.verdict.bisect import Blame
+from nightbench.verdict.causes import Cause, short
+
+_PHRASES = {
+    "regression": "regressed: {}",
+    "improvement": "improved: {}",
+    "change": "changed: {}",
+    "drift": "is drifting: {}",
+    "suspect": "is out of line, not confirmed: {}",
+    "not_reproduced": "was out of line ({}), but that did not reproduce",
+    "outlier": "is out of line with its peers: {}",
+    "recovery": "has recovered from a regression of {}",
+}
+_MOST_NAMED = 3
+
+
+def series_of(part: Part) -> str:
+    return f"{metric_name(part.metric, part.labels)} of {part.case} on {site_name(part.target, part.host)}"
+
+
+def size_of(part: Part) -> str:
+    return f"from 0 to {part.after:.4g}" if part.size is None else f"{part.size:+.1%}"
+
+
+def measures_of(part: Part) -> str:
+    """For example "-5.1% (-6.0% to -4.2%), from 640 to 607.4 TFLOP/s"."""
+    levels = f"from {part.before:.6g} to {part.after:.6g} {part.unit or ''}".strip()
+    if part.size is None:
+        return levels
+    interval = "" if part.size_low is None else f" ({part.size_low:+.1%} to {part.size_high:+.1%})"
+    return f"{part.size:+.1%}{interval}, {levels}"
+
+
+def title_of(kind: str, parts: Sequence[Part]) -> str:
+    more = f", with {len(parts) - 1} more series" if len(parts) > 1 else ""
+    return f"{series_of(parts[0])} {_PHRASES[kind].format(size_of(parts[0]))}{more}"
+
+
+def reason_of(regressed: Sequence[tuple[Part, str, int | None]]) -> str:
+    """Why a case failed, given each of its regressed series with its first run and its finding's id."""
+    named = [
+        f"{metric_name(part.metric, part.labels)} regressed by {measures_of(part)}, since run {first_run}"
+        for part, first_run, _ in regressed[:_MOST_NAMED]
+    ]
+    more = [f"and {len(regressed) - _MOST_NAMED} more"] if len(regressed) > _MOST_NAMED else []
+    number = regressed[0][2]
+    remedy = f". If that is intended, run `nightbench accept {number} --note WHY`" if number else ""
+    return "; ".join(named + more) + remedy
+
+
+def blame_of(blame: Blame, good: str, bad: str) -> Cause:
+    good, bad = f"the last good commit {short(good)}", short(bad)
+    texts = {
+        "code": f"The code: {good} is still as fast as before, measured in turn with {bad} on the same host",
+        "machine": f"Not the code: {good} is now as slow as {bad}, measured in turn on the same host",
+        "both": f"Code and machine: {good} now shows {blame.machine_share or 0:.0%} of the change, "
+        f"and {bad} another {blame.code_share or 0:.0%}",
+        "gone": f"It has passed: neither {good} nor {bad} was slow when measured again",
+        "undecided": f"Measuring {good} in turn with {bad} could not tell code from machine",
+    }
+    return Cause("control", texts[blame.cause])

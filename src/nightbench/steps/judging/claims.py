@@ -1,0 +1,124 @@
+"""From the verdicts on single series to findings: changes of one kind that began with the same run."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import cast
+
+from nightbench.steps.judging.judged_run import JudgedRun
+from nightbench.store.circumstances import around
+from nightbench.store.findings import Key, OpenPart, Part
+from nightbench.store.verdicts import Measured, Verdict
+from nightbench.verdict.peers import DEFAULT_MIN_GAP, MIN_PEERS, find_outliers
+from nightbench.verdict.scale import Better
+
+_KINDS = {
+    "regressed": "regression",
+    "improved": "improvement",
+    "changed": "change",
+    "drifting": "drift",
+    "suspect": "suspect",
+}
+_DATED = ("regression", "improvement", "change")
+"""Their first run never moves. The others keep the one that they were first raised with."""
+_GPU_KEYS = ("gpu", "device")
+"""Labels and parameters that tell one GPU of a host from another."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    kind: str
+    series: Measured
+    began_at: datetime
+    part: Part
+    peers: Sequence[Measured] = ()
+    """For an outlier, some of those that are in line."""
+
+
+@dataclass(frozen=True)
+class Group:
+    key: Key
+    first_at: datetime
+    claims: Sequence[Claim]
+    """Largest first."""
+    new: bool
+
+
+def claims_of(tonight: JudgedRun, verdicts: Mapping[int, Verdict]) -> Iterator[Claim]:
+    for one in tonight.series:
+        verdict = verdicts.get(one.id)
+        if verdict and verdict.change_at and verdict.before is not None and verdict.after is not None:
+            interval = (verdict.size_low, verdict.size_high)
+            part = part_of(one, verdict.before, verdict.after, verdict.size, interval, verdict.noise)
+            yield Claim(_KINDS[verdict.state], one, verdict.change_at, part)
+        elif verdict and verdict.confirmation == "did not reproduce" and verdict.level is not None:
+            size = (one.value - verdict.level) / abs(verdict.level) if verdict.level else None
+            part = part_of(one, verdict.level, one.value, size)
+            yield Claim("not_reproduced", one, tonight.info.started_at, part)
+    yield from _outliers(tonight)
+
+
+def part_of(
+    one: Measured,
+    before: float,
+    after: float,
+    size: float | None,
+    interval: tuple[float | None, float | None] = (None, None),
+    noise: float | None = None,
+) -> Part:
+    names = (one.target, one.host, one.benchmark, one.case, one.metric, one.labels, one.unit)
+    return Part(one.id, *names, before, after, size, *interval, noise, "open")
+
+
+def _outliers(tonight: JudgedRun) -> Iterator[Claim]:
+    alike: dict[object, list[Measured]] = {}
+    for one in tonight.series:
+        execution = tonight.standing[one.place]
+        test = one.case.removeprefix(execution.planned_case) if execution.planned_case else ""
+        labels = json.loads(one.labels) if one.labels != "{}" else {}
+        if one.kind:  # unknown hardware has no peers
+            key = (one.benchmark, test, one.metric, one.kind, _but_gpu(execution.params), _but_gpu(labels))
+            alike.setdefault(key, []).append(one)
+    for peers in (peers for peers in alike.values() if len(peers) >= MIN_PEERS):
+        found = find_outliers(
+            {one: tonight.repeats(one) for one in peers},
+            better=cast(Better, peers[0].better),
+            min_gap=max(DEFAULT_MIN_GAP, peers[0].min_change),
+        )
+        named = {outlier.peer for outlier in found}
+        in_line = [one for one in peers if one not in named]
+        for outlier in found:
+            part = part_of(outlier.peer, outlier.typical, outlier.value, outlier.size)
+            yield Claim("outlier", outlier.peer, tonight.info.started_at, part, in_line[:7])
+
+
+def _but_gpu(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """`gpu=1` and `device=cuda:1` are peers of `gpu=0` and `device=cuda:0`, but not of `device=cpu`."""
+    return tuple(sorted((k, v.rstrip("0123456789") if k in _GPU_KEYS else v) for k, v in names.items()))
+
+
+def grouped(tonight: JudgedRun, claims: Sequence[Claim], earlier: Sequence[OpenPart]) -> list[Group]:
+    going_on = {(part.series_id, part.key.kind): part for part in earlier}
+    firsts = around(tonight.connection, tonight.info.run_id, [(c.series.id, c.began_at, 0) for c in claims])
+    members: dict[Key, list[Claim]] = {}
+    first_at: dict[Key, datetime] = {}
+    for claim, first in zip(claims, firsts, strict=True):
+        part = going_on.get((claim.series.id, claim.kind))
+        if part and (claim.kind not in _DATED or part.first_at == claim.began_at):
+            key, at = part.key, part.first_at
+        else:
+            key, at = Key(claim.kind, first.first_run_id or tonight.info.run_id), claim.began_at
+        members.setdefault(key, []).append(claim)
+        first_at.setdefault(key, at)
+    old = {part.key for part in earlier}
+    return [
+        Group(key, first_at[key], sorted(found, key=lambda claim: by_size(claim.part)), key not in old)
+        for key, found in members.items()
+    ]
+
+
+def by_size(part: Part) -> float:
+    """Sorts the largest first."""
+    return -math.inf if part.size is None else -abs(part.size)

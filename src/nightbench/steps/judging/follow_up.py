@@ -1,0 +1,68 @@
+"""What the latest judgement leaves for later steps. Quick to import, since most nights leave nothing."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from nightbench.run.executions import Execution, Outcome
+from nightbench.run.folder import RunFolder
+
+_FILE = "verdicts/agenda.json"
+REGRESSION = "regression"
+
+Place = tuple[str, str, str]
+"""Target, host and case."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """A regressed case, to be measured at the last good commit and at tonight's in turn."""
+
+    place: Place
+    good_revision: str
+    pairs: int
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    remeasure: tuple[Place, ...] = ()
+    """Planned cases, the most urgent first."""
+    controls: tuple[Control, ...] = ()
+    bisect: tuple[int, ...] = ()
+    """Ids of findings."""
+    regressions: tuple[tuple[Place, int, str], ...] = ()
+    """The place and attempt of each execution that a regression fails, and the reason."""
+
+    def wants_measuring(self) -> bool:
+        return bool(self.remeasure or self.controls)
+
+
+_FOLLOW_UP = TypeAdapter(FollowUp)
+
+
+def read_follow_up(folder: RunFolder) -> FollowUp:
+    return _FOLLOW_UP.validate_python(folder.read_json(_FILE) or {})
+
+
+def write_follow_up(folder: RunFolder, follow_up: FollowUp) -> None:
+    folder.write(_FILE, _FOLLOW_UP.dump_json(follow_up))
+
+
+def planned_place(execution: Execution) -> Place:
+    """One test of a pytest suite can only be measured with the others."""
+    return execution.target, execution.host, execution.planned_case or execution.case
+
+
+def with_regressions(outcome: Outcome, follow_up: FollowUp) -> Outcome:
+    """Fails the follow-up's cases and no others. A case that has failed otherwise keeps its reason."""
+    reasons = {(place, attempt): reason for place, attempt, reason in follow_up.regressions}
+
+    def judged(each: Execution) -> Execution:
+        reason = reasons.get((each.place, each.attempt))
+        if reason and (each.status == "passed" or each.reason_code == REGRESSION):
+            return replace(each, status="failed", reason_code=REGRESSION, reason=reason)
+        if each.reason_code == REGRESSION:
+            return replace(each, status="passed", reason_code=None, reason=None)
+        return each
+
+    return replace(outcome, executions=tuple(map(judged, outcome.executions)))

@@ -1,0 +1,80 @@
+"""Opens round after round while a decision asks for more. All state is in the run folder, so any caller can go on."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.run.record import Run
+from nightbench.run.rounds import Round, read_probes, read_rounds
+from nightbench.steps.collect import collect
+from nightbench.steps.credentials import Credentials
+from nightbench.steps.planning import Wanted, first_attempts
+from nightbench.steps.submit import last_attempts, open_round, start_round
+from nightbench.steps.watch import Watch
+
+Connect = Callable[[], contextlib.AbstractContextManager[Connection | None]]
+"""Gives None while the database is down."""
+
+
+@dataclass(frozen=True)
+class NextRound:
+    """The next round of one target. Its attempts are numbered when it is opened."""
+
+    wanted: Sequence[Wanted]
+    deadline: float
+
+
+def rounds_for(run: Run, purpose: str) -> list[Round]:
+    rounds = (each for target in run.targets() for each in read_rounds(run.folder, target))
+    return [each for each in rounds if each.occasion.startswith(f"{purpose}:")]
+
+
+def reachable(run: Run, target: str) -> dict[tuple[str, str], Wanted]:
+    """By host and case. A host that was given up in its latest round is not tried again."""
+    lost = {
+        site.host: site.loss(run.folder)
+        for each in read_rounds(run.folder, target)
+        for site in each.measuring()
+    }
+    planned = first_attempts(run, target, read_probes(run.folder, target))
+    return {(each.host, each.case.id): each for each in planned if not lost.get(each.site)}
+
+
+async def drive(
+    run: Run,
+    credentials: Credentials,
+    purpose: str,
+    decide: Callable[[], Mapping[str, NextRound]],
+    patience_s: float | None,
+) -> dict[str, int]:
+    """Returns each target's round that outlasted `patience_s`: call again when they have ended. Empty when done."""
+    while True:
+        live = [each for each in rounds_for(run, purpose) if _is_live(run, each)]
+        await asyncio.gather(*(start_round(run, each, credentials) for each in live))
+        if not all(await asyncio.gather(*(Watch(run, e, credentials).until_ended(patience_s) for e in live))):
+            return {each.target: each.number for each in live}
+        await asyncio.gather(
+            *(collect(run, target, credentials) for target in {each.target for each in live})
+        )
+        further = {target: each for target, each in decide().items() if each.wanted}
+        if not further:
+            return {}
+        for target, each in further.items():
+            occasion = f"{purpose}:{len(read_rounds(run.folder, target)) + 1}"
+            open_round(run, target, occasion, _numbered(run, target, each.wanted), each.deadline)
+
+
+def _is_live(run: Run, round_: Round) -> bool:
+    return any(not (site.is_collected(run.folder) or site.loss(run.folder)) for site in round_.measuring())
+
+
+def _numbered(run: Run, target: str, wanted: Sequence[Wanted]) -> list[Wanted]:
+    attempts, numbered = last_attempts(run, target), []
+    for each in wanted:
+        key = (each.host, each.case.id)
+        attempts[key] = attempts.get(key, 0) + 1
+        numbered.append(replace(each, attempt=attempts[key]))
+    return numbered

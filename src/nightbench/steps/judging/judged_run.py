@@ -1,0 +1,66 @@
+"""A run's judged series, with the executions behind them."""
+
+import math
+import statistics
+from collections.abc import Iterable
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.run.executions import Execution, Outcome
+from nightbench.run.record import Run
+from nightbench.steps.judging.follow_up import Place, planned_place
+from nightbench.store import verdicts
+from nightbench.store.verdicts import Measured
+
+
+class JudgedRun:
+    """Ids come from the database, and values from the outcome, which `confirm` adds to between loads."""
+
+    def __init__(self, run: Run, outcome: Outcome, connection: Connection) -> None:
+        self.run, self.info, self.outcome, self.connection = run, run.info, outcome, connection
+        self.standing = {each.place: each for each in outcome.standing()}
+        self.series = [
+            one for one in verdicts.measured(connection, run.info.run_id) if one.place in self.standing
+        ]
+        self._later: dict[Place, list[Execution]] = {}
+        for each in outcome.executions:
+            if each.purpose != "measure":
+                self._later.setdefault(planned_place(each), []).append(each)
+        self._values = Values()
+
+    def repeats(self, one: Measured) -> list[float]:
+        return self._values.of(self.standing[one.place], one.metric, one.labels)
+
+    def later(self, one: Measured, purpose: str | None = None) -> list[Execution]:
+        """The executions of its planned case that followed the standing one."""
+        first = self.standing[one.place]
+        return [
+            each
+            for each in self._later.get(planned_place(first), ())
+            if each.attempt > first.attempt and purpose in (None, each.purpose)
+        ]
+
+    def medians(self, one: Measured, executions: Iterable[Execution]) -> list[float]:
+        return self._values.medians(executions, one.case, one.metric, one.labels)
+
+
+class Values:
+    """Looks up a series' values, grouping those of each execution only once."""
+
+    def __init__(self) -> None:
+        self._grouped: dict[tuple[Place, int], dict[tuple[str, str], list[float]]] = {}
+
+    def of(self, execution: Execution, metric: str, labels: str) -> list[float]:
+        key = (execution.place, execution.attempt)
+        if key not in self._grouped:
+            self._grouped[key] = {k: [v.value for v in values] for k, values in execution.by_series().items()}
+        return self._grouped[key].get((metric, labels), [])
+
+    def medians(self, executions: Iterable[Execution], case: str, metric: str, labels: str) -> list[float]:
+        """One for each attempt, in their order. NaN stands for an attempt that gave no usable value."""
+        by_attempt: dict[int, float] = {}
+        for each in executions:
+            by_attempt.setdefault(each.attempt, math.nan)
+            if each.case == case and each.trended and (values := self.of(each, metric, labels)):
+                by_attempt[each.attempt] = statistics.median(values)
+        return [by_attempt[attempt] for attempt in sorted(by_attempt)]

@@ -1,0 +1,105 @@
+"""Announces each regression once on each channel, and then its recovery."""
+
+import json
+import logging
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import NightbenchError
+from nightbench.presentation.findings import measures_of, series_of, title_of
+from nightbench.run.record import Run
+from nightbench.run.remarks import write_remarks
+from nightbench.store import findings
+
+log = logging.getLogger(__name__)
+
+_MOST_LINES = 5
+_WEBHOOK_PATIENCE_S = 20
+
+
+@dataclass(frozen=True)
+class Message:
+    event: str
+    """regression or recovery."""
+    suite: str
+    finding_id: int
+    title: str
+    text: str
+    """The title, sizes, causes and link, as plain lines."""
+    link: str
+
+
+Send = Callable[[Message], None]
+
+
+def notify(run: Run, connection: Connection, channels: Mapping[str, Send]) -> None:
+    """`channels` is by a lasting name. What cannot be sent is tried again by the next run."""
+    if not run.info.baseline:
+        return
+    remarks = []
+    for name, send in channels.items():
+        with connection:
+            due = [_message(run, connection, *each) for each in findings.untold(connection, run.info, name)]
+        for message in due:
+            try:
+                send(message)
+            except Exception as error:  # whatever a notifier raises, the run goes on
+                # Another's error may quote an address, and a remark ends up in the report.
+                why = (
+                    str(error)
+                    if isinstance(error, NightbenchError)
+                    else f"{type(error).__name__}; see the log"
+                )
+                remarks.append(f"The {name} could not be notified: {why}. The next run tries again.")
+                log.warning("%s", remarks[-1])
+                break
+            with connection:
+                findings.mark_told(connection, message.finding_id, message.event, name)
+            log.info("Told the %s: %s", name, message.title)
+    write_remarks(run.folder, "notifications", remarks)
+
+
+def _message(run: Run, connection: Connection, finding_id: int, event: str) -> Message:
+    finding, parts = findings.regression(connection, finding_id), findings.parts_of(connection, finding_id)
+    parts = [part for part in parts if part.state == ("open" if event == "regression" else "recovered")]
+    title, lines = f"{run.info.suite}: {title_of(event, parts)}", []
+    if event == "regression":
+        lines += [f"- {series_of(part)}: {measures_of(part)}" for part in parts[:_MOST_LINES]]
+        lines += [f"- and {len(parts) - _MOST_LINES} more series"] if len(parts) > _MOST_LINES else []
+        lines += [cause["text"] for cause in finding.causes[:_MOST_LINES]]
+        lines.append(f"If it is intended: nightbench accept {finding_id} --note WHY")
+    link = run.info.url or run.folder.address("report/index.html")
+    text = "\n".join(" ".join(line.split()) for line in (title, *lines, link))
+    return Message(event, run.info.suite, finding_id, " ".join(title.split()), text, link)
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirected POST becomes a GET, which would pass for a delivery."""
+
+    def redirect_request(self, *_arguments: Any) -> None:
+        return None
+
+
+def post_to_webhook(url: str, message: Message) -> None:
+    """The URL is a secret, so this uses no client that logs it, and no error holds it."""
+    if not url.startswith(("https://", "http://")):
+        raise NightbenchError("it holds no URL; store the webhook's whole https:// address in it")
+    # These three are all that Slack reads as links and mentions.
+    text = message.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    try:
+        request = urllib.request.Request(
+            url, json.dumps({"text": text}).encode(), {"Content-Type": "application/json"}
+        )
+        urllib.request.build_opener(_NoRedirects).open(request, timeout=_WEBHOOK_PATIENCE_S).close()
+    except urllib.error.HTTPError as error:
+        error.close()
+        raise NightbenchError(f"the webhook answered with status {error.code}") from None
+    except Exception as error:
+        cause = getattr(error, "reason", error)
+        said = getattr(cause, "strerror", None) or type(cause).__name__
+        raise NightbenchError(f"the webhook could not be reached ({said})") from None

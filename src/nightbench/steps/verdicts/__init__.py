@@ -1,1 +1,0 @@
-"""The steps after `load`: judging a run, confirming and explaining what it found, bisecting, and telling people."""

@@ -1,0 +1,1 @@
+"""Text, separators, numbers, dates and units, as people and programs write them in tables."""
