@@ -1,7 +1,8 @@
 """How long `nightbench import` and `export` take for a year of nightly results, beside Postgres's bare COPY.
 
-python benchmarks/importing.py [--series 1000] [--days 365] [--metrics 1]
+python benchmarks/importing.py [--series 1000] [--days 365] [--metrics 1] [--beside PYTHON]
 
+`--beside` names the Python of another version's environment, which then takes its turn at every step.
 One metric a case is the worst shape, since every result then has an execution of its own.
 """
 
@@ -45,11 +46,11 @@ def server_cpu_s(folder: Path) -> float:
     return float(total)
 
 
-def timed(what: str, folder: Path, url: str, *arguments: object) -> None:
+def timed(what: str, python: str, folder: Path, url: str, *arguments: object) -> None:
     server_before_s = server_cpu_s(folder)
     started, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
-        [sys.executable, "-m", "nightbench", *map(str, arguments)],
+        [python, "-m", "nightbench", *map(str, arguments)],
         env={**os.environ, "AIRFLOW_CONN_NIGHTBENCH_DB": url},
         capture_output=True,
         text=True,
@@ -60,14 +61,12 @@ def timed(what: str, folder: Path, url: str, *arguments: object) -> None:
     own_s = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
     wall_s, server_s = time.monotonic() - started, server_cpu_s(folder) - server_before_s
     print(
-        f"{what:22}{wall_s:6.1f} s {own_s:6.1f} s {server_s:8.1f} s  {done.stdout.strip()[:60]}", flush=True
+        f"{what:26}{wall_s:6.1f} s {own_s:6.1f} s {server_s:8.1f} s  {done.stdout.strip()[:60]}", flush=True
     )
 
 
-def new_database(server: Postgres, name: str) -> str:
-    with contextlib.closing(psycopg2.connect(server.url)) as connection:
-        connection.autocommit = True
-        connection.cursor().execute(f"CREATE DATABASE {name}")
+def database_named(server: Postgres, name: str) -> str:
+    server.ensure_database(name)
     return server.url_of(name)
 
 
@@ -84,7 +83,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("series", 1000), ("days", 365), ("metrics", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--beside")
     given = parser.parse_args()
+    pythons = {"": sys.executable} | ({"other": given.beside} if given.beside else {})
     with tempfile.TemporaryDirectory() as scratch:
         old = Path(scratch, "old.csv")
         write_history(old, given.series, given.days, given.metrics)
@@ -92,17 +93,26 @@ def main() -> None:
         server = Postgres(folder)
         server.start()
         try:
-            url = new_database(server, "first")
-            print(f"{'':22}{'wall':>8}{'own CPU':>9}{'server CPU':>11}")
-            print(f"{'COPY of the flat file':22}{bare_copy(url, old):6.1f} s")
-            for what in ("import", "import again"):
-                timed(what, folder, url, "import", old, "--suite", "old", "--param", "size")
+            print(f"{'':26}{'wall':>8}{'own CPU':>9}{'server CPU':>11}")
+            print(f"{'COPY of the flat file':26}{bare_copy(database_named(server, 'flat'), old):6.1f} s")
+            importing = ("import", old, "--suite", "old", "--param", "size")
+            steps: list[tuple[str, str, tuple[object, ...]]] = [
+                ("import", "first", importing),
+                ("import again", "first", importing),
+            ]
             for form in ("csv", "json"):
                 export = Path(scratch, f"export.{form}")
-                timed(f"export {form}", folder, url, "export", "--out", export)
-                timed(
-                    f"import of that {form}", folder, new_database(server, f"from_{form}"), "import", export
-                )
+                steps.append((f"export {form}", "first", ("export", "--out", export)))
+                steps.append((f"import of that {form}", form, ("import", export)))
+            for what, database, arguments in steps:
+                for version, python in pythons.items():
+                    timed(
+                        f"{what} {version}",
+                        python,
+                        folder,
+                        database_named(server, database + version),
+                        *arguments,
+                    )
         finally:
             server.stop()
     print(f"most memory: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB")

@@ -23,7 +23,7 @@ from psycopg2.extensions import connection as Connection
 from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.run.executions import Execution, Outcome, Value, read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import Run
+from nightbench.run.record import Run, record_of
 from nightbench.run.tables import write_outcome
 from nightbench.stack import Postgres
 from nightbench.steps.judging.judge import judge
@@ -95,7 +95,7 @@ def fill(connection: Connection, folder: Path, count: int) -> Run:
             if np.isfinite(value)
         ]
         with connection:
-            open_run(connection, info, None, None)
+            open_run(connection, record_of(info))
             copy_rows(connection, "nightbench_data.points", columns, points)
     with connection, connection.cursor() as cursor:
         cursor.execute("ANALYZE")

@@ -21,11 +21,11 @@ import psycopg2
 from nightbench import tools
 from nightbench.run.executions import SAMPLES_FILE, Execution, Outcome, Phase, Value, read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import RUN_FILE, Run, RunInfo
+from nightbench.run.record import RUN_FILE, Run, RunInfo, record_of
 from nightbench.run.tables import write_outcome
 from nightbench.stack import Postgres
 from nightbench.store.migrations import migrate
-from nightbench.store.runs import open_run, replace_outcome
+from nightbench.store.runs import save_run
 from nightbench.telemetry.samples import GPU_LEVELS, Samples, Track
 
 FIRST_NIGHT = datetime(2026, 1, 1, 2, tzinfo=UTC)
@@ -88,8 +88,7 @@ def make_runs(root: Path, url: str, cases: int, nights: int, gpus: int) -> Path:
             info = RunInfo(f"{cases}-{night}", f"suite-{cases}", start, "scheduled")
             outcome = Outcome(tuple(execution(number, start, noise, sizes) for number in range(cases)))
             with connection:
-                open_run(connection, info, None, None)
-                replace_outcome(connection, info, None, outcome)
+                save_run(connection, record_of(info, outcome))
     folder = RunFolder(root / info.run_id)
     folder.write_all({RUN_FILE: info.to_json(), **files})
     write_outcome(Run(folder), outcome)

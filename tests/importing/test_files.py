@@ -61,8 +61,8 @@ def flat(runs):
     return [
         (f"{run.started_at:%m-%d}", case.case, r.metric, r.labels, r.value, r.unit)
         for run in runs
-        for case in run.cases
-        for r in case.results
+        for case in run.outcome.executions
+        for r in case.values
     ]
 
 
@@ -115,12 +115,12 @@ def test_a_mapping_names_what_the_columns_are(read):
 
 def test_a_day_can_be_a_run_and_its_rows_repeats_in_order_of_time(read):
     (run,) = read("date,time,score\n2024-03-28,15:00,2\n2024-03-28,09:00,1\n", run_per="day")
-    assert [(r.repeat, r.value) for r in run.cases[0].results] == [(1, 1), (2, 2)]
+    assert [(r.repeat, r.value) for r in run.outcome.executions[0].values] == [(1, 1), (2, 2)]
 
 
 def test_only_passed_rows_enter_a_trend(read):
     runs = read("date,status,score\n2024-03-26,OK,1\n2024-03-27,FAIL,2\n2024-03-28,error,3\n")
-    found = [(run.status, c.status, c.trended, len(c.results)) for run in runs for c in run.cases]
+    found = [(run.status, c.status, c.trended, len(c.values)) for run in runs for c in run.outcome.executions]
     assert found == [
         ("passed", "passed", True, 1),
         ("failed", "failed", False, 1),
@@ -132,10 +132,16 @@ def test_a_suite_file_gives_every_name_its_own_spelling(read, suite):
     (run,) = read(
         'date,host,test,Size,Time Taken (ms)\n2024-03-28,GPU02,matmul,"4,096",1.5\n', fit=Fit(suite=suite)
     )
-    (case,) = run.cases
-    assert (run.suite, *case[:4]) == ("nightly", "rack", "ci@gpu02.lab", "gemm", "gemm[dtype=bf16,size=4096]")
-    result = case.results[0]
-    assert (result.metric, result.value, result.unit, result.better, result.history) == (
+    (case,) = run.outcome.executions
+    assert (run.suite, case.target, case.host, case.benchmark, case.case) == (
+        "nightly",
+        "rack",
+        "ci@gpu02.lab",
+        "gemm",
+        "gemm[dtype=bf16,size=4096]",
+    )
+    result = case.values[0]
+    assert (result.metric, result.value, result.unit, result.better, result.series.identity.history) == (
         "latency",
         1500,
         "us",
@@ -151,7 +157,7 @@ def test_a_case_that_the_suite_lacks_is_refused_unless_wanted(read, suite):
     ):
         read(content, fit=Fit(suite=suite))
     (run,) = read(content, fit=Fit(suite=suite, unmatched=True))
-    assert [case.case for case in run.cases] == ["gemm[dtype=bf16,size=4096]", "gemm[size=512]"]
+    assert [case.case for case in run.outcome.executions] == ["gemm[dtype=bf16,size=4096]", "gemm[size=512]"]
     with pytest.raises(ReadError, match="rack has several hosts; give --map host"):
         read("date,size,latency\n2024-03-28,4096,1\n", fit=Fit(suite=suite))
 
@@ -194,18 +200,19 @@ def test_a_bad_file_is_refused_with_the_place_and_the_remedy(read, content, mess
 def test_tensorrt_llm_sessions_become_runs_with_their_hardware(read, tmp_path):
     (tmp_path / "session_properties.csv").write_text(SESSION)
     runs = read(TENSORRT_LLM, "perf_script_test_results.csv", fit=Fit())
-    assert [(run.suite, run.status, len(run.hardware)) for run in runs] == [
+    assert [(run.suite, run.status, len(run.outcome.hardware)) for run in runs] == [
         ("tensorrt-llm", "passed", 0),
         ("tensorrt-llm", "failed", 0),
         ("tensorrt-llm", "passed", 1),
     ]
-    (case,) = runs[2].cases
+    (case,) = runs[2].outcome.executions
     assert (case.case, case.node, case.duration_s) == ("test_perf[test=tiny-bench-len:8%2C8]", "box7", 120)
-    assert [(r.metric, r.value, r.unit, r.better) for r in case.results] == [
+    assert [(r.metric, r.value, r.unit, r.better) for r in case.values] == [
         ("inference_time", 1200.5, "ms", "lower"),
         ("total_token_throughput", 907, "tokens/s", "higher"),
     ]
-    gpus = runs[2].hardware[0].facts["gpus"]
+    (machine,) = runs[2].outcome.hardware.values()
+    gpus = machine.facts["gpus"]
     assert [(gpu["model"], gpu["driver"], gpu["runtime"]) for gpu in gpus] == [
         ("H100", "550.10", "CUDA 12.40")
     ] * 2

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from nightbench.run.record import record_of
 from nightbench.store.runs import open_run
 from tests.pages.nights import Nights
 from tests.pages.visitor import link
@@ -57,7 +58,7 @@ def test_a_dag_run_leads_to_its_run_or_lists_its_suites(newcomer, database):
     for name, expected in (("first", "first, build 1 running"), ("second", "This DAG run holds 2 suites")):
         run = Nights(database, newcomer.runs, name).open(0, dag_id="own", dag_run_id="manual/1+00:00")
         with database:
-            open_run(database, run.info, None, None)
+            open_run(database, record_of(run.info))
         assert newcomer.read(path).startswith(expected)
     assert "Still running" in newcomer.read("/runs/first-0")
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from nightbench.run.executions import Execution, Outcome, Value
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import RUN_FILE, Run, RunInfo
-from nightbench.store.runs import open_run, replace_outcome
+from nightbench.run.record import RUN_FILE, Run, RunInfo, record_of
+from nightbench.store.runs import save_run
 from nightbench.suite.identity import case_id, slug
 from nightbench.telemetry.latest import THERMAL
 from nightbench.telemetry.samples import Samples, Track
@@ -49,8 +49,7 @@ def with_files(run, each, files):
 def store(connection, info, *executions):
     outcome = Outcome(executions)
     with connection:
-        open_run(connection, info, None, None)
-        replace_outcome(connection, info, None, outcome)
+        save_run(connection, record_of(info, outcome))
     return outcome
 
 

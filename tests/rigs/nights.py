@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from nightbench.run.executions import Execution, Machine, Outcome, Value, read_outcome
 from nightbench.run.findings import read_findings
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import RunInfo
+from nightbench.run.record import RunInfo, record_of
 from nightbench.run.tables import write_outcome
 from nightbench.steps.judging.confirm import confirm
 from nightbench.steps.judging.judge import judge
@@ -22,7 +22,7 @@ from nightbench.steps.load import load
 from nightbench.steps.prepare import Request, prepare
 from nightbench.store import telemetry
 from nightbench.store.migrations import migrate
-from nightbench.store.runs import close_run, open_run, replace_outcome
+from nightbench.store.runs import save_run
 from nightbench.suite.cases import Selection
 from tests.rigs.runs import by_case
 
@@ -78,11 +78,7 @@ def seed(connection, suite, executions, *, nights=20, noise=0.01, facts=None, re
                 values = tuple(value._replace(value=value.value * factor) for value in each.values)
                 tonight.append(dataclasses.replace(each, values=values, revision=revision))
             outcome = with_facts(tonight, facts)
-            open_run(connection, info, None, None)
-            store_telemetry(
-                connection, info.run_id, replace_outcome(connection, info, None, outcome), outcome
-            )
-            close_run(connection, info.run_id, True, info.started_at)
+            store_telemetry(connection, info.run_id, save_run(connection, record_of(info, outcome)), outcome)
 
 
 class Nights:

@@ -10,10 +10,10 @@ import pytest
 
 from nightbench import NightbenchError
 from nightbench.run.executions import Execution, Outcome, Value
-from nightbench.run.record import RunInfo
+from nightbench.run.record import RunInfo, record_of
 from nightbench.store.continuity import continuity
 from nightbench.store.migrations import migrate
-from nightbench.store.runs import open_run, replace_outcome
+from nightbench.store.runs import save_run
 from nightbench.suite.loader import restore_suite
 
 GOLDEN = Path(__file__).parent.parent / "golden"
@@ -51,10 +51,10 @@ def night(
         for c in suite.cases
     ]
     outcome = Outcome((*earlier, *(replace(each, **changes) for each in made)))
+    record = record_of(info, outcome, suite)
     with database:
-        open_run(database, info, suite, None)
-        replace_outcome(database, info, suite, outcome)
-        return continuity(database, info, outcome)
+        save_run(database, record, suite)
+        return continuity(database, record)
 
 
 def trends(database):

@@ -1,27 +1,28 @@
 -- name: lock_suite
 SELECT pg_advisory_xact_lock(hashtext('nightbench suite'), hashtext(%(suite)s));
 
--- name: open
-INSERT INTO nightbench_data.runs
-    (run_id, suite, dag_id, dag_run_id, trigger, build_number, build, note, revision, params, baseline, whole_suite,
-     schedule, timezone, started_at, folder)
-SELECT %(run_id)s, %(suite)s, %(dag_id)s, %(dag_run_id)s, %(trigger)s, next.number,
-       coalesce(%(build)s, next.number::text), %(note)s, %(revision)s, %(params)s, %(baseline)s, %(whole_suite)s,
-       %(schedule)s, %(timezone)s, %(started_at)s, %(folder)s
-FROM (SELECT coalesce(max(build_number), 0) + 1 AS number FROM nightbench_data.runs WHERE suite = %(suite)s) next
-ON CONFLICT (run_id) DO NOTHING;
+-- name: build_numbers
+SELECT run_id, build_number FROM nightbench_data.runs WHERE suite = %(suite)s;
 
--- name: close
-UPDATE nightbench_data.runs SET status = %(status)s, ended_at = %(ended_at)s WHERE run_id = %(run_id)s;
+-- name: put_runs
+INSERT INTO nightbench_data.runs SELECT * FROM json_populate_recordset(NULL::nightbench_data.runs, %(rows)s)
+ON CONFLICT (run_id) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at
+WHERE excluded.status <> 'running';
+
+-- name: put_hardware
+INSERT INTO nightbench_data.hardware SELECT * FROM json_populate_recordset(NULL::nightbench_data.hardware, %(rows)s);
+
+-- name: put_executions
+-- One is there already only when an import adds to its run.
+INSERT INTO nightbench_data.executions SELECT * FROM json_populate_recordset(NULL::nightbench_data.executions, %(rows)s)
+ON CONFLICT (id) DO UPDATE SET standing = excluded.standing;
+
+-- name: put_points
+INSERT INTO nightbench_data.points SELECT * FROM json_populate_recordset(NULL::nightbench_data.points, %(rows)s);
 
 -- name: rename_suite
 UPDATE nightbench_data.runs SET suite = %(suite)s WHERE suite = ANY(%(old)s);
 UPDATE nightbench_data.series SET suite = %(suite)s WHERE suite = ANY(%(old)s);
-
--- name: unfinished
-SELECT run_id, folder FROM nightbench_data.runs
-WHERE suite = %(suite)s AND dag_id = %(dag_id)s AND status = 'running' AND started_at < %(before)s
-ORDER BY started_at;
 
 -- name: execution_ids
 SELECT target, host, case_id, attempt, id FROM nightbench_data.executions WHERE run_id = %(run_id)s;
@@ -33,5 +34,7 @@ SELECT nextval('nightbench_data.ids') FROM generate_series(1, %(count)s);
 DELETE FROM nightbench_data.points WHERE run_id = %(run_id)s;
 DELETE FROM nightbench_data.results
 WHERE execution_id = ANY(ARRAY(SELECT id FROM nightbench_data.executions WHERE run_id = %(run_id)s));
-DELETE FROM nightbench_data.executions WHERE run_id = %(run_id)s;
 DELETE FROM nightbench_data.hardware WHERE run_id = %(run_id)s;
+
+-- name: clear_executions
+DELETE FROM nightbench_data.executions WHERE run_id = %(run_id)s;

@@ -1,13 +1,14 @@
 -- name: of_suite
-SELECT id, target, host, benchmark, case_id, metric, labels, history, kind, params, unit, better, judged, min_change
+SELECT target, host, benchmark, case_id, metric, labels, history, kind, params, unit, better, judged, min_change, id
 FROM nightbench_data.series WHERE suite = %(suite)s ORDER BY id;
 
--- name: update
-UPDATE nightbench_data.series s
-SET target = n.target, benchmark = n.benchmark, case_id = n.case_id, metric = n.metric, kind = n.kind,
-    params = n.params, unit = n.unit, better = n.better, judged = n.judged, min_change = n.min_change
-FROM jsonb_populate_recordset(NULL::nightbench_data.series, %(rows)s) n
-WHERE s.id = n.id;
+-- name: put
+INSERT INTO nightbench_data.series SELECT * FROM json_populate_recordset(NULL::nightbench_data.series, %(rows)s)
+ON CONFLICT (id) DO UPDATE
+SET (target, benchmark, case_id, metric, kind, params, unit, better, judged, min_change) = (
+    excluded.target, excluded.benchmark, excluded.case_id, excluded.metric, excluded.kind, excluded.params,
+    excluded.unit, excluded.better, excluded.judged, excluded.min_change
+);
 
 -- name: latest_used
 SELECT series_id FROM nightbench_data.points WHERE series_id = ANY(%(ids)s) ORDER BY started_at DESC LIMIT 1;

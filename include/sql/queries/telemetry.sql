@@ -5,7 +5,8 @@ WHERE execution_id IN (SELECT id FROM nightbench_data.executions WHERE run_id = 
 
 -- name: insert_summaries
 INSERT INTO nightbench_data.telemetry_summaries (execution_id, summary)
-SELECT execution_id, summary FROM jsonb_to_recordset(%(summaries)s::jsonb) AS given (execution_id bigint, summary jsonb);
+SELECT execution_id, summary FROM json_populate_recordset(NULL::nightbench_data.telemetry_summaries, %(rows)s)
+ON CONFLICT DO NOTHING;
 
 -- name: ensure_month
 SELECT nightbench_data.ensure_telemetry_month(%(month)s);

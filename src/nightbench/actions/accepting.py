@@ -6,6 +6,7 @@ from nightbench.errors import NightbenchError
 from nightbench.run.executions import storable
 from nightbench.store import findings
 from nightbench.store.findings import Part
+from nightbench.store.runs import lock_suite
 from nightbench.suite.identity import matches_case
 
 
@@ -15,7 +16,7 @@ def accept(connection: Connection, finding_id: int, note: str, by: str, cases: s
         raise NightbenchError("the note is empty; say why the new level is right, with --note")
     with connection:
         finding = findings.regression(connection, finding_id)
-        findings.lock_suite(connection, finding.suite)
+        lock_suite(connection, finding.suite)
         parts = [part for part in findings.parts_of(connection, finding_id) if part.state == "open"]
         if not parts:
             raise NightbenchError(

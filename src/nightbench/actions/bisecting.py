@@ -17,7 +17,7 @@ from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.presentation.findings import blame_of
 from nightbench.run import record
-from nightbench.run.executions import Execution, Outcome, read_outcome
+from nightbench.run.executions import Execution, Outcome, Place, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run
 from nightbench.run.rounds import read_probes, read_rounds, write_probes
@@ -25,13 +25,13 @@ from nightbench.run.tables import write_outcome
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.evaluate import evaluate
 from nightbench.steps.judging.explaining import ordered
-from nightbench.steps.judging.follow_up import Place, planned_place
 from nightbench.steps.judging.further_rounds import NextRound, drive, reachable
 from nightbench.steps.judging.judged_run import Values
 from nightbench.steps.prepare import claim, find_run
 from nightbench.steps.source import Repository, snapshot
 from nightbench.store import findings
 from nightbench.store.findings import Described
+from nightbench.store.runs import lock_suite
 from nightbench.suite.model import Settings
 from nightbench.verdict.bisect import Levels, code_or_machine, next_step
 from nightbench.verdict.causes import short
@@ -107,7 +107,7 @@ def open_bisection(
         time.time() + (budget_s or settings.bisect.budget), _next_night(settings) if automatic else math.inf
     )
     planned, levels = (
-        planned_place(standing[part.target, part.host, part.case]),
+        standing[part.target, part.host, part.case].planned_place,
         Levels(part.before, part.after, part.noise or 0),
     )
     question = _Question(finding_id, planned, part.case, part.metric, part.labels, levels, commits, deadline)
@@ -141,7 +141,7 @@ def record_answer(run: Run, connection: Connection) -> Answer:
     answer = _ANSWER.validate_json(run.folder.read(record.ANSWER_FILE))
     number = _QUESTION.validate_json(run.folder.read(_QUESTION_FILE)).finding_id
     with connection:
-        findings.lock_suite(connection, run.info.suite)
+        lock_suite(connection, run.info.suite)
         finding = findings.regression(connection, number)
         if answer.commits or not (finding.bisection or {}).get("commits"):
             blame = (

@@ -1,114 +1,174 @@
 """Pairs the series of two runs, or of two parts of one, and compares them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, cast
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
+from psycopg2.extensions import connection as Connection
+
+from nightbench import locations
 from nightbench.errors import NightbenchError
-from nightbench.run.executions import Outcome
-from nightbench.store.comparing import Row
-from nightbench.suite.cases import Suite
-from nightbench.suite.identity import case_id
-from nightbench.suite.metrics import DEFAULT_MIN_CHANGE, declaration
+from nightbench.run.executions import Execution, read_outcome
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import RUN_FILE, Run, RunRecord
+from nightbench.run.series import Series
+from nightbench.store.exporting import latest_run, stored_run
+from nightbench.suite.identity import case_id, matches_case
 from nightbench.suite.values import suggestion
 from nightbench.tabular.units import convert
 from nightbench.verdict.compare import Comparison, Sides, compare
-from nightbench.verdict.scale import Better
 
 
 class Name(NamedTuple):
-    """A series, without whatever the two sides differ in."""
+    """A series, without whatever the two sides differ in. With no metric it is a case that has no values."""
 
     target: str
     host: str
     case: str
-    metric: str
-    labels: str
+    metric: str = ""
+    labels: str = "{}"
 
 
 @dataclass(frozen=True)
 class Compared:
     comparison: Comparison[Name]
-    described: dict[Name, Row]
-    """For each series' unit and direction."""
+    series: dict[Name, Series | None]
     notes: dict[Name, str]
     """Why a side has no value, such as "broken in candidate"."""
 
 
-def rows_in(outcome: Outcome, suite: Suite) -> Iterator[Row]:
-    specs = {case.benchmark: case.spec for case in suite.cases}
-    for each in outcome.standing():
-        row = Row(each.target, each.host, each.benchmark, each.case, each.params, each.status)
-        judged = [values for values in each.by_series().values() if values[0].judged and each.trended]
-        if not judged:
-            yield row
-        for first, *others in judged:
-            declared = (
-                declaration(specs[each.benchmark].metrics, first.metric) if each.benchmark in specs else None
-            )
-            yield row._replace(
-                metric=first.metric,
-                labels=first.labels,
-                unit=first.unit,
-                better=first.better,
-                min_change=declared.min_change if declared else None,
-                values=[value.value for value in (first, *others)],
-            )
+def compare_runs(
+    open_database: Callable[[], contextlib.AbstractContextManager[Connection]],
+    base: str,
+    candidate: str,
+    *,
+    by: str | None = None,
+    run: str | None = None,
+    suite: str | None = None,
+    cases: str = "",
+    confidence: float = 0.95,
+) -> Compared:
+    """Two runs' ids or folders; or with `by`, two commits of `suite`, or two values within `run` or its latest."""
+    with contextlib.ExitStack() as stack:
+        # A run folder is enough, so the database is opened only when it is needed.
+        database = cache(lambda: stack.enter_context(open_database()))
+        if by is None:
+            runs = [_found(database, name) for name in (base, candidate)]
+        elif by == "commit":
+            runs = [_found(database, _latest(database, suite or "", commit)) for commit in (base, candidate)]
+        else:
+            runs = [_found(database, run or _latest(database, suite or ""))] * 2
+    old, new = ([e for e in r.outcome.standing() if matches_case(cases, e.benchmark, e.case)] for r in runs)
+    if not old and not new:
+        raise NightbenchError(f'no case matches "{cases}"; see cases.csv in the run folder')
+    if by and by != "commit":
+        old, new = _side(old, by, base), _side(new, by, candidate)
+    return compare_executions(old, new, confidence)
 
 
-def side_of(rows: Sequence[Row], key: str, value: str) -> list[Row]:
-    """The rows with that target, host or parameter value, and with it taken out of their names."""
+def _latest(database: Callable[[], Connection], suite: str, commit: str | None = None) -> str:
+    if commit is not None and len(commit) < 4:
+        raise NightbenchError(f'"{commit}" is too short for a commit; give at least four digits of its hash')
+    if found := latest_run(database(), suite, commit):
+        return found
+    if commit:
+        raise NightbenchError(
+            f"{suite} has no run of a commit whose hash starts with {commit}; "
+            f"measure it with `nightbench run {suite} --ref {commit}`"
+        )
+    raise NightbenchError(f'the database has no results of a suite named "{suite}"; check its name')
 
-    def own(row: Row) -> str | None:
-        return {"target": row.target, "host": row.host}.get(key, row.params.get(key))
 
-    def without(row: Row) -> Row:
+def _found(database: Callable[[], Connection], name: str) -> RunRecord:
+    is_folder = "/" in name or Path(name).is_dir()
+    folder = RunFolder(name) if is_folder else RunFolder(locations.runs_url()).child(name)
+    if is_folder or folder.exists(RUN_FILE):
+        run = Run(folder)
+        if outcome := read_outcome(folder):
+            return run.record(outcome)
+    if not is_folder and (stored := stored_run(database(), name)) and stored.outcome.executions:
+        return stored
+    raise NightbenchError(
+        f'there is no run "{name}" with results; give the id or folder of one that has ended'
+    )
+
+
+def _side(executions: Sequence[Execution], key: str, value: str) -> list[Execution]:
+    """Those with that target, host or parameter value, and with it taken out of their names."""
+
+    def own(each: Execution) -> str | None:
+        return {"target": each.target, "host": each.host}.get(key, each.params.get(key))
+
+    def without(each: Execution) -> Execution:
         if key in ("target", "host"):
             # Two targets of one host each are paired, whatever those are called.
             alone = key == "host" or len({other.host for other in chosen}) == 1
-            return row._replace(target="" if key == "target" else row.target, host="" if alone else row.host)
-        test = row.case.removeprefix(case_id(row.benchmark, row.params))
-        return row._replace(
-            case=case_id(row.benchmark, {k: v for k, v in row.params.items() if k != key}) + test
-        )
+            return replace(
+                each, target="" if key == "target" else each.target, host="" if alone else each.host
+            )
+        test = each.case.removeprefix(case_id(each.benchmark, each.params))
+        others = {name: given for name, given in each.params.items() if name != key}
+        return replace(each, case=case_id(each.benchmark, others) + test)
 
-    chosen = [row for row in rows if own(row) == value]
-    if known := dict.fromkeys(filter(None, map(own, rows))):
+    chosen = [each for each in executions if own(each) == value]
+    if known := dict.fromkeys(filter(None, map(own, executions))):
         if not chosen:
             raise NightbenchError(f'the run has no case with the {key} "{value}"; {suggestion(value, known)}')
         return list(map(without, chosen))
-    keys = dict.fromkeys(["target", "commit", *(name for row in rows for name in row.params)])
+    keys = dict.fromkeys(["target", "commit", *(name for each in executions for name in each.params)])
     raise NightbenchError(f'the run\'s cases have no "{key}"; {suggestion(key, keys)}')
 
 
-def compare_rows(base: Sequence[Row], candidate: Sequence[Row], confidence: float) -> Compared:
+class _Measured(NamedTuple):
+    status: str
+    series: Series | None = None
+    repeats: Sequence[float] = ()
+
+
+def compare_executions(
+    base: Sequence[Execution], candidate: Sequence[Execution], confidence: float
+) -> Compared:
     """A case with no values is shown by the other side's series, or by itself when neither has any."""
-    old, new = ({_name(row): row for row in side} for side in (base, candidate))
+    old, new = _by_name(base), _by_name(candidate)
     has_series = {name[:3] for name in (*old, *new) if name.metric}
-    described = {name: row for name, row in (old | new).items() if name.metric or name[:3] not in has_series}
+    shown = {
+        name: each.series for name, each in (old | new).items() if name.metric or name[:3] not in has_series
+    }
     sides, notes = {}, {}
-    for name, row in described.items():
-        values = [_in_unit(side[name], row.unit) if name in side else [] for side in (old, new)]
-        min_change = DEFAULT_MIN_CHANGE if row.min_change is None else row.min_change
-        sides[name] = Sides(values[0], values[1], cast(Better, row.better), min_change)
-        bare = name._replace(metric="", labels="{}")
-        notes[name] = ", ".join(
-            f"{side[bare].status} in {word}"
-            for side, word in ((old, "base"), (new, "candidate"))
-            if bare in side
+    for name, series in shown.items():
+        before, after = (_in_unit(name, side[name], series) if name in side else [] for side in (old, new))
+        sides[name] = (
+            Sides(before, after, series.better, series.min_change) if series else Sides([], [], None)
         )
-    return Compared(compare(sides, confidence=confidence), described, notes)
+        bare = Name(*name[:3])
+        said = ((old, "base"), (new, "candidate"))
+        notes[name] = ", ".join(f"{side[bare].status} in {word}" for side, word in said if bare in side)
+    return Compared(compare(sides, confidence=confidence), shown, notes)
 
 
-def _name(row: Row) -> Name:
-    return Name(row.target, row.host, row.case, row.metric or "", row.labels or "{}")
+def _by_name(executions: Sequence[Execution]) -> dict[Name, _Measured]:
+    found = {}
+    for each in executions:
+        judged = {
+            key: values for key, values in each.by_series().items() if values[0].judged and each.trended
+        }
+        if not judged:
+            found[Name(*each.place)] = _Measured(each.status)
+        for key, values in judged.items():
+            repeats = [value.value for value in values]
+            found[Name(*each.place, *key)] = _Measured(each.status, each.series_of(values[0]), repeats)
+    return found
 
 
-def _in_unit(row: Row, unit: str | None) -> list[float | None]:
-    factor = convert(1.0, row.unit, unit) if row.unit and unit else 1.0
+def _in_unit(name: Name, side: _Measured, wanted: Series | None) -> list[float]:
+    own, unit = side.series and side.series.unit, wanted and wanted.unit
+    factor = convert(1.0, own, unit) if own and unit else 1.0
     if factor is None:
         raise NightbenchError(
-            f"{row.metric} of {row.case} is in {row.unit} on one side and in {unit} on the other; "
+            f"{name.metric} of {name.case} is in {own} on one side and in {unit} on the other; "
             "leave it out with --cases"
         )
-    return [None if value is None else value * factor for value in row.values]
+    return [value * factor for value in side.repeats]

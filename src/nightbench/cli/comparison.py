@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from nightbench.actions.comparing import Compared, Name
 from nightbench.cli.summary import printable
+from nightbench.run.series import Series
 from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.compare import Ratio
 
@@ -39,30 +40,31 @@ def as_markdown(compared: Compared, base: str, candidate: str) -> str:
 
 def as_json(compared: Compared, base: str, candidate: str) -> str:
     comparison = compared.comparison
-    series = [
+    listed = [
         {
             **name._asdict(),
             "metric": name.metric or None,
             "labels": json.loads(name.labels),
-            "unit": compared.described[name].unit,
-            "better": compared.described[name].better,
+            "unit": series and series.unit,
+            "better": series and series.better,
             **asdict(comparison.series[name]),
             "note": compared.notes[name] or None,
         }
-        for name in _ordered(compared)
+        for name, series in _ordered(compared)
     ]
     speedup = comparison.speedup and {**asdict(comparison.speedup), "series": comparison.series_in_speedup}
     described = {"base": base, "candidate": candidate, "regressed": comparison.regressed, "speedup": speedup}
-    return json.dumps({**described, "series": series}, indent=1)
+    return json.dumps({**described, "series": listed}, indent=1)
 
 
-def _ordered(compared: Compared) -> list[Name]:
-    return sorted(compared.described, key=lambda name: _ORDER.index(compared.comparison.series[name].outcome))
+def _ordered(compared: Compared) -> list[tuple[Name, Series | None]]:
+    found = compared.comparison.series
+    return sorted(compared.series.items(), key=lambda pair: _ORDER.index(found[pair[0]].outcome))
 
 
 def _rows(compared: Compared) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
-    for name in _ordered(compared):
+    for name, series in _ordered(compared):
         found, note = compared.comparison.series[name], compared.notes[name]
         ratio = found.ratio or Ratio(1)
         rows.append(
@@ -71,7 +73,7 @@ def _rows(compared: Compared) -> list[tuple[str, ...]]:
                 site_name(name.target, name.host),
                 metric_name(name.metric, name.labels),
                 *("" if value is None else f"{value:.5g}" for value in (found.base, found.candidate)),
-                compared.described[name].unit or "",
+                (series and series.unit) or "",
                 f"{ratio.value - 1:+.1%}" if found.ratio else "",
                 ""
                 if ratio.low is None or ratio.high is None

@@ -1,17 +1,14 @@
 """Typed columns of an import file. A cell that does not fit is named, with what it should hold."""
 
 import json
-import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
-from urllib.parse import unquote
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import label, storable
 from nightbench.run.executions import Status, labels_text
-from nightbench.suite.identity import case_id
 from nightbench.tabular.numbers import is_missing, parse_cell
 from nightbench.tabular.table import Table
 
@@ -25,7 +22,6 @@ _STATUS_WORDS: dict[Status, str] = {
 }
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
 _LOOK_ALIKES = {0xA0: 0x20, 0x202F: 0x20, 0x3000: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
-_CASE = re.compile(r"([\w.-]+)(?:\[([^\[\]]*)\])?(::.*)?", re.DOTALL)
 
 
 def parsed(table: Table, column: int | None, parse: Callable[[str], T], default: str = "") -> list[T]:
@@ -103,16 +99,3 @@ def object_of(text: str) -> dict[str, Any]:
 
 def labels_of(text: str) -> str:
     return labels_text({name: label(value) for name, value in object_of(text).items()})
-
-
-def split_case(case: str) -> tuple[str, dict[str, str], str]:
-    """The benchmark, the parameters and any `::test`. Text that is no case id is all benchmark."""
-    match = _CASE.fullmatch(case)
-    pairs = [pair.partition("=") for pair in match[2].split(",")] if match and match[2] else []
-    if not match or match[2] == "" or not all(name and equals for name, equals, _ in pairs):
-        return case, {}, ""
-    return match[1], {name.strip(): unquote(value) for name, _, value in pairs}, match[3] or ""
-
-
-def join_case(benchmark: str, params: Mapping[str, str], test: str) -> str:
-    return case_id(benchmark, params) + test

@@ -12,17 +12,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nightbench.errors import ReadError
+from nightbench.errors import NightbenchError, ReadError
 from nightbench.importing import cells, own_csv, tensorrt_llm
 from nightbench.importing.columns import FIELDS, Options
+from nightbench.importing.export_format import check_facts
 from nightbench.importing.mapped import RUN_ID, Found, read_mapped
-from nightbench.importing.own_json import check_facts, read_json
-from nightbench.importing.run_folders import read_run_folder
+from nightbench.importing.own_json import read_json
 from nightbench.readers.builtin.csv import TOTALS, without_notes
 from nightbench.readers.documents import records
+from nightbench.run.executions import Machine, read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import RUN_FILE
-from nightbench.store.past import PastMachine, PastRun
+from nightbench.run.record import RUN_FILE, Run, RunRecord
 from nightbench.tabular.numbers import is_moment, parse_cell
 from nightbench.tabular.table import Table, read_table
 from nightbench.tabular.text import decode
@@ -33,7 +33,7 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def read_history(sources: Sequence[str], options: Options) -> Found:
     """Reads every source, or raises ReadError. A source is a file, a folder, or the URL of a run folder."""
-    runs: list[PastRun] = []
+    runs: list[RunRecord] = []
     notes: dict[str, None] = {}
     for source in sources:
         found = _read_folder(source, options) if "://" in source or Path(source).is_dir() else None
@@ -43,7 +43,7 @@ def read_history(sources: Sequence[str], options: Options) -> Found:
     _check_one_gpu_model(runs)
     notes |= dict.fromkeys(_near_twins(runs))
     name = options.fit.name
-    return Found([run._replace(suite=name) for run in runs] if name else runs, list(notes))
+    return Found([replace(run, suite=name) for run in runs] if name else runs, list(notes))
 
 
 def _read_folder(source: str, options: Options) -> Found:
@@ -54,7 +54,7 @@ def _read_folder(source: str, options: Options) -> Found:
     folders = [folder] if folder.exists(RUN_FILE) else list(map(folder.child, inside))
     if folders:
         _refuse_mapping(options)
-        read = {each.url: read_run_folder(each) for each in folders}
+        read = {each.url: _read_run(each) for each in folders}
         notes = [f"{url} has no results yet, and is left out." for url, run in read.items() if not run]
         return Found([run for run in read.values() if run], notes)
     for name in ("results.csv", tensorrt_llm.RESULTS_FILE):
@@ -63,6 +63,16 @@ def _read_folder(source: str, options: Options) -> Found:
     raise ReadError(
         f"{source} holds no run folder, results.csv or {tensorrt_llm.RESULTS_FILE}; name the files"
     )
+
+
+def _read_run(folder: RunFolder) -> RunRecord | None:
+    """None for a run that has no outcome yet."""
+    try:
+        run, outcome = Run(folder), read_outcome(folder)
+        return replace(run.record(outcome), folder=str(folder.local_path or folder.url)) if outcome else None
+    except (OSError, EOFError, ValueError, NightbenchError) as error:
+        said = str(error).partition("\n")[0]
+        raise ReadError(f"{folder.url} is damaged: {said}; import its results.csv instead") from None
 
 
 def _read_file(path: Path, options: Options) -> Found:
@@ -99,7 +109,8 @@ def _read_own(path: Path, table: Table, options: Options) -> Found:
                 r for r in own_csv.read_own([outcomes, table], options) if r.run_id in wanted or not wanted
             ]
             if len(runs) == 1 and runs[0].run_id in outcomes.texts(outcomes.require("run_id")):
-                runs = [runs[0]._replace(hardware=_machines(path.with_name("hardware.json")))]
+                hardware = _machines(path.with_name("hardware.json"))
+                runs = [replace(runs[0], outcome=replace(runs[0].outcome, hardware=hardware))]
     notes = (
         []
         if is_export or outcomes
@@ -108,17 +119,17 @@ def _read_own(path: Path, table: Table, options: Options) -> Found:
     return Found(runs, notes)
 
 
-def _machines(path: Path) -> list[PastMachine]:
+def _machines(path: Path) -> dict[str, Machine]:
     machines = {}
     try:
         for facts in records(cells.json_of(_text(path))) if path.is_file() else ():
             check_facts(facts)
             key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
             place = (str(facts.pop("target", "")), str(facts.pop("host", "")), facts.get("node"))
-            machines[key] = PastMachine(key, *place, facts)
+            machines[key] = Machine(*place, facts)
     except ValueError as error:
         raise ReadError(f"{path.name} beside it cannot be read: {error}; correct or remove it") from None
-    return list(machines.values())
+    return machines
 
 
 def _refuse_mapping(options: Options) -> None:
@@ -129,26 +140,26 @@ def _refuse_mapping(options: Options) -> None:
         )
 
 
-def _check_one_gpu_model(runs: Sequence[PastRun]) -> None:
+def _check_one_gpu_model(runs: Sequence[RunRecord]) -> None:
     """A foreign file gives no kind of hardware, so only the target keeps two GPUs' results apart."""
     models: dict[tuple[str, ...], str] = {}
     for run in runs:
-        for machine in run.hardware if run.run_id.startswith("import-") else ():
+        for machine in run.outcome.hardware.values() if run.run_id.startswith("import-") else ():
             model = next((str(gpu.get("model")) for gpu in records(machine.facts.get("gpus"))), None)
             known = model and models.setdefault((run.suite, machine.target, machine.host), model)
-            if known != model and not any(each.kind for case in run.cases for each in case.results):
+            kinds = (each.series_of(value).kind for each in run.outcome.executions for value in each.values)
+            if known != model and not any(kinds):
                 raise ReadError(
                     f"results from {known} and from {model} would share their series; "
                     "import each GPU's files by themselves, with --set target=NAME"
                 )
 
 
-def _near_twins(runs: Sequence[PastRun]) -> Iterator[str]:
+def _near_twins(runs: Sequence[RunRecord]) -> Iterator[str]:
     """Names that differ only in letter case or a last full stop are kept apart, but may be a slip."""
     seen: dict[str, str] = {}
-    for name in sorted(
-        {name for place in {case[:3] for run in runs for case in run.cases} for name in place}
-    ):
+    names = {name for run in runs for e in run.outcome.executions for name in (e.target, e.host, e.benchmark)}
+    for name in sorted(names):
         twin = seen.setdefault(unicodedata.normalize("NFKC", name).lower().rstrip("."), name)
         if twin != name:
             yield f'"{twin}" and "{name}" get separate series; if they are one thing, spell them alike.'

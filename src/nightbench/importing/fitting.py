@@ -4,11 +4,11 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from nightbench.importing.cells import join_case
 from nightbench.readers.builtin.csv import declared_as
-from nightbench.store.past import PastResult
+from nightbench.run.executions import Value
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Case, Suite
+from nightbench.suite.identity import case_id
 from nightbench.suite.metrics import WALL_TIME, declaration
 from nightbench.suite.values import suggestion
 from nightbench.tabular.headers import name_key
@@ -58,7 +58,7 @@ class Fit:
         benchmark = benchmark or (next(iter(self._specs)) if len(self._specs) == 1 else UNNAMED)
         targets = list(self.suite.settings.targets) if self.suite else []
         target = target or (targets[0] if len(targets) == 1 else UNNAMED)
-        return Place(target, host, benchmark, join_case(benchmark, params, test), params, host or None)
+        return Place(target, host, benchmark, case_id(benchmark, params) + test, params, host or None)
 
     def params_of(self, benchmark: str) -> list[str]:
         """The matrix keys of this benchmark, or of the suite's only one."""
@@ -73,7 +73,7 @@ class Fit:
         fitted = dict(spec.defaults)
         for key, value in params.items():
             fitted[key] = _spelling(value, self._values.get((benchmark, key), {}))
-        planned, cases = join_case(benchmark, fitted, ""), on_targets[target]
+        planned, cases = case_id(benchmark, fitted), on_targets[target]
         if planned not in cases:
             near = [*difflib.get_close_matches(planned, list(cases)[:2000], 1), *cases][0]
             raise ValueError(
@@ -86,22 +86,19 @@ class Fit:
         )
 
 
-def fitted_result(spec: Benchmark | None, result: PastResult) -> tuple[PastResult, bool]:
-    """The result as the benchmark declares it, and whether its value must be converted to the new unit."""
+def fitted_value(spec: Benchmark | None, value: Value) -> tuple[Value, bool]:
+    """The value as the benchmark declares it, and whether its number must be converted to the new unit."""
     if spec is None or not spec.metrics:
-        return result._replace(history=spec.history if spec else 1, judged=result.metric != WALL_TIME), False
+        return value._replace(judged=value.metric != WALL_TIME), False
     names = {old: name for name, metric in spec.metrics.items() for old in (*metric.was, name)}
-    name, _ = declared_as(result.metric, list(names)) or (result.metric, None)
+    name, _ = declared_as(value.metric, list(names)) or (value.metric, None)
     name = names.get(name, name)
     declared = declaration(spec.metrics, name)
-    result = result._replace(metric=name, history=spec.history, judged=declared is not None)
     if declared is None:
-        return result, False
-    converts = bool(
-        result.unit and declared.unit and convert(1.0, result.unit, declared.unit) not in (None, 1)
-    )
-    unit, better = declared.unit or result.unit, declared.better or result.better
-    return result._replace(unit=unit, better=better, min_change=declared.min_change), converts
+        return value._replace(metric=name, judged=False), False
+    converts = bool(value.unit and declared.unit and convert(1.0, value.unit, declared.unit) not in (None, 1))
+    unit, better = declared.unit or value.unit, declared.better or value.better
+    return value._replace(metric=name, judged=True, unit=unit, better=better), converts
 
 
 def fixed_labels(spec: Benchmark | None) -> Mapping[str, str]:

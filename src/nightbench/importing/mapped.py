@@ -11,12 +11,14 @@ from typing import Any, NamedTuple, cast
 from nightbench.errors import ReadError
 from nightbench.importing import cells
 from nightbench.importing.columns import Columns, Options, assign
-from nightbench.importing.fitting import Place, fitted_result, fixed_labels
+from nightbench.importing.fitting import Place, fitted_value, fixed_labels
 from nightbench.readers.builtin.csv import declared_as, long_name
 from nightbench.readers.documents import label
-from nightbench.run.executions import Status, labels_text
+from nightbench.run.executions import Execution, Outcome, Status, Value, labels_text
+from nightbench.run.record import RunRecord
+from nightbench.run.series import Series
 from nightbench.store.importing import LONGEST_RUN
-from nightbench.store.past import PastCase, PastResult, PastRun
+from nightbench.suite.identity import split_case
 from nightbench.suite.metrics import WALL_TIME
 from nightbench.tabular.dates import read_moments
 from nightbench.tabular.headers import name_key, plain_name, split_unit
@@ -31,7 +33,7 @@ _SEVERITY: tuple[Status, ...] = ("skipped", "passed", "failed", "broken")
 
 
 class Found(NamedTuple):
-    runs: list[PastRun]
+    runs: list[RunRecord]
     notes: list[str]
     """How the file was understood, and what may be a surprise."""
 
@@ -50,7 +52,7 @@ class _Case:
     started_at: datetime
     ended_at: datetime | None = None
     status: Status = "skipped"
-    results: dict[tuple[str, str, int], PastResult] = field(default_factory=dict)
+    results: dict[tuple[str, str, int], Value] = field(default_factory=dict)
     counts: dict[tuple[str, str], int] = field(default_factory=dict)
 
 
@@ -68,7 +70,7 @@ class _Reader:
     def __init__(self, table: Table, columns: Columns, options: Options, suite: str) -> None:
         self._table, self._columns, self._options, self._suite = table, columns, options, suite
         self._notes = {f"Columns: {columns.describe(table)}.": None}
-        self._fitted: dict[tuple[int, _Cell], tuple[PastResult, bool]] = {}
+        self._fitted: dict[tuple[int, _Cell], tuple[Series, bool]] = {}
         self._repeated = 0
 
     def read(self) -> Found:
@@ -88,7 +90,7 @@ class _Reader:
                     self._add(case, row, described[row], value, repeats[row])
         revisions, nodes = self._field("revision", _optional), self._field("node", _optional)
         made = [self._run(key, list(cases.values()), revisions, nodes) for key, cases in runs.items()]
-        made = [run for run in made if run.cases]
+        made = [run for run in made if run.outcome.executions]
         self._remark(made, len({place[:4] for place in places}))
         return Found(made, list(self._notes))
 
@@ -148,7 +150,7 @@ class _Reader:
         named, fixed = self._columns.params, self._options.constants_of("param")
 
         def place(target: str, host: str, benchmark: str, case: str, *values: str) -> Place:
-            name, params, test = cells.split_case(case or benchmark)
+            name, params, test = split_case(case or benchmark)
             if case and benchmark and name == case != benchmark:
                 raise ValueError(
                     f'"{case}" is not a case id of {benchmark}; give --param case or --label case'
@@ -204,27 +206,27 @@ class _Reader:
         ), unit
 
     def _add(self, case: _Case, row: int, cell: _Cell, value: float, number: int | None) -> None:
-        fitted = self._fitted.get((id(case.place.spec), cell)) or self._fit(case.place, row, cell)
-        result, converts = fitted
+        series, converts = self._fitted.get((id(case.place), cell)) or self._fit(case.place, row, cell)
         if converts:
-            value = convert(value, cell.unit or "", result.unit or "") or 0.0
+            value = convert(value, cell.unit or "", series.unit or "") or 0.0
+        key = metric, _ = series.identity.metric, series.identity.labels
         if number is None:
-            key = (result.metric, result.labels)
             number = case.counts[key] = case.counts.get(key, 0) + 1
             self._repeated += number > 1
-        made = PastResult._make((result.metric, value, number, *result[3:]))
-        if case.results.setdefault((result.metric, result.labels, number), made) != made:
+        made = Value.of(series, number, value)
+        if case.results.setdefault((*key, number), made) != made:
             raise ReadError(
-                f"line {self._table.lines[row]} gives repeat {number} of {result.metric} in {case.place.case} a "
+                f"line {self._table.lines[row]} gives repeat {number} of {metric} in {case.place.case} a "
                 "second value; name the column that tells the rows apart with --param or --label"
             )
 
-    def _fit(self, place: Place, row: int, cell: _Cell) -> tuple[PastResult, bool]:
+    def _fit(self, place: Place, row: int, cell: _Cell) -> tuple[Series, bool]:
         if not cell.metric:
             raise ReadError(f"line {self._table.lines[row]} has a value but no metric name; fill it in")
         labels = labels_text({**cells.object_of(cell.labels), **fixed_labels(place.spec)})
-        plain = PastResult(cell.metric, 0, 1, labels, cell.unit, cells.direction_of(cell.better or ""))
-        result, _ = self._fitted[id(place.spec), cell] = fitted_result(place.spec, plain)
+        plain = Value(1, cell.metric, labels, 0, cell.unit, cells.direction_of(cell.better or ""))
+        result, converts = fitted_value(place.spec, plain)
+        series = Execution(*place[:4], "passed", params=place.params).series_of(result, place.spec)
         if cell.unit and result.unit and convert(1.0, cell.unit, result.unit) is None:
             self._notes[f'{result.metric}: "{cell.unit}" is taken for the suite\'s "{result.unit}".'] = None
         if place.spec and place.spec.metrics and not result.judged and result.metric != WALL_TIME:
@@ -233,33 +235,33 @@ class _Reader:
                 f"{place.benchmark} declares {declared}, and not {result.metric}; "
                 f"if it is one of them, give --metric NAME={result.metric}."
             ] = None
-        return self._fitted[id(place.spec), cell]
+        return self._fitted.setdefault((id(place), cell), (series, converts))
 
     def _run(
         self, key: str, cases: list[_Case], revisions: list[str | None], nodes: list[str | None]
-    ) -> PastRun:
+    ) -> RunRecord:
         started_at, is_named = cases[0].started_at, not key.startswith("\0")
         digest = hashlib.sha256(f"{self._suite} {key}".encode()).hexdigest()[:12]
         local = started_at.astimezone(self._options.zone)
         run_id = f"import-{digest}" if is_named else f"{local:%Y%m%d}-import-{digest}"
         own = {revisions[case.first_row] for case in cases}
-        return PastRun(
+        return RunRecord(
             key if RUN_ID.fullmatch(key) else run_id,
             self._suite,
             started_at,
             build=key if is_named else f"{local:%Y-%m-%d %H:%M}".removesuffix(" 00:00"),
             revision=own.pop() if len(own) == 1 else None,
-            cases=list(_past_cases(cases, revisions, nodes)),
+            outcome=Outcome(tuple(_executions(cases, revisions, nodes))),
         ).concluded()
 
-    def _remark(self, runs: list[PastRun], places: int) -> None:
+    def _remark(self, runs: list[RunRecord], places: int) -> None:
         if self._repeated:
             self._notes[
                 f"{self._repeated:,} values are taken as further repeats of their case; "
                 "if a column tells them apart, name it with --param or --label."
             ] = None
         days = len({run.started_at.date() for run in runs})
-        thin = sum(len(run.cases) for run in runs) * 2 <= places * len(runs)
+        thin = sum(len(run.outcome.executions) for run in runs) * 2 <= places * len(runs)
         if thin and len(runs) > days and "run" not in self._columns.fields:
             self._notes[
                 f"Every distinct time is a run, which gives {len(runs):,} runs on {days:,} days; "
@@ -267,13 +269,13 @@ class _Reader:
             ] = None
 
 
-def _past_cases(
+def _executions(
     cases: list[_Case], revisions: list[str | None], nodes: list[str | None]
-) -> Iterator[PastCase]:
+) -> Iterator[Execution]:
     for case in cases:
         place, status, passed = case.place, case.status, case.status == "passed"
         if case.results or not passed:
-            yield PastCase(
+            yield Execution(
                 *place[:4],
                 revision=revisions[case.first_row],
                 status=status,
@@ -285,7 +287,7 @@ def _past_cases(
                 trended=passed,
                 params=place.params,
                 node=nodes[case.first_row] or place.node,
-                results=list(case.results.values()) if status in ("passed", "failed") else (),
+                values=tuple(case.results.values()) if status in ("passed", "failed") else (),
             )
 
 

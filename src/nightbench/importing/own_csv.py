@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, TextIO
@@ -10,10 +10,20 @@ from typing import Any, TextIO
 from nightbench.errors import ReadError
 from nightbench.importing import cells
 from nightbench.importing.columns import Options
+from nightbench.importing.export_format import (
+    CASE,
+    RUN,
+    Document,
+    Result,
+    document_of,
+    execution_from,
+    result_from,
+    run_from,
+)
 from nightbench.importing.mapped import RUN_ID
-from nightbench.importing.own_json import check_facts, plain, validated
+from nightbench.run.record import RunRecord
 from nightbench.run.tables import CASES_COLUMNS, RESULTS_COLUMNS, as_text, from_text
-from nightbench.store.past import PastCase, PastResult, PastRun
+from nightbench.suite.identity import split_case
 from nightbench.suite.metrics import WALL_TIME
 from nightbench.tabular.dates import read_moments
 from nightbench.tabular.numbers import is_missing
@@ -29,55 +39,54 @@ COLUMNS = (
     *CASES_COLUMNS[CASES_COLUMNS.index("status") :],
     *("run_record", "case_record", "series_record"),
 )
-_STAND_INS: dict[type, dict[str, object]] = {
-    PastRun: {"run_id": "", "suite": "", "started_at": datetime.min.replace(tzinfo=UTC)},
-    PastCase: dict.fromkeys(("target", "host", "benchmark", "case"), ""),
-    PastResult: {"metric": "", "value": 0},
+# Each column of JSON: how to check it, and what stands in for the keys that have columns of their own.
+_RECORDS: dict[str, tuple[Callable[[Document], object], Document]] = {
+    "run_record": (run_from, {"run_id": "", "suite": "", "started_at": datetime.min.replace(tzinfo=UTC)}),
+    "case_record": (execution_from, dict.fromkeys(("target", "host", "benchmark", "case"), "")),
+    "series_record": (result_from, {"metric": "", "value": 0}),
 }
 _PURPOSES = {name: name for name in ("measure", "confirm", "control", "bisect")} | {"": "measure"}
 # A failed case keeps its place in the trend only when its numbers are right, and merely bad.
 _TRENDED_FAILURES = ("limit", "limit_matches_nothing", "regression")
 
 
-def write_csv(runs: Iterable[PastRun], output: TextIO) -> None:
+def write_csv(runs: Iterable[RunRecord], output: TextIO) -> None:
     writer = csv.DictWriter(output, COLUMNS, lineterminator="\n")
     writer.writeheader()
-    for run in runs:
-        head = _cells(run, ("run_id", "suite")) | {"run_started_at": plain(run.started_at)}
+    for run in map(document_of, runs):
+        cases, head = (
+            run.pop("cases"),
+            _cells(run, ("run_id", "suite")) | {"run_started_at": run["started_at"]},
+        )
         # A record stands once, in the first row that it is about.
-        once = {"run_record": _record(run._replace(cases=()), ("run_id", "suite", "started_at"))}
-        for case in run.cases:
-            once["case_record"] = _record(case._replace(results=()), _CASE_COLUMNS)
-            of_case = head | _cells(case, _CASE_COLUMNS)
-            for result in case.results:
-                own = _cells(result, _RESULT_COLUMNS) | {"series_record": _record(result, _RESULT_COLUMNS)}
-                writer.writerow(of_case | once | own)
+        once = {"run_record": _record(run, ("run_id", "suite", "started_at"), RUN)}
+        for case in cases:
+            results, of_case = case.pop("results"), head | _cells(case, _CASE_COLUMNS)
+            once["case_record"] = _record(case, _CASE_COLUMNS, CASE)
+            for result in results:
+                more = _record(result, _RESULT_COLUMNS, Result._field_defaults)
+                writer.writerow(of_case | once | _cells(result, _RESULT_COLUMNS) | {"series_record": more})
                 once = {}
-            if not case.results:
+            if not results:
                 writer.writerow(of_case | once)
             once = {}
-        if not run.cases:
+        if not cases:
             writer.writerow(head | once)
 
 
-def _cells(given: Any, names: Sequence[str]) -> dict[str, object]:
-    values = {name: getattr(given, name) for name in names}
-    return {name: _cell(v) if isinstance(v, str) else plain(v) for name, v in values.items()}
+def _cells(given: Document, names: Sequence[str]) -> Document:
+    return {name: _cell(given[name]) for name in names}
 
 
-def _cell(text: str) -> str | None:
-    return as_text(text.replace("\r", " ").strip())
+def _cell(value: object) -> object:
+    return as_text(value.replace("\r", " ").strip()) if isinstance(value, str) else value
 
 
-def _record(given: Any, in_cells: Sequence[str]) -> str:
-    """The fields that have no column, and the exact text of any that a CSV would not bring back."""
-    defaults = given._field_defaults
-    fields = {
-        name: plain(value)
-        for name, value in zip(given._fields, given, strict=True)
-        if (_is_fragile(value) if name in in_cells else value != defaults[name] and value != [])
-    }
-    return json.dumps(fields)
+def _record(given: Document, in_cells: Sequence[str], defaults: Document) -> str:
+    """The keys that have no column, and the exact text of any that a CSV would not bring back."""
+    return json.dumps(
+        {k: v for k, v in given.items() if (_is_fragile(v) if k in in_cells else v != defaults[k])}
+    )
 
 
 def _is_fragile(value: object) -> bool:
@@ -86,7 +95,7 @@ def _is_fragile(value: object) -> bool:
     return value != value.strip() or not value.isprintable() or is_missing(value)
 
 
-def read_own(tables: Sequence[Table], options: Options) -> list[PastRun]:
+def read_own(tables: Sequence[Table], options: Options) -> list[RunRecord]:
     """The tables describe the same runs. The first to name a case says how it ended."""
     runs: dict[str, _Run] = {}
     for table in tables:
@@ -99,35 +108,24 @@ class _Run:
         self.fields: dict[str, Any] = {"run_id": run_id, "suite": suite, "started_at": started_at}
         self.is_described = False
         self.cases: dict[tuple[object, ...], dict[str, Any]] = {}
-        self.records: dict[tuple[object, ...], Mapping[str, Any]] = {}
-        self.results: dict[tuple[object, ...], dict[tuple[str, str, int], PastResult]] = {}
+        self.records: dict[tuple[object, ...], Document] = {}
+        self.results: dict[tuple[object, ...], dict[tuple[str, str, int], Result]] = {}
 
-    def finished(self) -> PastRun:
-        latest: dict[tuple[str, ...], int] = {}
-        for key, fields in self.cases.items():
-            if key not in self.records and fields["purpose"] == "measure":
-                latest[_planned(fields)] = max(fields["attempt"], latest.get(_planned(fields), 0))
+    def finished(self) -> RunRecord:
         cases = []
         for key, fields in self.cases.items():
             results, more = list(self.results[key].values()), self.records.get(key)
             if more is None:
-                status = fields["status"]
-                more = {
-                    "params": cells.split_case(fields["case"])[1],
-                    "standing": fields["purpose"] == "measure"
-                    and fields["attempt"] == latest[_planned(fields)],
-                    "trended": bool(results)
-                    and (status == "passed" or fields["reason_code"] in _TRENDED_FAILURES),
-                }
+                is_right = fields["status"] == "passed" or fields["reason_code"] in _TRENDED_FAILURES
+                more = {"params": split_case(fields["case"])[1], "trended": bool(results) and is_right}
                 if len(results) > 1 and {each.metric for each in results} != {WALL_TIME}:
                     results = [r._replace(judged=False) if r.metric == WALL_TIME else r for r in results]
-            cases.append(PastCase(**{**fields, **more, "results": results}))
-        run = PastRun(**{**self.fields, "cases": cases})
+            cases.append({**fields, **more, "results": results})
+        try:
+            run = run_from({**self.fields, "cases": cases})
+        except ValueError as error:
+            raise ReadError(f"the run {self.fields['run_id']} {error}") from None
         return run if self.is_described else run.concluded()
-
-
-def _planned(fields: Mapping[str, Any]) -> tuple[str, ...]:
-    return fields["target"], fields["host"], fields["case"].partition("::")[0]
 
 
 class _Sheet:
@@ -139,10 +137,7 @@ class _Sheet:
     def read_into(self, runs: dict[str, _Run]) -> None:
         ids, suites = self._column("run_id", _needed), self._column("suite", _needed)
         started, cases, results = self._moments("run_started_at"), self._cases(), self._results()
-        run_records, case_records = (
-            self._records("run_record", PastRun),
-            self._records("case_record", PastCase),
-        )
+        run_records, case_records = self._records("run_record"), self._records("case_record")
         keys = zip(*(cases[name] for name in ("target", "host", "case", "attempt")), strict=True)
         for row, key in enumerate(keys):
             run = runs.get(ids[row])
@@ -208,7 +203,7 @@ class _Sheet:
             "status": self._column("status", lambda text: cells.status_of(text) or "passed"),
         }
 
-    def _results(self) -> list[PastResult | None]:
+    def _results(self) -> list[Result | None]:
         columns = (
             self._column("metric"),
             self._numbers("value"),
@@ -220,24 +215,22 @@ class _Sheet:
         )
         return list(self._with_records(zip(*columns, strict=True)))
 
-    def _with_records(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[PastResult | None]:
-        for line, row, more in zip(
-            self._table.lines, rows, self._records("series_record", PastResult), strict=True
-        ):
-            result = PastResult(*row)._replace(**more) if more else PastResult(*row)
+    def _with_records(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[Result | None]:
+        for line, row, more in zip(self._table.lines, rows, self._records("series_record"), strict=True):
+            result = Result(*row)._replace(**more) if more else Result(*row)
             if row[1] is not None and not result.metric:
                 raise ReadError(f"line {line} has a value but no metric name; fill it in")
             yield None if row[1] is None else result
 
-    def _records(self, name: str, kind: Any) -> list[dict[str, Any] | None]:
-        def parse(text: str) -> dict[str, Any] | None:
+    def _records(self, name: str) -> list[Document | None]:
+        check, stand_ins = _RECORDS[name]
+
+        def parse(text: str) -> Document | None:
             if is_missing(text):
                 return None
             given = cells.object_of(text)
-            made = validated(kind, _STAND_INS[kind] | given)
-            for machine in made.hardware if kind is PastRun else ():
-                check_facts(machine.facts)
-            return {key: getattr(made, key) for key in given}
+            check(stand_ins | given)
+            return given
 
         return self._column(name, parse)
 

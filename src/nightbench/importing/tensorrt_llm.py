@@ -14,8 +14,8 @@ from nightbench.importing.columns import Options
 from nightbench.importing.fitting import Fit
 from nightbench.importing.mapped import Found, read_mapped
 from nightbench.readers.documents import record
-from nightbench.run.executions import storable
-from nightbench.store.past import PastMachine, PastRun
+from nightbench.run.executions import Machine, Outcome, storable
+from nightbench.run.record import RunRecord
 from nightbench.tabular.dates import read_moments
 from nightbench.tabular.headers import plain_name
 from nightbench.tabular.numbers import is_missing, number
@@ -68,7 +68,7 @@ def read_tensorrt_llm(table: Table, session: Table | None, options: Options) -> 
     sessions = _said(session) if session else []
     runs = [_with_machine(run, sessions, len(found.runs) == 1) for run in found.runs]
     notes = found.notes[1:]
-    if lacking := sum(not run.hardware for run in runs):
+    if lacking := sum(not run.outcome.hardware for run in runs):
         notes.append(f"No {SESSION_FILE} beside the file describes the hardware of {lacking} of its runs.")
     return Found(runs, notes)
 
@@ -126,21 +126,19 @@ def _said(session: Table) -> list[Session]:
     ]
 
 
-def _with_machine(run: PastRun, sessions: list[Session], is_only_run: bool) -> PastRun:
+def _with_machine(run: RunRecord, sessions: list[Session], is_only_run: bool) -> RunRecord:
     for said in sessions:
         if (is_only_run and len(sessions) == 1) or _covers(said, run):
-            facts, node, first = _facts(said), said["hostname"], run.cases[0]
+            facts, node, first = _facts(said), said["hostname"], run.outcome.executions[0]
             described = json.dumps([first.target, first.host, facts], sort_keys=True)
             key = hashlib.sha256(described.encode()).hexdigest()[:16]
-            return run._replace(
-                revision=run.revision or said["trt_change_id"],
-                hardware=[PastMachine(key, first.target, first.host, node, facts)],
-                cases=[case._replace(hardware=key, node=node or case.node) for case in run.cases],
-            )
+            executions = (replace(e, hardware=key, node=node or e.node) for e in run.outcome.executions)
+            outcome = Outcome(tuple(executions), {key: Machine(first.target, first.host, node, facts)})
+            return replace(run, revision=run.revision or said["trt_change_id"], outcome=outcome)
     return run
 
 
-def _covers(said: Session, run: PastRun) -> bool:
+def _covers(said: Session, run: RunRecord) -> bool:
     texts = [said["start_timestamp"] or "", said["end_timestamp"] or ""]
     start, end = read_moments(texts, lambda row: f'in {SESSION_FILE}, "{texts[row]}"')
     return bool(start and end and start <= run.started_at <= end)

@@ -5,16 +5,22 @@ import json
 import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import AwareDatetime, Field, PlainSerializer, TypeAdapter
 
 from nightbench.run.folder import RunFolder
+from nightbench.run.series import Identity, Series
+from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.metrics import DEFAULT_MIN_CHANGE, declaration
 
 Status = Literal["passed", "failed", "broken", "skipped"]
 Purpose = Literal["measure", "confirm", "control", "bisect"]
+Count = Annotated[int, Field(ge=1, lt=2**31)]
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+Place = tuple[str, str, str]
+"""Target, host and case."""
 
 OUTCOME_FILE = "executions.json.gz"
 SAMPLES_FILE = "telemetry.csv.gz"
@@ -32,6 +38,13 @@ class Value(NamedTuple):
     better: Literal["higher", "lower"] | None = None
     judged: bool = False
     """Whether it can fail its case: it is declared, or else the reader's headline."""
+    series: Series | None = None
+    """Where it is stored, if a database, an export or a suite has said. A run folder does not keep this."""
+
+    @classmethod
+    def of(cls, series: Series, repeat: int, value: float) -> "Value":
+        name = series.identity
+        return cls(repeat, name.metric, name.labels, value, series.unit, series.better, series.judged, series)
 
 
 @dataclass(frozen=True)
@@ -45,25 +58,25 @@ class Phase:
     exit_code: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Execution:
     target: str
     host: str
     benchmark: str
     case: str
     status: Status
-    attempt: int = 1
+    attempt: Count = 1
     purpose: Purpose = "measure"
     revision: str | None = None
     reason_code: str | None = None
     reason: str | None = None
-    started_at: datetime | None = None
-    ended_at: datetime | None = None
-    queued_s: float | None = None
-    duration_s: float | None = None
+    started_at: AwareDatetime | None = None
+    ended_at: AwareDatetime | None = None
+    queued_s: Finite | None = None
+    duration_s: Finite | None = None
     params: Mapping[str, str] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
-    values: tuple[Value, ...] = ()
+    values: Annotated[tuple[Value, ...], PlainSerializer(lambda values: [v[:-1] for v in values])] = ()
     """A broken or skipped execution has none."""
     trended: bool = False
     """Whether its values may enter a trend."""
@@ -89,11 +102,34 @@ class Execution:
     """Its own folder, inside the run's."""
     files: Mapping[str, int] = field(default_factory=dict)
     """Names below `folder`, and their sizes."""
+    superseded: Annotated[bool, Field(exclude=True)] = False
+    """Known not to stand, even where the later attempt is not at hand, as in an export of some cases."""
 
     @property
-    def place(self) -> tuple[str, str, str]:
+    def place(self) -> Place:
         """What all attempts of one case on one host share."""
         return self.target, self.host, self.case
+
+    @property
+    def planned_place(self) -> Place:
+        """One test of a pytest suite can only be measured with the others."""
+        return self.target, self.host, self.planned_case or self.case
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        """No other execution of its run has the same."""
+        return self.target, self.host, self.case, self.attempt
+
+    def series_of(self, value: Value, spec: Benchmark | None = None) -> Series:
+        if value.series:
+            return value.series
+        declared = declaration(spec.metrics, value.metric) if spec else None
+        names = (self.target, self.host, self.benchmark, self.case, value.metric, value.labels)
+        identity = Identity(*names, spec.history if spec else 1)
+        min_change = declared.min_change if declared else DEFAULT_MIN_CHANGE
+        return Series(
+            identity, self.kind or "", self.params, value.unit, value.better, value.judged, min_change
+        )
 
     def by_series(self) -> dict[tuple[str, str], list[Value]]:
         """The repeats of each metric and label set."""
@@ -114,17 +150,16 @@ class Machine:
 
 @dataclass(frozen=True)
 class Outcome:
-    executions: tuple[Execution, ...]
+    executions: tuple[Execution, ...] = ()
     hardware: Mapping[str, Machine] = field(default_factory=dict)
 
     def standing(self) -> list[Execution]:
         """The latest `measure` attempt of every case, which is the one that counts."""
         measured = [each for each in self.executions if each.purpose == "measure"]
-        latest: dict[tuple[str, str, str], int] = {}
+        latest: dict[Place, int] = {}
         for each in measured:
-            planned = (each.target, each.host, each.planned_case or each.case)
-            latest[planned] = max(each.attempt, latest.get(planned, 0))
-        return [e for e in measured if e.attempt == latest[e.target, e.host, e.planned_case or e.case]]
+            latest[each.planned_place] = max(each.attempt, latest.get(each.planned_place, 0))
+        return [e for e in measured if e.attempt == latest[e.planned_place] and not e.superseded]
 
     def counts(self) -> dict[str, int]:
         statuses = [each.status for each in self.standing()]
@@ -158,8 +193,9 @@ def storable(text: str) -> str:
     return text.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
-def median(values: Iterable[Value]) -> float:
-    return statistics.median(value.value for value in values)
+def median(repeats: Iterable[Value | float]) -> float:
+    """What stands for an execution's repeats: in a trend, against a limit and on a page."""
+    return statistics.median(each.value if isinstance(each, Value) else each for each in repeats)
 
 
 @cache

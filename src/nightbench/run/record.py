@@ -1,17 +1,19 @@
-"""A run: who started it, with what choices, and its snapshot of the suite."""
+"""A run: who started it and with what choices, its snapshot of the suite, and its record with all it found."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import AwareDatetime, TypeAdapter
 
 from nightbench import locations
 from nightbench.errors import NightbenchError
+from nightbench.run.executions import Count, Execution, Outcome
 from nightbench.run.folder import RunFolder
+from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Selection, Suite, corrected, select
 from nightbench.suite.loader import restore_suite
 
@@ -63,6 +65,63 @@ class RunInfo:
 _INFO = TypeAdapter(RunInfo)
 
 
+@dataclass(frozen=True)
+class RunRecord:
+    """A run as it is stored, exported, compared and judged, whether nightbench measured it or imported it."""
+
+    run_id: str
+    suite: str
+    started_at: AwareDatetime
+    ended_at: AwareDatetime | None = None
+    status: Literal["running", "passed", "failed"] = "running"
+    trigger: str = "import"
+    dag_id: str | None = None
+    dag_run_id: str | None = None
+    build_number: Count | None = None
+    build: str | None = None
+    note: str | None = None
+    revision: str | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """The parts of its `Selection` that are not empty."""
+    baseline: bool = True
+    whole_suite: bool = True
+    schedule: str | None = None
+    timezone: str | None = None
+    folder: str | None = None
+    outcome: Outcome = field(default_factory=Outcome)
+
+    def concluded(self) -> "RunRecord":
+        """With the status and the end that its executions imply, which reading or loading again does not change."""
+        ends = [end for each in self.outcome.executions if (end := each.ended_at or each.started_at)]
+        status: Literal["passed", "failed"] = "passed" if self.outcome.passed() else "failed"
+        return replace(self, status=status, ended_at=max([self.started_at, *ends]))
+
+
+def record_of(
+    info: RunInfo, outcome: Outcome | None = None, suite: Suite | None = None, folder: str | None = None
+) -> RunRecord:
+    """Without an outcome it is still running."""
+    same = ("run_id", "suite", "started_at", "trigger", "dag_id", "dag_run_id", "build", "note", "revision")
+    run = RunRecord(
+        **{name: getattr(info, name) for name in same},
+        params={key: value for key, value in asdict(info.selection).items() if value},
+        baseline=info.baseline,
+        whole_suite=info.selection.is_everything(),
+        schedule=suite.settings.schedule if suite else None,
+        timezone=suite.settings.timezone if suite else None,
+        folder=folder,
+    )
+    if outcome is None:
+        return run
+    specs = {case.benchmark: case.spec for case in suite.cases} if suite else {}
+    executions = tuple(_with_series(each, specs.get(each.benchmark)) for each in outcome.executions)
+    return replace(run, outcome=replace(outcome, executions=executions)).concluded()
+
+
+def _with_series(each: Execution, spec: Benchmark | None) -> Execution:
+    return replace(each, values=tuple(v._replace(series=each.series_of(v, spec)) for v in each.values))
+
+
 class Run:
     """Everything after `prepare` works from this, never from the suite file, which may have changed since."""
 
@@ -95,6 +154,9 @@ class Run:
             later = restore_suite(correction["text"], "", correction["inputs"], self.info.selection.variables)
             suite = corrected(suite, later, correction["keys"])
         return suite
+
+    def record(self, outcome: Outcome | None = None) -> RunRecord:
+        return record_of(self.info, outcome, self.whole_suite, self.folder.url)
 
     def correct(self, later: Suite, keys: Sequence[str]) -> "Run":
         """This run, to be read from now on with these benchmark keys of a later version of its suite."""

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
 from psycopg2.extensions import connection as Connection
@@ -13,7 +12,7 @@ from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
 from nightbench.store import telemetry
 from nightbench.store.continuity import continuity
-from nightbench.store.runs import close_run, open_run, replace_outcome
+from nightbench.store.runs import save_run
 from nightbench.telemetry.buckets import Buckets, buckets
 from nightbench.telemetry.reading import read_samples
 
@@ -22,11 +21,10 @@ log = logging.getLogger(__name__)
 
 def load(run: Run, outcome: Outcome, connection: Connection) -> None:
     """Results commit before samples, so that trouble with samples costs no result."""
+    record = run.record(outcome)
     with connection:
-        open_run(connection, run.info, run.whole_suite, run.folder.url)
-        ids = replace_outcome(connection, run.info, run.whole_suite, outcome)
-        close_run(connection, run.info.run_id, outcome.passed(), ended_at(run, outcome))
-        remarks = continuity(connection, run.info, outcome)
+        ids = save_run(connection, record, run.whole_suite)
+        remarks = continuity(connection, record)
     write_remarks(run.folder, "series", remarks)
     with connection:
         telemetry.replace(connection, run.info.run_id, _telemetry(run, outcome, ids))
@@ -35,11 +33,6 @@ def load(run: Run, outcome: Outcome, connection: Connection) -> None:
     )
     for remark in remarks:
         log.info("%s", remark)
-
-
-def ended_at(run: Run, outcome: Outcome) -> datetime:
-    """When its last case ended, which reading or loading again does not change."""
-    return max([run.info.started_at, *(each.ended_at for each in outcome.executions if each.ended_at)])
 
 
 def _telemetry(

@@ -36,7 +36,7 @@ def register(
     try:
         if connection:
             with connection:
-                open_run(connection, run.info, run.whole_suite, run.folder.url)
+                open_run(connection, run.record(), run.whole_suite)
     except psycopg2.OperationalError as error:
         log.warning("Going on without the database: %s", error)
 

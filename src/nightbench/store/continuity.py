@@ -2,23 +2,22 @@
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.executions import Outcome
-from nightbench.run.record import RunInfo
+from nightbench.run.record import RunRecord
 from nightbench.store.sql import execute
 
 _MOST_NAMED = 10
 
 
-def continuity(connection: Connection, info: RunInfo, outcome: Outcome) -> list[str]:
+def continuity(connection: Connection, run: RunRecord) -> list[str]:
     """Compares with the last run of the whole suite. Counts the series that are judged."""
-    previous = execute(connection, "series.previous_run", run_id=info.run_id)
-    if not previous or not info.selection.is_everything():
+    previous = execute(connection, "series.previous_run", run_id=run.run_id)
+    if not previous or not run.whole_suite:
         return []
-    now = {each.place: each for each in outcome.standing()}
+    now = {each.place: each for each in run.outcome.standing()}
     measured = {place: set(each.by_series()) for place, each in now.items()}
     ended, named = 0, dict[str, None]()
     for target, host, case, metric, labels, judged in execute(
-        connection, "series.gone", run_id=info.run_id, previous=previous[0][0]
+        connection, "series.gone", run_id=run.run_id, previous=previous[0][0]
     ):
         execution, where = now.get((target, host, case)), f"{case} on {host or target}"
         if execution is None:
@@ -32,7 +31,7 @@ def continuity(connection: Connection, info: RunInfo, outcome: Outcome) -> list[
             shown = metric if labels == "{}" else f"{metric} {labels}"
             named[f"{where} gave {shown} last time, and does not now."] = None
         ended += judged
-    begun = execute(connection, "series.count_new", run_id=info.run_id)[0][0]
+    begun = execute(connection, "series.count_new", run_id=run.run_id)[0][0]
     remarks = [f"{ended} series end, {begun} begin."] if ended or begun else []
     if ended and begun:
         remarks.append("If a name or a matrix changed, `was` or `defaults` keeps the history.")

@@ -1,15 +1,17 @@
 """Reads whole runs out of the database, one at a time."""
 
-from collections.abc import Generator
-from dataclasses import asdict, dataclass
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
-from fnmatch import fnmatchcase
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.store.past import PastCase, PastMachine, PastResult, PastRun, Renamed
-from nightbench.store.series import Identity, Series
-from nightbench.store.sql import execute
+from nightbench.run.executions import Execution, Machine, Outcome, Value
+from nightbench.run.record import RunRecord
+from nightbench.run.series import Series
+from nightbench.store.series import stored_series
+from nightbench.store.sql import execute, named_rows
+from nightbench.suite.identity import matches_case, planned_case_of
 
 
 @dataclass(frozen=True)
@@ -24,46 +26,55 @@ class Filter:
     benchmarks: tuple[str, ...] = ()
     cases: str = ""
 
-
-def stored_series(connection: Connection, suite: str) -> dict[int, Series]:
-    rows = execute(connection, "series.of_suite", suite=suite)
-    return {row[0]: Series(Identity(*row[1:8]), *row[8:]) for row in rows}
+    def as_values(self) -> dict[str, object]:
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items()}
 
 
-def stored_runs(connection: Connection, wanted: Filter) -> Generator[PastRun, None, None]:
+def bare_runs(connection: Connection, wanted: Filter) -> list[RunRecord]:
+    """Oldest first, without their outcomes."""
+    return [RunRecord(**row) for row in named_rows(connection, "history.runs", **wanted.as_values())]
+
+
+def stored_run(connection: Connection, run_id: str) -> RunRecord | None:
+    for run in bare_runs(connection, Filter(run_ids=(run_id,))):
+        return with_outcome(connection, run, stored_series(connection, run.suite), Filter())
+    return None
+
+
+def stored_runs(connection: Connection, wanted: Filter) -> Generator[RunRecord, None, None]:
     """Oldest first, from one snapshot, so a load meanwhile leaves no run half there."""
-    values = {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(wanted).items()}
-    pattern = wanted.cases.replace("[", "[[]") or "*"
-    catalogues: dict[str, dict[int, Series]] = {}
+    series: dict[str, dict[int, Series]] = {}
     with connection:
         execute(connection, "history.snapshot")
-        for run in (PastRun(*row) for row in execute(connection, "history.runs", **values)):
-            if run.suite not in catalogues:
-                catalogues[run.suite] = stored_series(connection, run.suite)
-            cases = {
-                row[0]: PastCase._make((*row[1:], []))
-                for row in execute(connection, "history.cases", run_id=run.run_id, **values)
-                if fnmatchcase(row[4], pattern) or row[3] == wanted.cases
-            }
-            if cases or not (wanted.targets or wanted.benchmarks or wanted.cases):
-                hardware = map(PastMachine._make, execute(connection, "history.hardware", run_id=run.run_id))
-                yield run._replace(
-                    hardware=[m for m in hardware if not wanted.targets or m.target in wanted.targets],
-                    cases=_with_results(connection, cases, catalogues[run.suite]),
-                )
+        for run in bare_runs(connection, wanted):
+            if run.suite not in series:
+                series[run.suite] = stored_series(connection, run.suite)
+            whole = with_outcome(connection, run, series[run.suite], wanted)
+            if whole.outcome.executions or not (wanted.targets or wanted.benchmarks or wanted.cases):
+                yield whole
 
 
-def _with_results(
-    connection: Connection, cases: dict[int, PastCase], catalogue: dict[int, Series]
-) -> list[PastCase]:
-    results: dict[int, list[PastResult]] = {number: [] for number in cases}
-    for number, series_id, repeat, value in execute(connection, "history.results", ids=list(cases)):
-        series, case = catalogue[series_id], cases[number]
-        name = series.identity
-        now = Renamed(name.target, name.benchmark, name.case_id, series.params)
-        renamed = None if now == (case.target, case.benchmark, case.case, case.params) else now
-        described = (series.unit, series.better, series.kind, series.judged, series.min_change, name.history)
-        results[number].append(
-            PastResult._make((name.metric, value, repeat, name.labels, *described, renamed))
-        )
-    return [case._replace(results=results[number]) for number, case in cases.items()]
+def with_outcome(
+    connection: Connection, run: RunRecord, series: Mapping[int, Series], wanted: Filter
+) -> RunRecord:
+    chosen = {"run_id": run.run_id, **wanted.as_values()}
+    rows = {
+        row.pop("id"): row
+        for row in named_rows(connection, "history.executions", **chosen)
+        if matches_case(wanted.cases, row["benchmark"], row["case"])
+    }
+    values: dict[int, list[Value]] = {number: [] for number in rows}
+    for number, series_id, repeat, value in execute(connection, "history.results", ids=list(rows)):
+        values[number].append(Value.of(series[series_id], repeat, value))
+    executions = tuple(
+        Execution(**row, values=tuple(values[number]), planned_case=planned_case_of(row["case"]))
+        for number, row in rows.items()
+    )
+    hardware = {key: Machine(*rest) for key, *rest in execute(connection, "history.hardware", **chosen)}
+    return replace(run, outcome=Outcome(executions, hardware))
+
+
+def latest_run(connection: Connection, suite: str, revision: str | None = None) -> str | None:
+    """With results and the suite's own variables. `revision` is the start of a commit's hash."""
+    found = execute(connection, "history.latest_run", suite=suite, revision=revision)
+    return str(found[0][0]) if found else None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import NightbenchError
-from nightbench.run.record import RunInfo
+from nightbench.run.record import RunRecord
 from nightbench.store.sql import execute
 
 Causes = list[dict[str, str]]
@@ -75,13 +75,8 @@ class Part(NamedTuple):
     state: str
 
 
-def lock_suite(connection: Connection, suite: str) -> None:
-    """Until the caller commits."""
-    execute(connection, "runs.lock_suite", suite=suite)
-
-
-def open_before(connection: Connection, info: RunInfo) -> list[OpenPart]:
-    rows = execute(connection, "findings.open_before", suite=info.suite, started_at=info.started_at)
+def open_before(connection: Connection, run: RunRecord) -> list[OpenPart]:
+    rows = execute(connection, "findings.open_before", suite=run.suite, started_at=run.started_at)
     return [OpenPart(row[0], Key(*row[1:3]), row[3], row[4:7], *row[7:]) for row in rows]
 
 
@@ -113,14 +108,14 @@ def put(
     return int(number)
 
 
-def close(connection: Connection, info: RunInfo, states: Mapping[tuple[Key, int], str]) -> None:
+def close(connection: Connection, run: RunRecord, states: Mapping[tuple[Key, int], str]) -> None:
     """`states` is by finding and series."""
     rows = [{**key._asdict(), "series_id": series, "state": state} for (key, series), state in states.items()]
     execute(
         connection,
         "findings.close_series",
-        run_id=info.run_id,
-        started_at=info.started_at,
+        run_id=run.run_id,
+        started_at=run.started_at,
         rows=json.dumps(rows),
     )
 
@@ -172,9 +167,9 @@ def record_bisection(
     execute(connection, "findings.bisected", finding_id=finding_id, **described)
 
 
-def untold(connection: Connection, info: RunInfo, channel: str) -> list[tuple[int, str]]:
+def untold(connection: Connection, run_id: str, suite: str, channel: str) -> list[tuple[int, str]]:
     """Each finding's id, with "regression" or "recovery"."""
-    return execute(connection, "findings.untold", run_id=info.run_id, suite=info.suite, channel=channel)
+    return execute(connection, "findings.untold", run_id=run_id, suite=suite, channel=channel)
 
 
 def mark_told(connection: Connection, finding_id: int, event: str, channel: str) -> None:

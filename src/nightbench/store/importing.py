@@ -1,29 +1,28 @@
 """Adds past runs to the database. What is stored already stays as it is."""
 
-import io
-import json
 import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import count
 
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import ReadError
-from nightbench.store.copying import new_ids
-from nightbench.store.exporting import stored_series
-from nightbench.store.past import PastCase, PastResult, PastRun
+from nightbench.run.executions import Execution, Outcome, Value
+from nightbench.run.record import RunRecord
+from nightbench.run.series import Identity, Series
+from nightbench.store import telemetry
+from nightbench.store.exporting import Filter, bare_runs, with_outcome
 from nightbench.store.renames import Renames
-from nightbench.store.series import Identity, Series
-from nightbench.store.sql import execute, statement
+from nightbench.store.runs import RunWriter, lock_suite
+from nightbench.store.series import SuiteSeries
+from nightbench.store.sql import execute
 from nightbench.suite.cases import Suite
 from nightbench.tabular.units import convert
 
 LONGEST_RUN = timedelta(days=7)
 _ROWS_AT_ONCE = 50_000
-_ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
 @dataclass
@@ -49,234 +48,163 @@ class Tally:
     series: list[Destination] = field(default_factory=list)
 
 
-def add_runs(connection: Connection, runs: Sequence[PastRun], suite: Suite | None = None) -> Tally:
+def add_runs(connection: Connection, runs: Sequence[RunRecord], suite: Suite | None = None) -> Tally:
     """In the caller's transaction. `suite` gives the renames that its series have been through."""
     tally = Tally()
     execute(connection, "history.no_jit")
     for name in sorted({run.suite for run in runs}):
-        execute(connection, "runs.lock_suite", suite=name)
+        lock_suite(connection, name)
         own = sorted((run for run in runs if run.suite == name), key=lambda run: run.started_at)
-        _SuiteImport(connection, name, Renames(suite) if suite else None, tally).add(own)
+        _SuiteImport(connection, name, Renames(suite), tally).add(own)
     return tally
 
 
 class _SuiteImport:
-    def __init__(self, connection: Connection, suite: str, renames: Renames | None, tally: Tally) -> None:
-        self._connection, self._suite, self._renames, self._tally = connection, suite, renames, tally
-        self._kinds: dict[Identity, dict[str, Destination]] = {}
-        for number, series in stored_series(connection, suite).items():
-            identity = renames(series).identity if renames else series.identity
-            self._kinds.setdefault(identity, {})[series.kind] = Destination(number, suite, series, False)
-        self._destinations: dict[tuple[object, ...], Destination] = {}
-        self._ids = self._new_ids()
-        self._taken = {number for (number,) in execute(connection, "history.build_numbers", suite=suite)}
-        self._next_numbers = count(max(self._taken, default=0) + 1)
-        # In the order that the foreign keys need.
-        self._rows: dict[str, list[Sequence[object]]] = {
-            table: [] for table in ("runs", "hardware", "cases", "summaries", "results")
-        }
-        self._waiting: set[str] = set()
+    def __init__(self, connection: Connection, suite: str, renames: Renames, tally: Tally) -> None:
+        self._connection, self._suite, self._tally = connection, suite, tally
+        self._catalogue = SuiteSeries(connection, suite, renames)
+        self._writer = RunWriter(connection, suite, self._locate)
+        self._destinations: dict[int, Destination] = {}
+        self._found: dict[tuple[Identity, str], Destination] = {}
+        self._summaries: list[telemetry.ExecutionTelemetry] = []
 
-    def add(self, runs: Sequence[PastRun]) -> None:
-        rows = execute(self._connection, "history.known_runs", run_ids=[run.run_id for run in runs])
-        known = {row[0]: row[1:] for row in rows}
+    def add(self, runs: Sequence[RunRecord]) -> None:
+        wanted = Filter(run_ids=tuple(run.run_id for run in runs))
+        known = {run.run_id: run for run in bare_runs(self._connection, wanted)}
         measured = _Measured(self._connection, self._suite, runs)
-        made: list[str] = []
-        grown: list[str] = []
         for run in runs:
-            cases = [case for case in run.cases if run.trigger != "import" or not measured.has(case)]
-            self._tally.present += _count(run.cases) - _count(cases)
+            given = run.outcome.executions
+            kept = tuple(each for each in given if run.trigger != "import" or not measured.has(each))
+            self._tally.present += _count(given) - _count(kept)
+            run = replace(run, outcome=replace(run.outcome, executions=kept))
             if run.run_id in known:
-                if self._extend(run._replace(cases=cases), *known[run.run_id]):
-                    grown.append(run.run_id)
-            elif cases or not run.cases:
-                self._create(run._replace(cases=cases))
-                known[run.run_id] = (run.suite, run.trigger, run.status, run.started_at)
-                made.append(run.run_id)
-            if len(self._rows["results"]) > _ROWS_AT_ONCE:
-                self._flush()
+                self._extend(known[run.run_id], run)
+            elif kept or not given:
+                self._tally.runs += 1
+                self._tally.cases += len(kept)
+                self._write(run, self._writer.add(run, {}))
+                known[run.run_id] = run
         self._flush()
-        used = list({each.id: each for each in self._destinations.values() if each.added}.values())
-        _copy(self._connection, "series", [_series_row(each) for each in used if each.is_new])
-        self._tally.series += used
-        execute(self._connection, "history.regrow", run_ids=grown)
-        execute(self._connection, "history.make_points", run_ids=made + grown)
+        for each in self._destinations.values():
+            if each.added:
+                self._tally.series.append(each)
+            elif each.is_new:
+                del self._catalogue.by_id[each.id]
+        self._catalogue.save()
 
-    def _create(self, run: PastRun) -> None:
-        number = run.build_number
-        while number is None or number in self._taken:
-            number = next(self._next_numbers)
-        self._taken.add(number)
-        self._rows["runs"].append(run._replace(build_number=number, build=run.build or str(number))[:-2])
-        self._rows["hardware"] += [(run.run_id, *machine) for machine in run.hardware]
-        self._waiting.add(run.run_id)
-        self._tally.runs += 1
-        for case in run.cases:
-            self._add_case(run, case)
-
-    def _extend(self, run: PastRun, suite: str, trigger: str, status: str, started_at: datetime) -> bool:
-        """Whether the stored run lacked anything. A case that nightbench loaded is whole, and is left alone."""
-        if abs(run.started_at - started_at) > LONGEST_RUN and trigger == "import":
+    def _extend(self, stored: RunRecord, run: RunRecord) -> None:
+        """Adds what the stored run lacked. A case that nightbench loaded is whole, and is left alone."""
+        is_import = stored.trigger == "import"
+        if abs(run.started_at - stored.started_at) > LONGEST_RUN and is_import:
             raise ReadError(
-                f"the run {run.build or run.run_id} of {run.started_at:%Y-%m-%d} has the name of one imported "
-                f"for {started_at:%Y-%m-%d}; map `run` to a column that differs for every run, or --ignore it"
+                f"the run {run.build or run.run_id} of {run.started_at:%Y-%m-%d} has the name of one imported for "
+                f"{stored.started_at:%Y-%m-%d}; map `run` to a column that differs for every run, or --ignore it"
             )
-        if suite != self._suite or status == "running":
-            self._tally.present += _count(run.cases)
-            return False
-        if run.run_id in self._waiting:
-            self._flush()
-        connection, before = self._connection, (self._tally.cases, self._tally.results)
-        ids = {row[:4]: row[4] for row in execute(connection, "runs.execution_ids", run_id=run.run_id)}
-        rows = execute(connection, "history.results", ids=list(ids.values())) if trigger == "import" else []
-        values: dict[int, dict[tuple[int, int], float]] = {}
-        for row in rows:
-            values.setdefault(row[0], {})[row[1:3]] = row[3]
-        for case in run.cases:
-            number = ids.get((case.target, case.host, case.case, case.attempt))
-            if number is None:
-                self._add_case(run, case)
-            elif trigger == "import":
-                self._add_results(run, case, number, values.get(number, {}))
-            else:
-                self._tally.present += len(case.results)
-        if run.hardware and (trigger == "import" or self._tally.cases > before[0]):
-            keys = {key for (key,) in execute(connection, "history.known_hardware", run_id=run.run_id)}
-            self._rows["hardware"] += [(run.run_id, *m) for m in run.hardware if m.key not in keys]
-        self._waiting.add(run.run_id)
-        return (self._tally.cases, self._tally.results) != before
+        if stored.suite != self._suite or stored.status == "running":
+            self._tally.present += _count(run.outcome.executions)
+            return
+        self._flush()
+        before = with_outcome(self._connection, stored, self._catalogue.by_id, Filter()).outcome
+        executions = {each.key: each for each in before.executions}
+        for each in run.outcome.executions:
+            old = executions.setdefault(each.key, each)
+            if old is each:
+                self._tally.cases += 1
+            elif not is_import:
+                self._tally.present += len(each.values)
+            elif lacking := tuple(self._lacking(run, each, old)):
+                executions[each.key] = replace(old, values=old.values + lacking)
+        more = run.outcome.hardware if is_import or len(executions) > len(before.executions) else {}
+        outcome = Outcome(tuple(executions.values()), {**more, **before.hardware})
+        if outcome != before:
+            grown = replace(stored, outcome=outcome)
+            grown = grown.concluded() if is_import else grown
+            self._write(grown, self._writer.add(grown, self._writer.clear(grown.run_id)))
 
-    def _add_case(self, run: PastRun, case: PastCase) -> None:
-        number = next(self._ids)
-        self._rows["cases"].append((number, run.run_id, *case[:-2]))
-        if case.telemetry:
-            self._rows["summaries"].append((number, case.telemetry))
-        self._tally.cases += 1
-        self._add_results(run, case, number, {})
-
-    def _add_results(
-        self, run: PastRun, case: PastCase, number: int, stored: dict[tuple[int, int], float]
-    ) -> None:
-        destinations = [self._known_destination(case, result) for result in case.results]
-        for result, found in zip(case.results, destinations, strict=True):
-            value = result.value if result.unit == found.series.unit else _in_unit(case, result, found.series)
-            before = stored.get((found.id, result.repeat))
-            if before is None and stored and found.is_new:
-                before = _renamed_since(stored, {each.id for each in destinations}, result)
+    def _lacking(self, run: RunRecord, given: Execution, stored: Execution) -> Iterator[Value]:
+        known = {(stored.series_of(each).id, each.repeat): each.value for each in stored.values}
+        destinations = [self._destination(given.series_of(each)) for each in given.values]
+        for value, found in zip(given.values, destinations, strict=True):
+            number, before = _in_unit(given, value, found.series), known.get((found.id, value.repeat))
+            if before is None and found.is_new and _renamed_since(stored, destinations, value):
+                before = value.value
             if before is None:
-                self._rows["results"].append((number, found.id, result.repeat, value))
-                self._tally.results += 1
-                found.added += 1
-            elif math.isclose(before, value, rel_tol=1e-9):
+                yield value
+            elif math.isclose(before, number, rel_tol=1e-9):
                 self._tally.present += 1
             else:
                 self._tally.differing.append(
-                    f"{result.metric} of {case.case} at {run.started_at:%Y-%m-%d %H:%M} "
-                    f"is {before:g} in the database and {value:g} in the file"
+                    f"{value.metric} of {given.case} at {run.started_at:%Y-%m-%d %H:%M} "
+                    f"is {before:g} in the database and {number:g} in the file"
                 )
 
-    def _known_destination(self, case: PastCase, result: PastResult) -> Destination:
-        key = (case[:4], result.metric, result[3:-1], result.renamed and result.renamed[:3])
-        if key not in self._destinations:
-            self._destinations[key] = self._destination(case, result)
-        return self._destinations[key]
+    def _locate(self, execution: Execution, value: Value) -> tuple[int, float]:
+        series = execution.series_of(value)
+        if series.id:  # it was read from the database
+            return series.id, value.value
+        found = self._destination(series)
+        found.added += 1
+        self._tally.results += 1
+        return found.id, _in_unit(execution, value, found.series)
 
-    def _destination(self, case: PastCase, result: PastResult) -> Destination:
-        """Unlike a new run, an old one never changes what a stored series says of itself."""
-        target, benchmark, case_id, params = result.renamed or (case.target, *case[2:4], case.params)
-        identity = Identity(
-            target, case.host, benchmark, case_id, result.metric, result.labels, result.history
-        )
-        series = Series(
-            identity, result.kind, params, result.unit, result.better, result.judged, result.min_change
-        )
-        series = self._renames(series) if self._renames else series
-        kinds = self._kinds.setdefault(series.identity, {})
-        if kinds and not series.kind and "" not in kinds:
-            by_id = {each.id: each for each in kinds.values()}
-            used = execute(self._connection, "series.latest_used", ids=list(by_id)) if len(by_id) > 1 else []
-            return by_id[used[0][0] if used else max(by_id)]
-        if series.kind not in kinds and "" in kinds:
-            adopted = kinds[series.kind] = kinds.pop("")
-            adopted.series = replace(adopted.series, kind=series.kind)
-            execute(self._connection, "history.set_kind", id=adopted.id, kind=series.kind)
-        if series.kind not in kinds:
-            kinds[series.kind] = Destination(next(self._ids), self._suite, series, True)
-        return kinds[series.kind]
+    def _destination(self, series: Series) -> Destination:
+        key, catalogue = (series.identity, series.kind), self._catalogue
+        if key not in self._found:
+            number = catalogue.id_of_past(series)
+            found = Destination(number, self._suite, catalogue.by_id[number], number not in catalogue.stored)
+            self._found[key] = self._destinations.setdefault(number, found)
+        return self._found[key]
 
-    def _new_ids(self) -> Iterator[int]:
-        for turn in count():
-            yield from new_ids(self._connection, min(64 << turn, 16384))
+    def _write(self, run: RunRecord, ids: Sequence[int]) -> None:
+        self._summaries += [
+            telemetry.ExecutionTelemetry(number, each.telemetry, [])
+            for number, each in zip(ids, run.outcome.executions, strict=True)
+            if each.telemetry
+        ]
+        if self._writer.waiting > _ROWS_AT_ONCE:
+            self._flush()
 
     def _flush(self) -> None:
-        for table, rows in self._rows.items():
-            _copy(self._connection, table, rows)
-            rows.clear()
-        self._waiting.clear()
+        self._writer.flush()
+        telemetry.add(self._connection, self._summaries)
+        self._summaries.clear()
 
 
 class _Measured:
     """Knows a case that nightbench measured itself by its time, when a file has it under another run's name."""
 
-    def __init__(self, connection: Connection, suite: str, runs: Sequence[PastRun]) -> None:
+    def __init__(self, connection: Connection, suite: str, runs: Sequence[RunRecord]) -> None:
         self._spans: dict[tuple[str, ...], list[tuple[datetime, datetime]]] = {}
         last = max(run.ended_at or run.started_at for run in runs)
         for row in execute(connection, "history.measured", suite=suite, first=runs[0].started_at, last=last):
             self._spans.setdefault(row[:3], []).append(row[3:])
 
-    def has(self, case: PastCase) -> bool:
-        spans = self._spans.get((case.target, case.host, case.case))
-        if not spans or not case.started_at:
+    def has(self, execution: Execution) -> bool:
+        spans, started_at = self._spans.get(execution.place), execution.started_at
+        if not spans or not started_at:
             return False
-        later = bisect_right(spans, case.started_at, key=lambda span: span[0])
-        return later > 0 and case.started_at <= spans[later - 1][1]
+        later = bisect_right(spans, started_at, key=lambda span: span[0])
+        return later > 0 and started_at <= spans[later - 1][1]
 
 
-def _count(cases: Sequence[PastCase]) -> int:
-    return sum(len(case.results) for case in cases)
+def _count(executions: Sequence[Execution]) -> int:
+    return sum(len(each.values) for each in executions)
 
 
-def _renamed_since(stored: dict[tuple[int, int], float], named: set[int], result: PastResult) -> float | None:
+def _renamed_since(stored: Execution, named: Sequence[Destination], value: Value) -> bool:
     """A series that the suite has renamed since the last import still has the same value, under another name."""
-    others = (
-        value for (series, repeat), value in stored.items() if series not in named and repeat == result.repeat
-    )
-    return result.value if result.value and result.value in others else None
+    ids = {each.id for each in named}
+    others = (each for each in stored.values if stored.series_of(each).id not in ids)
+    return bool(value.value) and (value.repeat, value.value) in ((each.repeat, each.value) for each in others)
 
 
-def _in_unit(case: PastCase, result: PastResult, series: Series) -> float:
-    value = convert(result.value, result.unit, series.unit) if result.unit and series.unit else result.value
-    if value is None:
+def _in_unit(execution: Execution, value: Value, series: Series) -> float:
+    if not value.unit or not series.unit or value.unit == series.unit:
+        return value.value
+    converted = convert(value.value, value.unit, series.unit)
+    if converted is None:
         raise ReadError(
-            f'{result.metric} of {case.case} is in "{result.unit}", but its series is in "{series.unit}"; '
+            f'{value.metric} of {execution.case} is in "{value.unit}", but its series is in "{series.unit}"; '
             "correct the unit, or import it under another name with --metric"
         )
-    return value
-
-
-def _series_row(each: Destination) -> tuple[object, ...]:
-    s = each.series
-    return (each.id, each.suite, *s.identity, s.kind, s.params, s.unit, s.better, s.judged, s.min_change)
-
-
-def _copy(connection: Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
-    """As text, a column at a time: most columns hold few values, and each is written out once."""
-    if rows:
-        lines = map("\t".join, zip(*map(_column, zip(*rows, strict=True)), strict=True))
-        with connection.cursor() as cursor:
-            data = io.StringIO("\n".join(lines) + "\n")
-            cursor.copy_expert(statement(f"history.copy_{table}"), data, size=1 << 20)
-
-
-def _column(values: Sequence[object]) -> Iterator[str]:
-    if set(map(type, values)) <= {int, float}:
-        return map(repr, values)
-    texts = {key: _cell(value) for key, value in dict(zip(map(id, values), values, strict=True)).items()}
-    return map(texts.__getitem__, map(id, values))
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return "\\N"
-    text = json.dumps(value, allow_nan=False) if isinstance(value, dict) else str(value)
-    return text if text.isprintable() and "\\" not in text else text.translate(_ESCAPES)
+    return converted

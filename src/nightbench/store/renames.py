@@ -1,16 +1,15 @@
 """What a suite's `was` and `defaults` say about its stored series."""
 
-from dataclasses import replace
-
-from nightbench.store.series import Series
+from nightbench.run.series import Series
 from nightbench.suite.cases import Suite
 from nightbench.suite.identity import case_id
 
 
 class Renames:
-    def __init__(self, suite: Suite) -> None:
-        self._specs = {case.benchmark: case.spec for case in suite.cases}
-        self._targets = {old: name for name, target in suite.settings.targets.items() for old in target.was}
+    def __init__(self, suite: Suite | None) -> None:
+        targets = suite.settings.targets if suite else {}
+        self._specs = {case.benchmark: case.spec for case in suite.cases} if suite else {}
+        self._targets = {old: name for name, target in targets.items() for old in target.was}
         self._benchmarks = {old: name for name, spec in self._specs.items() for old in spec.was}
 
     def __call__(self, series: Series) -> Series:
@@ -25,4 +24,4 @@ class Renames:
             planned = case_id(old.benchmark, series.params)
             test = old.case_id.removeprefix(planned) if old.case_id.startswith(planned) else ""
             new = new._replace(case_id=case_id(benchmark, params) + test)
-        return series if new == old else replace(series, identity=new, params=params)
+        return series if new == old else series._replace(identity=new, params=params)

@@ -1,131 +1,150 @@
-"""Writes a run, its executions and their results. Writing one again replaces the same rows."""
+"""The one writer of runs, with their executions, results and points, whether measured or imported."""
 
-import json
-from dataclasses import asdict
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.executions import Execution, Outcome, Value, median
-from nightbench.run.record import RunInfo
-from nightbench.store.copying import copy_rows, jsonb, new_ids
+from nightbench.run.executions import Execution, Value, median
+from nightbench.run.record import RunRecord
+from nightbench.store.copying import copy_rows, new_ids, write_rows
 from nightbench.store.renames import Renames
-from nightbench.store.series import Identity, Series, SuiteSeries
+from nightbench.store.series import SuiteSeries
 from nightbench.store.sql import execute
-from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Suite
-from nightbench.suite.metrics import DEFAULT_MIN_CHANGE, declaration
 
-_COPIED = (
-    "target", "host", "benchmark", "attempt", "purpose", "revision", "status", "reason_code", "reason",
-    "started_at", "ended_at", "queued_s", "duration_s", "trended", "quarantined", "node", "folder",
+Locate = Callable[[Execution, Value], tuple[int, float]]
+"""The id of a value's series, and the value in that series' unit."""
+
+# In the order that the foreign keys need.
+_TABLES = ("runs", "hardware", "executions", "points")
+# The fields of an execution that have a column of the same name.
+_COLUMNS = (
+    "target", "host", "benchmark", "attempt", "purpose", "revision", "status", "reason_code", "reason", "started_at",
+    "ended_at", "queued_s", "duration_s", "trended", "quarantined", "params", "node", "inputs", "details", "folder",
 )  # fmt: skip
-_POINT_COLUMNS = (
-    "series_id",
-    "execution_id",
-    "value",
-    "low",
-    "high",
-    "repeats",
-    "started_at",
-    "baseline",
-    "run_id",
-)
 
 
-def open_run(connection: Connection, info: RunInfo, suite: Suite | None, folder: str | None) -> None:
-    """Gives the run its build number, and holds the suite's lock until the caller commits."""
-    execute(connection, "runs.lock_suite", suite=info.suite)
-    if suite and suite.settings.was:
-        execute(connection, "runs.rename_suite", suite=info.suite, old=list(suite.settings.was))
-    chosen = {key: value for key, value in asdict(info.selection).items() if value}
-    execute(
-        connection,
-        "runs.open",
-        **vars(info),
-        params=json.dumps(chosen),
-        whole_suite=info.selection.is_everything(),
-        schedule=suite.settings.schedule if suite else None,
-        timezone=suite.settings.timezone if suite else None,
-        folder=folder,
-    )
+def save_run(connection: Connection, run: RunRecord, suite: Suite | None = None) -> list[int]:
+    """Replaces what is stored of a run that nightbench measured, and applies the renames of its `suite`.
 
+    It holds the suite's lock until the caller commits. Returns each execution's id, which saving again keeps.
+    """
+    _lock(connection, run, suite)
+    catalogue = SuiteSeries(connection, run.suite, Renames(suite))
+    catalogue.rename()
+    found: dict[tuple[object, ...], int] = {}
 
-def close_run(connection: Connection, run_id: str, passed: bool, ended_at: datetime) -> None:
-    execute(
-        connection, "runs.close", run_id=run_id, status="passed" if passed else "failed", ended_at=ended_at
-    )
+    def locate(execution: Execution, value: Value) -> tuple[int, float]:
+        key = (execution.key, value.metric, value.labels)
+        if key not in found:  # the first repeat describes the series
+            found[key] = catalogue.id_of(execution.series_of(value))
+        return found[key], value.value
 
-
-def replace_outcome(
-    connection: Connection, info: RunInfo, suite: Suite | None, outcome: Outcome
-) -> list[int]:
-    """After `open_run`, in the same transaction. Returns each execution's id, which a second load keeps."""
-    ids = _execution_ids(connection, info.run_id, outcome)
-    execute(connection, "runs.clear", run_id=info.run_id)
-    catalogue = SuiteSeries(connection, info.suite)
-    if suite:
-        catalogue.rename(Renames(suite))
-    specs = {case.benchmark: case.spec for case in suite.cases} if suite else {}
-    standing = {id(each) for each in outcome.standing()}
-    executions, results, points = [], [], []
-    for number, each in zip(ids, outcome.executions, strict=True):
-        stands = id(each) in standing
-        described = (jsonb(each.params), jsonb(each.inputs), jsonb(each.details))
-        executions.append(
-            (
-                number,
-                info.run_id,
-                each.case,
-                stands,
-                each.hardware,
-                *described,
-                *(getattr(each, name) for name in _COPIED),
-            )
-        )
-        for values in each.by_series().values():
-            series = catalogue.id_of(_series(each, values[0], specs.get(each.benchmark)))
-            results += [(number, series, value.value, value.repeat) for value in values]
-            if stands and each.trended:
-                numbers = [value.value for value in values]
-                spread = (median(values), min(numbers), max(numbers), len(numbers))
-                points.append((series, number, *spread, info.started_at, info.baseline, info.run_id))
-    catalogue.save()
-    machines = [
-        (info.run_id, key, m.target, m.host, m.node, jsonb(m.facts)) for key, m in outcome.hardware.items()
-    ]
-    copy_rows(
-        connection, "nightbench_data.hardware", ("run_id", "key", "target", "host", "node", "facts"), machines
-    )
-    columns = ("id", "run_id", "case_id", "standing", "hardware_key", "params", "inputs", "details", *_COPIED)
-    copy_rows(connection, "nightbench_data.executions", columns, executions)
-    copy_rows(
-        connection, "nightbench_data.results", ("execution_id", "series_id", "value", "repeat"), results
-    )
-    copy_rows(connection, "nightbench_data.points", _POINT_COLUMNS, points)
+    writer = RunWriter(connection, run.suite, locate)
+    known = writer.clear(run.run_id)
+    execute(connection, "runs.clear_executions", run_id=run.run_id)
+    ids = writer.add(run, known)
+    catalogue.save()  # first, since it rescales the results that a series has
+    writer.flush()
     return ids
 
 
-def _execution_ids(connection: Connection, run_id: str, outcome: Outcome) -> list[int]:
-    known = {row[:4]: row[4] for row in execute(connection, "runs.execution_ids", run_id=run_id)}
-    keys = [(*each.place, each.attempt) for each in outcome.executions]
-    missing = [key for key in keys if key not in known]
-    known.update(zip(missing, new_ids(connection, len(missing)), strict=True))
-    return [known[key] for key in keys]
+def open_run(connection: Connection, run: RunRecord, suite: Suite | None = None) -> None:
+    """Gives a run that has no results yet its build number. One that is stored stays as it is."""
+    _lock(connection, run, suite)
+    write_rows(connection, "runs.put_runs", [_BuildNumbers(connection, run.suite).row_of(run)])
 
 
-def _series(each: Execution, value: Value, spec: Benchmark | None) -> Series:
-    declared = declaration(spec.metrics, value.metric) if spec else None
-    identity = Identity(
-        each.target,
-        each.host,
-        each.benchmark,
-        each.case,
-        value.metric,
-        value.labels,
-        spec.history if spec else 1,
-    )
-    min_change = declared.min_change if declared else DEFAULT_MIN_CHANGE
-    return Series(
-        identity, each.kind or "", dict(each.params), value.unit, value.better, value.judged, min_change
-    )
+def lock_suite(connection: Connection, suite: str) -> None:
+    """Until the caller commits."""
+    execute(connection, "runs.lock_suite", suite=suite)
+
+
+def _lock(connection: Connection, run: RunRecord, suite: Suite | None) -> None:
+    lock_suite(connection, run.suite)
+    if suite and suite.settings.was:
+        execute(connection, "runs.rename_suite", suite=run.suite, old=list(suite.settings.was))
+
+
+class RunWriter:
+    """Gathers the rows of one suite's runs until `flush`. The caller holds the suite's lock."""
+
+    def __init__(self, connection: Connection, suite: str, locate: Locate) -> None:
+        self._connection, self._locate = connection, locate
+        self._ids, self._builds = new_ids(connection), _BuildNumbers(connection, suite)
+        self._rows: dict[str, list[Mapping[str, object]]] = {table: [] for table in _TABLES}
+        self._results: list[tuple[int, int, float, int]] = []
+
+    @property
+    def waiting(self) -> int:
+        return len(self._results) + len(self._rows["executions"])
+
+    def clear(self, run_id: str) -> dict[tuple[Any, ...], int]:
+        """Before a stored run is added again. Its executions stay, with their telemetry; returns their ids."""
+        execute(self._connection, "runs.clear", run_id=run_id)
+        return {row[:4]: row[4] for row in execute(self._connection, "runs.execution_ids", run_id=run_id)}
+
+    def add(self, run: RunRecord, known: Mapping[tuple[Any, ...], int]) -> list[int]:
+        """`known` is what `clear` gave, if the run was stored. Returns each execution's id."""
+        self._rows["runs"].append(self._builds.row_of(run))
+        for key, machine in run.outcome.hardware.items():
+            self._rows["hardware"].append({"run_id": run.run_id, "key": key, **vars(machine)})
+        standing = set(map(id, run.outcome.standing()))
+        ids = [known.get(each.key) or next(self._ids) for each in run.outcome.executions]
+        for number, each in zip(ids, run.outcome.executions, strict=True):
+            self._add_execution(run, number, each, id(each) in standing)
+        return ids
+
+    def flush(self) -> None:
+        for table, rows in self._rows.items():
+            write_rows(self._connection, f"runs.put_{table}", rows)
+            rows.clear()
+        if self._results:
+            columns = ("execution_id", "series_id", "value", "repeat")
+            copy_rows(self._connection, "nightbench_data.results", columns, self._results)
+            self._results.clear()
+
+    def _add_execution(self, run: RunRecord, number: int, each: Execution, stands: bool) -> None:
+        row = {name: value for name in _COLUMNS if (value := getattr(each, name)) is not None}
+        row.update(
+            id=number, run_id=run.run_id, standing=stands, case_id=each.case, hardware_key=each.hardware
+        )
+        self._rows["executions"].append(row)
+        repeats = defaultdict[int, list[float]](list)
+        for value in each.values:
+            series, stored = self._locate(each, value)
+            repeats[series].append(stored)
+            self._results.append((number, series, stored, value.repeat))
+        for series, values in repeats.items() if stands and each.trended else ():
+            self._rows["points"].append(
+                {
+                    "series_id": series,
+                    "execution_id": number,
+                    "run_id": run.run_id,
+                    "started_at": run.started_at,
+                    "baseline": run.baseline,
+                    "value": median(values),
+                    "low": min(values),
+                    "high": max(values),
+                    "repeats": len(values),
+                }
+            )
+
+
+class _BuildNumbers:
+    def __init__(self, connection: Connection, suite: str) -> None:
+        self._by_run: dict[str, int] = dict(execute(connection, "runs.build_numbers", suite=suite))
+        self._taken = set(self._by_run.values())
+        self._next = count(max(self._taken, default=0) + 1)
+
+    def row_of(self, run: RunRecord) -> dict[str, object]:
+        """A stored run keeps its number, and an exported one too if that is free."""
+        number = self._by_run.get(run.run_id) or run.build_number
+        while number is None or (number in self._taken and run.run_id not in self._by_run):
+            number = next(self._next)
+        self._by_run[run.run_id] = number
+        self._taken.add(number)
+        return vars(run) | {"outcome": None, "build_number": number, "build": run.build or str(number)}

@@ -1,133 +1,89 @@
 """Which series a value belongs to, and how a series follows a suite's renames."""
 
-import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Callable
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.store.copying import copy_rows, jsonb, new_ids
+from nightbench.run.series import Identity, Series
+from nightbench.store.copying import new_ids, write_rows
 from nightbench.store.sql import execute
 from nightbench.tabular.units import convert
 
-
-class Identity(NamedTuple):
-    target: str
-    host: str
-    benchmark: str
-    case_id: str
-    metric: str
-    labels: str
-    history: int
+Rename = Callable[[Series], Series]
 
 
-@dataclass(frozen=True)
-class Series:
-    identity: Identity
-    kind: str
-    """Empty when the hardware is unknown."""
-    params: Mapping[str, str]
-    unit: str | None
-    better: str | None
-    judged: bool
-    min_change: float
+def stored_series(connection: Connection, suite: str) -> dict[int, Series]:
+    rows = execute(connection, "series.of_suite", suite=suite)
+    return {row[-1]: Series(Identity(*row[:7]), *row[7:]) for row in rows}
 
 
 class SuiteSeries:
-    """All series of one suite. The caller holds the suite's lock, and calls `save` before it commits."""
+    """All series of one suite, found under the names that `renamed` gives them.
 
-    def __init__(self, connection: Connection, suite: str) -> None:
-        self._connection, self._suite = connection, suite
-        rows = execute(connection, "series.of_suite", suite=suite)
-        self._stored = {row[0]: Series(Identity(*row[1:8]), *row[8:]) for row in rows}
-        self._series = dict(self._stored)
+    The caller holds the suite's lock, and calls `save` before it commits.
+    """
+
+    def __init__(self, connection: Connection, suite: str, renamed: Rename) -> None:
+        self._connection, self._suite, self._renamed = connection, suite, renamed
+        self.stored = stored_series(connection, suite)
+        self.by_id = dict(self.stored)
         self._kinds: dict[Identity, dict[str, int]] = {}
-        self._spare_ids: list[int] = []
+        for number, series in self.by_id.items():
+            self._kinds.setdefault(renamed(series).identity, {})[series.kind] = number
+        self._ids = new_ids(connection)
         self._merged: dict[int, int] = {}
         self._factors: dict[int, float] = {}
-        self.rename(lambda series: series)
 
-    def rename(self, renamed: Callable[[Series], Series]) -> None:
-        """Series that come to share an identity become one, under the oldest's id."""
+    def rename(self) -> None:
+        """Stores the new names. Series that come to share an identity become one, under the oldest's id."""
         self._kinds = {}
-        for number, series in list(self._series.items()):
-            self._series[number] = series = renamed(series)
+        for number, series in list(self.by_id.items()):
+            self.by_id[number] = series = self._renamed(series)
             kept = self._kinds.setdefault(series.identity, {}).setdefault(series.kind, number)
             if kept != number:
-                self._describe(kept, self._series.pop(number))
+                self._describe(kept, self.by_id.pop(number))
                 self._merged[number] = kept
 
     def id_of(self, series: Series) -> int:
-        kinds = self._kinds.setdefault(series.identity, {})
-        number = kinds.get(series.kind) if series.kind else None
-        if number is None and kinds and not series.kind:
-            # A failed probe never starts a new series.
-            number = self._latest_used(list(kinds.values()))
-            series = replace(series, kind=self._series[number].kind)
-        elif number is None and "" in kinds:
-            number = kinds.pop("")
-        elif number is None:
-            self._spare_ids = self._spare_ids or new_ids(self._connection, 256)[::-1]
-            number = self._spare_ids.pop()
-        kinds[series.kind] = number
-        self._describe(number, series)
+        """For a new run, whose unit, direction and so on become those of the series."""
+        number = self._find(series)
+        self._describe(number, series._replace(kind=self.by_id[number].kind))
         return number
 
+    def id_of_past(self, series: Series) -> int:
+        """For an old run, which never changes what a stored series says of itself."""
+        series = self._renamed(series)
+        return self._kinds.get(series.identity, {}).get(series.kind) or self._find(series)
+
     def save(self) -> None:
-        connection = self._connection
-        if self._factors:
-            execute(
-                connection, "series.rescale", ids=list(self._factors), factors=list(self._factors.values())
-            )
-        if self._merged:
-            execute(connection, "series.merge", dropped=list(self._merged), kept=list(self._merged.values()))
-        changed = [
-            {"id": number, **vars(series), **series.identity._asdict(), "identity": None}
-            for number, series in self._series.items()
-            if self._stored.get(number, series) != series
-        ]
-        if changed:
-            execute(connection, "series.update", rows=json.dumps(changed))
-        added = [
-            (
-                number,
-                self._suite,
-                *s.identity,
-                s.kind,
-                jsonb(s.params),
-                s.unit,
-                s.better,
-                s.judged,
-                s.min_change,
-            )
-            for number, s in self._series.items()
-            if number not in self._stored
-        ]
-        if added:
-            columns = (
-                "id",
-                "suite",
-                *Identity._fields,
-                "kind",
-                "params",
-                "unit",
-                "better",
-                "judged",
-                "min_change",
-            )
-            copy_rows(connection, "nightbench_data.series", columns, added)
-        self._stored, self._merged, self._factors = dict(self._series), {}, {}
+        connection, factors, merged = self._connection, self._factors, self._merged
+        if factors:
+            execute(connection, "series.rescale", ids=list(factors), factors=list(factors.values()))
+        if merged:
+            execute(connection, "series.merge", dropped=list(merged), kept=list(merged.values()))
+        changed = [series for number, series in self.by_id.items() if self.stored.get(number) != series]
+        rows = [{"suite": self._suite, **series._asdict(), **series.identity._asdict()} for series in changed]
+        write_rows(connection, "series.put", rows)
+        self.stored, self._merged, self._factors = dict(self.by_id), {}, {}
+
+    def _find(self, series: Series) -> int:
+        kinds = self._kinds.setdefault(series.identity, {})
+        if kinds and not series.kind:  # a failed probe never starts a new series
+            return self._latest_used(list(kinds.values()))
+        if series.kind not in kinds:
+            number = kinds[series.kind] = kinds.pop("") if "" in kinds else next(self._ids)
+            self.by_id[number] = self.by_id.get(number, series)._replace(kind=series.kind, id=number)
+        return kinds[series.kind]
 
     def _describe(self, number: int, series: Series) -> None:
         """History follows a change of unit, so that ms to us is no thousandfold regression."""
-        before = self._series.get(number)
-        if before and before.unit and series.unit and before.unit != series.unit:
+        before = self.by_id[number]
+        if before.unit and series.unit and before.unit != series.unit:
             factor = convert(1.0, before.unit, series.unit)
             if factor is not None:
                 self._factors[number] = self._factors.get(number, 1.0) * factor
-        self._series[number] = series
+        self.by_id[number] = series._replace(id=number)
 
     def _latest_used(self, numbers: list[int]) -> int:
         found = execute(self._connection, "series.latest_used", ids=numbers) if len(numbers) > 1 else []
-        return int(found[0][0]) if found else numbers[-1]
+        return int(found[0][0]) if found else max(numbers)

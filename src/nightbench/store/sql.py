@@ -2,14 +2,11 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from psycopg2.extensions import connection as Connection
 
 from nightbench.locations import shipped
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _NAME_LINE = re.compile(r"^-- name: (\w+)\n", re.MULTILINE)
 
@@ -32,9 +29,8 @@ def execute(connection: Connection, name: str, /, **values: object) -> list[tupl
         return cursor.fetchall() if cursor.description else []
 
 
-def frame(connection: Connection, name: str, /, **values: object) -> "pd.DataFrame":
-    import pandas as pd  # most tasks need no frame, and it takes half a second to import
-
+def named_rows(connection: Connection, name: str, /, **values: object) -> list[dict[str, Any]]:
     with connection.cursor() as cursor:
         cursor.execute(statement(name), values)
-        return pd.DataFrame(cursor.fetchall(), columns=[column.name for column in cursor.description or ()])
+        names = [column.name for column in cursor.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in cursor]

@@ -1,7 +1,6 @@
 """Loads a run's telemetry: a summary for each execution, and its buckets through a binary COPY."""
 
 import io
-import json
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from psycopg2.extensions import connection as Connection
 
 from nightbench.store import sql
+from nightbench.store.copying import write_rows
 from nightbench.telemetry.buckets import QUANTITIES, Buckets
 
 _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
@@ -34,11 +34,14 @@ def replace(
 ) -> None:
     """Makes these the run's only telemetry, in the caller's transaction. `rows` is read a batch at a time."""
     sql.execute(connection, "telemetry.delete_run", run_id=run_id)
-    for batch in _batches(map(ExecutionTelemetry._make, rows)):
+    add(connection, map(ExecutionTelemetry._make, rows))
+
+
+def add(connection: Connection, rows: Iterable[ExecutionTelemetry]) -> None:
+    """An execution that has a summary keeps it."""
+    for batch in _batches(rows):
         summaries = [{"execution_id": row.execution_id, "summary": row.summary} for row in batch]
-        sql.execute(
-            connection, "telemetry.insert_summaries", summaries=json.dumps(summaries, allow_nan=False)
-        )
+        write_rows(connection, "telemetry.insert_summaries", summaries)
         devices = [(row.execution_id, each) for row in batch for each in row.buckets if len(each.time)]
         if devices:
             _copy(connection, devices)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.record import RunInfo
+from nightbench.run.record import RunRecord
 from nightbench.store.copying import copy_rows
 from nightbench.store.sql import execute
 
@@ -113,15 +113,15 @@ def histories(connection: Connection, ids: Sequence[int], before: datetime, most
 
 
 def remeasurements(
-    connection: Connection, info: RunInfo, ids: Sequence[int], most_runs: int
+    connection: Connection, run: RunRecord, ids: Sequence[int], most_runs: int
 ) -> dict[int, dict[int, list[float]]]:
     """By series and earlier night: the median of each `confirm` execution, in their order."""
     found: dict[int, dict[int, list[float]]] = {}
     for series, at, value in execute(
         connection,
         "verdicts.remeasured",
-        suite=info.suite,
-        before=info.started_at,
+        suite=run.suite,
+        before=run.started_at,
         ids=list(ids),
         most=most_runs,
     ):
@@ -142,15 +142,15 @@ def repeats(
 
 
 def replace_verdicts(
-    connection: Connection, info: RunInfo, verdicts: Iterable[Verdict], only: Collection[int] | None
+    connection: Connection, run: RunRecord, verdicts: Iterable[Verdict], only: Collection[int] | None
 ) -> None:
     """Replaces all of the run's, or those of the series in `only`."""
-    execute(connection, "verdicts.clear", run_id=info.run_id, ids=None if only is None else list(only))
+    execute(connection, "verdicts.clear", run_id=run.run_id, ids=None if only is None else list(only))
     copy_rows(
         connection,
         "nightbench_data.verdicts",
         ("run_id", "started_at", "baseline", *Verdict._fields),
-        [(info.run_id, info.started_at, info.baseline, *verdict) for verdict in verdicts],
+        [(run.run_id, run.started_at, run.baseline, *verdict) for verdict in verdicts],
     )
 
 

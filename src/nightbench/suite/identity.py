@@ -5,8 +5,10 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from urllib.parse import unquote
 
 _ENCODED = re.compile(r"[%,=\[\]\x00-\x1f\x7f-\x9f]")
+_CASE = re.compile(r"([\w.-]+)(?:\[([^\[\]]*)\])?(::.*)?", re.DOTALL)
 
 
 def case_id(benchmark: str, params: Mapping[str, str]) -> str:
@@ -18,6 +20,21 @@ def case_id(benchmark: str, params: Mapping[str, str]) -> str:
 
 def _percent(match: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in match[0].encode())
+
+
+def split_case(case: str) -> tuple[str, dict[str, str], str]:
+    """The benchmark, the parameters and any `::test`. Text that is no case id is all benchmark."""
+    match = _CASE.fullmatch(case)
+    pairs = [pair.partition("=") for pair in match[2].split(",")] if match and match[2] else []
+    if not match or match[2] == "" or not all(name and equals for name, equals, _ in pairs):
+        return case, {}, ""
+    return match[1], {name.strip(): unquote(value) for name, _, value in pairs}, match[3] or ""
+
+
+def planned_case_of(case: str) -> str | None:
+    """For one test of a pytest suite, the case that ran it."""
+    test = split_case(case)[2] if "::" in case else ""
+    return case.removesuffix(test) if test else None
 
 
 def matches_case(pattern: str, benchmark: str, case: str) -> bool:

@@ -1,7 +1,6 @@
 """`nightbench export`: writes stored runs as CSV or JSON that `import` takes back whole."""
 
 import contextlib
-import itertools
 import sys
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -31,10 +30,9 @@ def command(
     until: Annotated[str | None, typer.Option(help="The last day, or the time to stop before.")] = None,
 ) -> None:
     """Write stored runs as CSV or JSON, which `nightbench import` takes back whole."""
+    from nightbench.actions.importing import export_runs
     from nightbench.cli.database import database
-    from nightbench.importing.own_csv import write_csv
-    from nightbench.importing.own_json import write_json
-    from nightbench.store.exporting import Filter, stored_runs
+    from nightbench.store.exporting import Filter
 
     end = _moment("--until", until)
     wanted = Filter(
@@ -46,13 +44,9 @@ def command(
         tuple(benchmarks or ()),
         cases,
     )
-    is_json = form == "json" or (form is None and out is not None and out.suffix.lower() == ".json")
-    with database() as connection, contextlib.closing(stored_runs(connection, wanted)) as found:
-        first = next(found, None)
-        if first is None:
-            raise NightbenchError("no stored run matches; check the names and dates, or leave out a filter")
-        with _output(out) as output:
-            (write_json if is_json else write_csv)(itertools.chain([first], found), output)
+    form = form or ("json" if out and out.suffix.lower() == ".json" else "csv")
+    with database() as connection:
+        export_runs(connection, wanted, form, lambda: _output(out))
 
 
 def _suite_name(given: str) -> str:

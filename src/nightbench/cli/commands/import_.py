@@ -16,8 +16,8 @@ from nightbench.suite.loader import load_suite
 
 if TYPE_CHECKING:
     from nightbench.importing.fitting import Fit
+    from nightbench.run.record import RunRecord
     from nightbench.store.importing import Tally
-    from nightbench.store.past import PastRun
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +56,8 @@ def command(
     separator: Annotated[str | None, typer.Option(help="One character, tab or space.")] = None,
 ) -> None:
     """Load past results. Importing twice changes nothing, and a bad file imports nothing."""
+    from nightbench.actions.importing import import_runs
+    from nightbench.cli.database import database
     from nightbench.importing.columns import Options
     from nightbench.importing.files import read_history
 
@@ -78,29 +80,14 @@ def command(
         found = read_history(sources, options)
         for note in found.notes[:20]:
             log.info("%s", note)
-        _store(found.runs, options.fit, dry_run)
+        with database() as connection:
+            tally = import_runs(connection, found.runs, options.fit.suite, dry_run=dry_run)
     finally:
         gc.enable()
+    _report(found.runs, tally, dry_run)
 
 
-def _store(runs: Sequence["PastRun"], fit: "Fit", dry_run: bool) -> None:
-    import psycopg2
-
-    from nightbench.cli.database import database
-    from nightbench.store.importing import add_runs
-
-    with database() as connection:
-        try:
-            tally = add_runs(connection, runs, fit.suite)
-            if not dry_run:
-                connection.commit()
-        except (psycopg2.Error, ValueError) as error:
-            said = " ".join(str(error).split())[:300]
-            raise NightbenchError(f"nothing was imported, since the database said: {said}") from None
-    _report(runs, tally, dry_run)
-
-
-def _report(runs: Sequence["PastRun"], tally: "Tally", dry_run: bool) -> None:
+def _report(runs: Sequence["RunRecord"], tally: "Tally", dry_run: bool) -> None:
     for difference in tally.differing[:_MOST_LISTED]:
         log.warning("Kept as it was: %s.", difference)
     if dry_run and tally.series:

@@ -9,13 +9,13 @@ import psycopg2
 
 from nightbench.errors import NightbenchError
 from nightbench.run import pending
-from nightbench.run.executions import Outcome, read_outcome
+from nightbench.run.executions import Outcome, Place, read_outcome
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
 from nightbench.steps.aggregate import read_again
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.judging import budget
-from nightbench.steps.judging.follow_up import FollowUp, Place, planned_place, read_follow_up
+from nightbench.steps.judging.follow_up import FollowUp, read_follow_up
 from nightbench.steps.judging.further_rounds import Connect, NextRound, drive, reachable
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
@@ -63,9 +63,9 @@ class _Night:
         if self._is_cancelled() or _was_cancelled(outcome):
             self._remarks = ["Suspect cases were not measured again, since the run was cancelled."]
             return {}
-        took_s = {planned_place(each): 0.0 for each in outcome.standing()}
+        took_s = {each.planned_place: 0.0 for each in outcome.standing()}
         for each in outcome.standing():
-            took_s[planned_place(each)] += each.duration_s or 0
+            took_s[each.planned_place] += each.duration_s or 0
         further = {target: self._next_round(target, follow_up, took_s) for target in run.targets()}
         if not any(each.wanted for each in further.values()) and not self._remarks:
             left = len({*follow_up.remeasure, *(control.place for control in follow_up.controls)})

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from nightbench.presentation.findings import blame_of
 from nightbench.run.executions import Execution
-from nightbench.steps.judging.claims import Claim, Group
-from nightbench.steps.judging.follow_up import Control, planned_place
+from nightbench.steps.judging.detections import Detection, FindingGroup
+from nightbench.steps.judging.follow_up import Control
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store.circumstances import around, circumstances
 from nightbench.store.findings import Causes, Explanation, Known
@@ -22,20 +22,20 @@ _EXECUTIONS_AT_ONCE = 500
 _SITES_EXPLAINED = 3
 
 
-def disturbed_executions(tonight: JudgedRun, series: Sequence[Measured]) -> set[int]:
+def disturbed_executions(judged: JudgedRun, series: Sequence[Measured]) -> set[int]:
     doubtful = [
-        (one, tonight.info.started_at, _USUAL_NIGHTS)
+        (one, judged.record.started_at, _USUAL_NIGHTS)
         for one in {one.execution_id: one for one in series}.values()
-        if may_be_disturbed(tonight.standing[one.place].telemetry)
+        if may_be_disturbed(judged.standing[one.place].telemetry)
     ]
-    return {number for number, found in _differences(tonight, doubtful) if any(c.disturbs for c in found)}
+    return {number for number, found in _differences(judged, doubtful) if any(c.disturbs for c in found)}
 
 
 def execution_differences(
-    tonight: JudgedRun, series: Sequence[Measured], verdicts: Mapping[int, Verdict]
+    judged: JudgedRun, series: Sequence[Measured], verdicts: Mapping[int, Verdict]
 ) -> Iterator[tuple[int, bool, Causes]]:
     """An execution with a change is held against the nights before that, and a quiet one against last night."""
-    now, wanted = tonight.info.started_at, dict[int, tuple[Measured, datetime, int]]()
+    now, wanted = judged.record.started_at, dict[int, tuple[Measured, datetime, int]]()
     for one in series:
         verdict = verdicts[one.id]
         is_quiet = not (verdict.change_at or verdict.confirmation or verdict.disturbed)
@@ -43,46 +43,48 @@ def execution_differences(
         wanted[one.execution_id] = min(
             asked, wanted.get(one.execution_id, asked), key=lambda each: (each[1], -each[2])
         )
-    for number, found in _differences(tonight, list(wanted.values())):
+    for number, found in _differences(judged, list(wanted.values())):
         if found:
             yield number, verdicts[wanted[number][0].id].disturbed, [cause.as_json() for cause in found]
 
 
 def _differences(
-    tonight: JudgedRun, wanted: Sequence[tuple[Measured, datetime, int]]
+    judged: JudgedRun, wanted: Sequence[tuple[Measured, datetime, int]]
 ) -> Iterator[tuple[int, list[Cause]]]:
     for start in range(0, len(wanted), _EXECUTIONS_AT_ONCE):
         batch = wanted[start : start + _EXECUTIONS_AT_ONCE]
         found = around(
-            tonight.connection, tonight.info.run_id, [(one.id, at, most) for one, at, most in batch]
+            judged.connection, judged.record.run_id, [(one.id, at, most) for one, at, most in batch]
         )
         pairs = [(one.execution_id, each.earlier) for (one, *_), each in zip(batch, found, strict=True)]
-        known = circumstances(tonight.connection, (n for now, earlier in pairs for n in (now, *earlier)))
+        known = circumstances(judged.connection, (n for now, earlier in pairs for n in (now, *earlier)))
         for now, earlier in pairs:
             yield now, differences(known[now], [known[n] for n in earlier if n in known])
 
 
-def explain(tonight: JudgedRun, group: Group, known: Known | None) -> tuple[Explanation, Control | None]:
+def explain(
+    judged: JudgedRun, group: FindingGroup, known: Known | None
+) -> tuple[Explanation, Control | None]:
     """With the control that is still to be measured. An old finding keeps the evidence of its first night."""
-    if known and not group.new and not _blame_is_open(tonight, group, known):
+    if known and not group.new and not _blame_is_open(judged, group, known):
         return known.explanation, None
-    largest: dict[tuple[str, str], Claim] = {}
-    for claim in group.claims:
-        largest.setdefault(claim.series.place[:2], claim)
-    claims = list(largest.values())[:_SITES_EXPLAINED]
-    compared = [_compared(tonight, claim) for claim in claims]
+    largest: dict[tuple[str, str], Detection] = {}
+    for detection in group.detections:
+        largest.setdefault(detection.series.place[:2], detection)
+    detections = list(largest.values())[:_SITES_EXPLAINED]
+    compared = [_compared(judged, detection) for detection in detections]
     peers = group.key.kind == "outlier"
-    causes = _merged(claims, [differences(now, others, peers=peers) for now, others in compared])
+    causes = _merged(detections, [differences(now, others, peers=peers) for now, others in compared])
     now, others = compared[0]
     causes = causes or [no_evidence(now, others, peers=peers)]
     good, bad = others[0].revision if others else None, now.revision
     blame, control = None, None
-    if group.key.kind == "regression" and good and bad and tonight.info.revision:
+    if group.key.kind == "regression" and good and bad and judged.record.revision:
         if good == bad:
             blame, verdict = "machine", Cause("control", f"Not the code: the commit is still {short(good)}")
             causes = [*causes, verdict]
         else:
-            blame, said, control = _control(tonight, group, good)
+            blame, said, control = _control(judged, group, good)
             causes = [*causes, *said]
     if known and known.bisection:  # it has measured the same two commits, and more
         blame, control = known.explanation.blame or blame, None
@@ -105,50 +107,54 @@ def ordered(causes: Causes, blame: str | None, bisection: str | None) -> Causes:
     return [found, *causes] if blame in ("code", "both") else [*causes, found]
 
 
-def _blame_is_open(tonight: JudgedRun, group: Group, known: Known) -> bool:
+def _blame_is_open(judged: JudgedRun, group: FindingGroup, known: Known) -> bool:
     """Its control never ran, or ran tonight."""
-    if group.key.kind != "regression" or not known.explanation.good_revision or not tonight.info.baseline:
+    if group.key.kind != "regression" or not known.explanation.good_revision or not judged.record.baseline:
         return False
-    return known.explanation.blame is None or any(tonight.later(c.series, "control") for c in group.claims)
+    return known.explanation.blame is None or any(judged.later(c.series, "control") for c in group.detections)
 
 
-def _compared(tonight: JudgedRun, claim: Claim) -> tuple[Circumstances, list[Circumstances]]:
-    now, others = claim.series.execution_id, [peer.execution_id for peer in claim.peers]
-    if claim.kind != "outlier":
+def _compared(judged: JudgedRun, detection: Detection) -> tuple[Circumstances, list[Circumstances]]:
+    now, others = detection.series.execution_id, [peer.execution_id for peer in detection.peers]
+    if detection.kind != "outlier":
         [found] = around(
-            tonight.connection, tonight.info.run_id, [(claim.series.id, claim.began_at, _USUAL_NIGHTS)]
+            judged.connection,
+            judged.record.run_id,
+            [(detection.series.id, detection.began_at, _USUAL_NIGHTS)],
         )
         # A step is explained by its first night. A drift has gone furthest tonight.
-        now, others = now if claim.kind == "drift" else found.first or now, found.earlier
-    known = circumstances(tonight.connection, [now, *others])
+        now, others = now if detection.kind == "drift" else found.first or now, found.earlier
+    known = circumstances(judged.connection, [now, *others])
     return known.get(now, Circumstances()), [known[number] for number in others if number in known]
 
 
-def _merged(claims: Sequence[Claim], found: Sequence[Collection[Cause]]) -> list[Cause]:
+def _merged(detections: Sequence[Detection], found: Sequence[Collection[Cause]]) -> list[Cause]:
     """What holds on only some of a finding's hosts says where."""
     merged = []
-    for claim, causes in zip(claims, found, strict=True):
+    for detection, causes in zip(detections, found, strict=True):
         for cause in causes:
             everywhere = all(cause in others for others in found)
-            where = "" if everywhere else f" (on {site_name(claim.series.target, claim.series.host)})"
+            where = "" if everywhere else f" (on {site_name(detection.series.target, detection.series.host)})"
             merged.append(Cause(cause.topic, cause.text + where))
     return list(dict.fromkeys(merged))
 
 
-def _control(tonight: JudgedRun, group: Group, good: str) -> tuple[str | None, list[Cause], Control | None]:
+def _control(
+    judged: JudgedRun, group: FindingGroup, good: str
+) -> tuple[str | None, list[Cause], Control | None]:
     """One series stands for the finding: the largest change, unless another's control has begun."""
-    claim = next((c for c in group.claims if _controls(tonight, c, good)), group.claims[0])
-    one, part, revision = claim.series, claim.part, tonight.info.revision or ""
+    detection = next((c for c in group.detections if _controls(judged, c, good)), group.detections[0])
+    one, part, revision = detection.series, detection.part, judged.record.revision or ""
     if revision == good:
         return (
             "machine",
             [Cause("control", f"Not the code: the last good commit {short(good)} is slow now")],
             None,
         )
-    place, of_good = planned_place(tonight.standing[one.place]), _controls(tonight, claim, good)
+    place, of_good = judged.standing[one.place].planned_place, _controls(judged, detection, good)
     if not of_good:
         return None, [], Control(place, good, pairs=2)
-    old, new = (tonight.medians(one, each) for each in (of_good, _controls(tonight, claim, revision)))
+    old, new = (judged.medians(one, each) for each in (of_good, _controls(judged, detection, revision)))
     if all(map(math.isnan, old)):
         why = (
             "time ran out"
@@ -165,5 +171,5 @@ def _control(tonight: JudgedRun, group: Group, good: str) -> tuple[str | None, l
     )
 
 
-def _controls(tonight: JudgedRun, claim: Claim, revision: str) -> list[Execution]:
-    return [each for each in tonight.later(claim.series, "control") if each.revision == revision]
+def _controls(judged: JudgedRun, detection: Detection, revision: str) -> list[Execution]:
+    return [each for each in judged.later(detection.series, "control") if each.revision == revision]

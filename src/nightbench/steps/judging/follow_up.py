@@ -4,14 +4,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from nightbench.run.executions import Execution, Outcome
+from nightbench.run.executions import Execution, Outcome, Place
 from nightbench.run.folder import RunFolder
 
 _FILE = "verdicts/agenda.json"
 REGRESSION = "regression"
-
-Place = tuple[str, str, str]
-"""Target, host and case."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +43,6 @@ def read_follow_up(folder: RunFolder) -> FollowUp:
 
 def write_follow_up(folder: RunFolder, follow_up: FollowUp) -> None:
     folder.write(_FILE, _FOLLOW_UP.dump_json(follow_up))
-
-
-def planned_place(execution: Execution) -> Place:
-    """One test of a pytest suite can only be measured with the others."""
-    return execution.target, execution.host, execution.planned_case or execution.case
 
 
 def with_regressions(outcome: Outcome, follow_up: FollowUp) -> Outcome:

@@ -1,31 +1,29 @@
 """A run's judged series, with the executions behind them."""
 
 import math
-import statistics
 from collections.abc import Iterable
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.executions import Execution, Outcome
-from nightbench.run.record import Run
-from nightbench.steps.judging.follow_up import Place, planned_place
+from nightbench.run.executions import Execution, Place, median
+from nightbench.run.record import RunRecord
 from nightbench.store import verdicts
 from nightbench.store.verdicts import Measured
 
 
 class JudgedRun:
-    """Ids come from the database, and values from the outcome, which `confirm` adds to between loads."""
+    """Ids come from the database, and values from the record, which `confirm` adds to between loads."""
 
-    def __init__(self, run: Run, outcome: Outcome, connection: Connection) -> None:
-        self.run, self.info, self.outcome, self.connection = run, run.info, outcome, connection
+    def __init__(self, record: RunRecord, connection: Connection) -> None:
+        self.record, self.connection, outcome = record, connection, record.outcome
         self.standing = {each.place: each for each in outcome.standing()}
         self.series = [
-            one for one in verdicts.measured(connection, run.info.run_id) if one.place in self.standing
+            one for one in verdicts.measured(connection, record.run_id) if one.place in self.standing
         ]
         self._later: dict[Place, list[Execution]] = {}
         for each in outcome.executions:
             if each.purpose != "measure":
-                self._later.setdefault(planned_place(each), []).append(each)
+                self._later.setdefault(each.planned_place, []).append(each)
         self._values = Values()
 
     def repeats(self, one: Measured) -> list[float]:
@@ -36,7 +34,7 @@ class JudgedRun:
         first = self.standing[one.place]
         return [
             each
-            for each in self._later.get(planned_place(first), ())
+            for each in self._later.get(first.planned_place, ())
             if each.attempt > first.attempt and purpose in (None, each.purpose)
         ]
 
@@ -62,5 +60,5 @@ class Values:
         for each in executions:
             by_attempt.setdefault(each.attempt, math.nan)
             if each.case == case and each.trended and (values := self.of(each, metric, labels)):
-                by_attempt[each.attempt] = statistics.median(values)
+                by_attempt[each.attempt] = median(values)
         return [by_attempt[attempt] for attempt in sorted(by_attempt)]

@@ -44,7 +44,8 @@ def notify(run: Run, connection: Connection, channels: Mapping[str, Send]) -> No
     remarks = []
     for name, send in channels.items():
         with connection:
-            due = [_message(run, connection, *each) for each in findings.untold(connection, run.info, name)]
+            untold = findings.untold(connection, run.info.run_id, run.info.suite, name)
+            due = [_message(run, connection, *each) for each in untold]
         for message in due:
             try:
                 send(message)

@@ -19,47 +19,44 @@ from nightbench.verdict.noise import SuiteNoise, learn_suite_noise
 from nightbench.verdict.scale import Better
 from nightbench.verdict.segments import WINDOW
 
-_NOISE_FILE = "verdicts/noise.json"
 _SERIES_AT_ONCE = 250
 _SERIES_THAT_TEACH = 1000
-_MEMORY, _NOISE = TypeAdapter(Memory), TypeAdapter(SuiteNoise)
+_MEMORY = TypeAdapter(Memory)
 
 ByNight = dict[int, list[float]]
 
 
+def learn_noise(judged: JudgedRun) -> SuiteNoise:
+    connection, before, ids = judged.connection, judged.record.started_at, [one.id for one in judged.series]
+    ids = random.Random(0).sample(ids, min(len(ids), _SERIES_THAT_TEACH))
+    remeasured = verdicts.remeasurements(connection, judged.record, ids, WINDOW)
+    histories = verdicts.histories(connection, ids, before, RECENT)
+    repeats = verdicts.repeats(connection, ids, before, RECENT)
+    return learn_suite_noise(_nights(histories[n], repeats.get(n, {}), remeasured.get(n, {})) for n in ids)
+
+
 def judge_series(
-    tonight: JudgedRun, series: Sequence[Measured], disturbed: Collection[int], *, learn: bool
+    judged: JudgedRun, series: Sequence[Measured], disturbed: Collection[int], noise: SuiteNoise | None
 ) -> Iterator[Verdict]:
-    """`disturbed` holds ids of executions. Without `learn`, the suite's noise is as this run last learnt it."""
-    if tonight.info.selection.variables:
+    """`disturbed` holds ids of executions. A run with other variables than its baseline has no `noise`."""
+    if noise is None:
         reason = "the run has other variables than its baseline"
         for one in series:
             yield Verdict(one.id, one.execution_id, one.value, one.unit, "not judged", reason, False)
         return
-    judge = _Judge(tonight, series, disturbed, learn)
+    judge = _Judge(judged, series, disturbed, noise)
     for start in range(0, len(series), _SERIES_AT_ONCE):
         yield from judge.batch(series[start : start + _SERIES_AT_ONCE])
 
 
 class _Judge:
     def __init__(
-        self, tonight: JudgedRun, series: Sequence[Measured], disturbed: Collection[int], learn: bool
+        self, judged: JudgedRun, series: Sequence[Measured], disturbed: Collection[int], noise: SuiteNoise
     ) -> None:
-        self._tonight, self._disturbed = tonight, disturbed
-        self._connection, self._before = tonight.connection, tonight.info.started_at
+        self._judged, self._disturbed, self._noise = judged, disturbed, noise
+        self._connection, self._before = judged.connection, judged.record.started_at
         ids = [one.id for one in series]
-        self._remeasured = verdicts.remeasurements(self._connection, tonight.info, ids, WINDOW)
-        learnt = None if learn else tonight.run.folder.read_json(_NOISE_FILE)
-        self._noise = _NOISE.validate_python(learnt) if learnt else self._learn()
-
-    def _learn(self) -> SuiteNoise:
-        ids = [one.id for one in self._tonight.series]
-        ids = random.Random(0).sample(ids, min(len(ids), _SERIES_THAT_TEACH))
-        histories = verdicts.histories(self._connection, ids, self._before, RECENT)
-        repeats = verdicts.repeats(self._connection, ids, self._before, RECENT)
-        noise = learn_suite_noise(self._points(n, histories[n], repeats.get(n, {})) for n in ids)
-        self._tonight.run.folder.write(_NOISE_FILE, _NOISE.dump_json(noise))
-        return noise
+        self._remeasured = verdicts.remeasurements(self._connection, judged.record, ids, WINDOW)
 
     def batch(self, series: Sequence[Measured]) -> Iterator[Verdict]:
         histories = verdicts.histories(self._connection, [one.id for one in series], self._before, WINDOW)
@@ -77,16 +74,16 @@ class _Judge:
             yield _verdict(one, judged[one.id], one.execution_id in self._disturbed)
 
     def _judge(self, one: Measured, history: History, repeats: ByNight) -> Judgement:
-        tonight = self._tonight
+        judged = self._judged
         point = Night(
             night_of(self._before),
             one.value,
             one.execution_id in self._disturbed,
-            tonight.repeats(one),
-            tonight.medians(one, tonight.later(one, "confirm")),
+            judged.repeats(one),
+            judged.medians(one, judged.later(one, "confirm")),
         )
         return judge_night(
-            self._points(one.id, history, repeats),
+            _nights(history, repeats, self._remeasured.get(one.id, {})),
             point,
             better=cast(Better, one.better),
             min_change=one.min_change,
@@ -94,17 +91,17 @@ class _Judge:
             suite=self._noise,
         )
 
-    def _points(self, series_id: int, history: History, repeats: ByNight) -> list[Night]:
-        # Nearly all of a night's millions of points are plain, and this makes them without running Python for each.
-        plain = zip(history.nights, history.values, repeat(False), repeat(()), repeat(()))
-        points = cast(list[Night], list(map(tuple.__new__, repeat(Night), plain)))
-        remeasured = self._remeasured.get(series_id, {})
-        if special := {*history.disturbed, *repeats, *remeasured}:
-            for at, night in enumerate(history.nights):
-                if night in special:
-                    extras = (night in history.disturbed, repeats.get(night, ()), remeasured.get(night, ()))
-                    points[at] = Night(night, history.values[at], *extras)
-        return points
+
+def _nights(history: History, repeats: ByNight, remeasured: ByNight) -> list[Night]:
+    # Nearly all of a suite's millions of nights are plain, and this makes them without running Python for each.
+    plain = zip(history.nights, history.values, repeat(False), repeat(()), repeat(()))
+    nights = cast(list[Night], list(map(tuple.__new__, repeat(Night), plain)))
+    if special := {*history.disturbed, *repeats, *remeasured}:
+        for at, night in enumerate(history.nights):
+            if night in special:
+                extras = (night in history.disturbed, repeats.get(night, ()), remeasured.get(night, ()))
+                nights[at] = Night(night, history.values[at], *extras)
+    return nights
 
 
 def _memory(history: History, unit: str | None) -> Memory:

@@ -28,7 +28,7 @@ _GPU_KEYS = ("gpu", "device")
 
 
 @dataclass(frozen=True)
-class Claim:
+class Detection:
     kind: str
     series: Measured
     began_at: datetime
@@ -38,26 +38,26 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Group:
+class FindingGroup:
     key: Key
     first_at: datetime
-    claims: Sequence[Claim]
+    detections: Sequence[Detection]
     """Largest first."""
     new: bool
 
 
-def claims_of(tonight: JudgedRun, verdicts: Mapping[int, Verdict]) -> Iterator[Claim]:
-    for one in tonight.series:
+def detections_of(judged: JudgedRun, verdicts: Mapping[int, Verdict]) -> Iterator[Detection]:
+    for one in judged.series:
         verdict = verdicts.get(one.id)
         if verdict and verdict.change_at and verdict.before is not None and verdict.after is not None:
             interval = (verdict.size_low, verdict.size_high)
             part = part_of(one, verdict.before, verdict.after, verdict.size, interval, verdict.noise)
-            yield Claim(_KINDS[verdict.state], one, verdict.change_at, part)
+            yield Detection(_KINDS[verdict.state], one, verdict.change_at, part)
         elif verdict and verdict.confirmation == "did not reproduce" and verdict.level is not None:
             size = (one.value - verdict.level) / abs(verdict.level) if verdict.level else None
             part = part_of(one, verdict.level, one.value, size)
-            yield Claim("not_reproduced", one, tonight.info.started_at, part)
-    yield from _outliers(tonight)
+            yield Detection("not_reproduced", one, judged.record.started_at, part)
+    yield from _outliers(judged)
 
 
 def part_of(
@@ -72,10 +72,10 @@ def part_of(
     return Part(one.id, *names, before, after, size, *interval, noise, "open")
 
 
-def _outliers(tonight: JudgedRun) -> Iterator[Claim]:
+def _outliers(judged: JudgedRun) -> Iterator[Detection]:
     alike: dict[object, list[Measured]] = {}
-    for one in tonight.series:
-        execution = tonight.standing[one.place]
+    for one in judged.series:
+        execution = judged.standing[one.place]
         test = one.case.removeprefix(execution.planned_case) if execution.planned_case else ""
         labels = json.loads(one.labels) if one.labels != "{}" else {}
         if one.kind:  # unknown hardware has no peers
@@ -83,7 +83,7 @@ def _outliers(tonight: JudgedRun) -> Iterator[Claim]:
             alike.setdefault(key, []).append(one)
     for peers in (peers for peers in alike.values() if len(peers) >= MIN_PEERS):
         found = find_outliers(
-            {one: tonight.repeats(one) for one in peers},
+            {one: judged.repeats(one) for one in peers},
             better=cast(Better, peers[0].better),
             min_gap=max(DEFAULT_MIN_GAP, peers[0].min_change),
         )
@@ -91,7 +91,7 @@ def _outliers(tonight: JudgedRun) -> Iterator[Claim]:
         in_line = [one for one in peers if one not in named]
         for outlier in found:
             part = part_of(outlier.peer, outlier.typical, outlier.value, outlier.size)
-            yield Claim("outlier", outlier.peer, tonight.info.started_at, part, in_line[:7])
+            yield Detection("outlier", outlier.peer, judged.record.started_at, part, in_line[:7])
 
 
 def _but_gpu(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
@@ -99,22 +99,28 @@ def _but_gpu(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
     return tuple(sorted((k, v.rstrip("0123456789") if k in _GPU_KEYS else v) for k, v in names.items()))
 
 
-def grouped(tonight: JudgedRun, claims: Sequence[Claim], earlier: Sequence[OpenPart]) -> list[Group]:
+def grouped(
+    judged: JudgedRun, detections: Sequence[Detection], earlier: Sequence[OpenPart]
+) -> list[FindingGroup]:
     going_on = {(part.series_id, part.key.kind): part for part in earlier}
-    firsts = around(tonight.connection, tonight.info.run_id, [(c.series.id, c.began_at, 0) for c in claims])
-    members: dict[Key, list[Claim]] = {}
+    firsts = around(
+        judged.connection, judged.record.run_id, [(c.series.id, c.began_at, 0) for c in detections]
+    )
+    members: dict[Key, list[Detection]] = {}
     first_at: dict[Key, datetime] = {}
-    for claim, first in zip(claims, firsts, strict=True):
-        part = going_on.get((claim.series.id, claim.kind))
-        if part and (claim.kind not in _DATED or part.first_at == claim.began_at):
+    for detection, first in zip(detections, firsts, strict=True):
+        part = going_on.get((detection.series.id, detection.kind))
+        if part and (detection.kind not in _DATED or part.first_at == detection.began_at):
             key, at = part.key, part.first_at
         else:
-            key, at = Key(claim.kind, first.first_run_id or tonight.info.run_id), claim.began_at
-        members.setdefault(key, []).append(claim)
+            key, at = Key(detection.kind, first.first_run_id or judged.record.run_id), detection.began_at
+        members.setdefault(key, []).append(detection)
         first_at.setdefault(key, at)
     old = {part.key for part in earlier}
     return [
-        Group(key, first_at[key], sorted(found, key=lambda claim: by_size(claim.part)), key not in old)
+        FindingGroup(
+            key, first_at[key], sorted(found, key=lambda detection: by_size(detection.part)), key not in old
+        )
         for key, found in members.items()
     ]
 
