@@ -12,13 +12,8 @@ WHERE excluded.status <> 'running';
 -- name: put_hardware
 INSERT INTO nightbench_data.hardware SELECT * FROM json_populate_recordset(NULL::nightbench_data.hardware, %(rows)s);
 
--- name: put_executions
--- One is there already only when an import adds to its run.
-INSERT INTO nightbench_data.executions SELECT * FROM json_populate_recordset(NULL::nightbench_data.executions, %(rows)s)
-ON CONFLICT (id) DO UPDATE SET standing = excluded.standing;
-
--- name: put_points
-INSERT INTO nightbench_data.points SELECT * FROM json_populate_recordset(NULL::nightbench_data.points, %(rows)s);
+-- name: supersede
+UPDATE nightbench_data.executions SET standing = false WHERE id = ANY(%(ids)s::bigint[]);
 
 -- name: rename_suite
 UPDATE nightbench_data.runs SET suite = %(suite)s WHERE suite = ANY(%(old)s);

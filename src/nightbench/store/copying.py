@@ -1,8 +1,8 @@
 """Writing many rows at once."""
 
 import io
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count
 
 from pgcopy import CopyManager
@@ -13,20 +13,31 @@ from nightbench.store.sql import execute
 
 
 def copy_rows(
-    connection: Connection, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
+    connection: Connection,
+    table: str,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    varied: Collection[str] | None = None,
 ) -> None:
-    """pgcopy takes None but not pandas' missing values, times with a zone, and `jsonb(...)` for JSON."""
-    CopyManager(connection, table, columns).copy(rows, io.BytesIO)
+    """pgcopy takes None but not pandas' missing values, times with a zone, and `jsonb(...)` for JSON.
+
+    If the `varied` columns are named, the others hold few values, and each of those is encoded only once.
+    """
+    copier = CopyManager(connection, table, columns)
+    if varied is not None:
+        pairs = zip(columns, copier.formatters, strict=True)
+        copier.formatters = [encode if name in varied else cache(encode) for name, encode in pairs]
+    copier.copy(rows, io.BytesIO)
 
 
 def jsonb(value: object) -> bytes:
-    return json.dumps(value, allow_nan=False).encode()
+    return to_json(value)
 
 
 def write_rows(connection: Connection, name: str, rows: Sequence[Mapping[str, object]]) -> None:
-    """Hands them to a statement as JSON, by column name. For wide rows that is quicker than pgcopy."""
+    """Hands them to a statement as JSON. Unlike a COPY, that can deal with rows that are there already."""
     if rows:
-        execute(connection, name, rows=to_json(rows).decode())
+        execute(connection, name, rows=jsonb(rows).decode())
 
 
 def new_ids(connection: Connection) -> Iterator[int]:

@@ -22,7 +22,7 @@ from nightbench.suite.cases import Suite
 from nightbench.tabular.units import convert
 
 LONGEST_RUN = timedelta(days=7)
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 150_000
 
 
 @dataclass
@@ -82,7 +82,7 @@ class _SuiteImport:
             elif kept or not given:
                 self._tally.runs += 1
                 self._tally.cases += len(kept)
-                self._write(run, self._writer.add(run, {}))
+                self._write(run, self._writer.add(run))
                 known[run.run_id] = run
         self._flush()
         for each in self._destinations.values():
@@ -119,7 +119,7 @@ class _SuiteImport:
         if outcome != before:
             grown = replace(stored, outcome=outcome)
             grown = grown.concluded() if is_import else grown
-            self._write(grown, self._writer.add(grown, self._writer.clear(grown.run_id)))
+            self._write(grown, self._writer.extend(grown))
 
     def _lacking(self, run: RunRecord, given: Execution, stored: Execution) -> Iterator[Value]:
         known = {(stored.series_of(each).id, each.repeat): each.value for each in stored.values}

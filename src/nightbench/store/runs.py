@@ -1,15 +1,14 @@
 """The one writer of runs, with their executions, results and points, whether measured or imported."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
-from typing import Any
+from operator import attrgetter
 
 from psycopg2.extensions import connection as Connection
 
 from nightbench.run.executions import Execution, Value, median
 from nightbench.run.record import RunRecord
-from nightbench.store.copying import copy_rows, new_ids, write_rows
+from nightbench.store.copying import copy_rows, jsonb, new_ids, write_rows
 from nightbench.store.renames import Renames
 from nightbench.store.series import SuiteSeries
 from nightbench.store.sql import execute
@@ -18,13 +17,38 @@ from nightbench.suite.cases import Suite
 Locate = Callable[[Execution, Value], tuple[int, float]]
 """The id of a value's series, and the value in that series' unit."""
 
-# In the order that the foreign keys need.
-_TABLES = ("runs", "hardware", "executions", "points")
 # The fields of an execution that have a column of the same name.
-_COLUMNS = (
+_PLAIN = (
     "target", "host", "benchmark", "attempt", "purpose", "revision", "status", "reason_code", "reason", "started_at",
-    "ended_at", "queued_s", "duration_s", "trended", "quarantined", "params", "node", "inputs", "details", "folder",
+    "ended_at", "queued_s", "duration_s", "trended", "quarantined", "node", "folder",
 )  # fmt: skip
+_plain_fields = attrgetter(*_PLAIN)
+_COLUMNS = {
+    "executions": (
+        "id",
+        "run_id",
+        "standing",
+        "case_id",
+        "hardware_key",
+        "params",
+        "inputs",
+        "details",
+        *_PLAIN,
+    ),
+    "results": ("execution_id", "series_id", "repeat", "value"),
+    "points": (
+        "execution_id",
+        "series_id",
+        "run_id",
+        "started_at",
+        "baseline",
+        "value",
+        "low",
+        "high",
+        "repeats",
+    ),
+}
+_VARIED = ("id", "execution_id", "value", "low", "high")
 
 
 def save_run(connection: Connection, run: RunRecord, suite: Suite | None = None) -> list[int]:
@@ -44,9 +68,7 @@ def save_run(connection: Connection, run: RunRecord, suite: Suite | None = None)
         return found[key], value.value
 
     writer = RunWriter(connection, run.suite, locate)
-    known = writer.clear(run.run_id)
-    execute(connection, "runs.clear_executions", run_id=run.run_id)
-    ids = writer.add(run, known)
+    ids = writer.replace(run)
     catalogue.save()  # first, since it rescales the results that a series has
     writer.flush()
     return ids
@@ -75,63 +97,68 @@ class RunWriter:
     def __init__(self, connection: Connection, suite: str, locate: Locate) -> None:
         self._connection, self._locate = connection, locate
         self._ids, self._builds = new_ids(connection), _BuildNumbers(connection, suite)
-        self._rows: dict[str, list[Mapping[str, object]]] = {table: [] for table in _TABLES}
-        self._results: list[tuple[int, int, float, int]] = []
+        self._runs: list[Mapping[str, object]] = []
+        self._hardware: list[Mapping[str, object]] = []
+        self._rows: dict[str, list[Sequence[object]]] = {table: [] for table in _COLUMNS}
 
     @property
     def waiting(self) -> int:
-        return len(self._results) + len(self._rows["executions"])
+        return sum(map(len, self._rows.values()))
 
-    def clear(self, run_id: str) -> dict[tuple[Any, ...], int]:
-        """Before a stored run is added again. Its executions stay, with their telemetry; returns their ids."""
-        execute(self._connection, "runs.clear", run_id=run_id)
-        return {row[:4]: row[4] for row in execute(self._connection, "runs.execution_ids", run_id=run_id)}
+    def add(self, run: RunRecord) -> list[int]:
+        """A run that is not stored. Like the next two, it returns each execution's id."""
+        return self._gather(run, {})
 
-    def add(self, run: RunRecord, known: Mapping[tuple[Any, ...], int]) -> list[int]:
-        """`known` is what `clear` gave, if the run was stored. Returns each execution's id."""
-        self._rows["runs"].append(self._builds.row_of(run))
-        for key, machine in run.outcome.hardware.items():
-            self._rows["hardware"].append({"run_id": run.run_id, "key": key, **vars(machine)})
-        standing = set(map(id, run.outcome.standing()))
-        ids = [known.get(each.key) or next(self._ids) for each in run.outcome.executions]
-        for number, each in zip(ids, run.outcome.executions, strict=True):
-            self._add_execution(run, number, each, id(each) in standing)
-        return ids
+    def replace(self, run: RunRecord) -> list[int]:
+        known = self._clear(run)
+        execute(self._connection, "runs.clear_executions", run_id=run.run_id)
+        return self._gather(run, known)
+
+    def extend(self, run: RunRecord) -> list[int]:
+        """A stored run with more in it. Its stored executions stay, since their telemetry hangs on them."""
+        known, standing = self._clear(run), {each.key for each in run.outcome.standing()}
+        execute(self._connection, "runs.supersede", ids=[known[key] for key in known.keys() - standing])
+        return self._gather(run, known, stay=known.keys())
 
     def flush(self) -> None:
+        for table, described in (("runs", self._runs), ("hardware", self._hardware)):
+            write_rows(self._connection, f"runs.put_{table}", described)
+            described.clear()
         for table, rows in self._rows.items():
-            write_rows(self._connection, f"runs.put_{table}", rows)
-            rows.clear()
-        if self._results:
-            columns = ("execution_id", "series_id", "value", "repeat")
-            copy_rows(self._connection, "nightbench_data.results", columns, self._results)
-            self._results.clear()
+            if rows:
+                copy_rows(self._connection, f"nightbench_data.{table}", _COLUMNS[table], rows, _VARIED)
+                rows.clear()
 
-    def _add_execution(self, run: RunRecord, number: int, each: Execution, stands: bool) -> None:
-        row = {name: value for name in _COLUMNS if (value := getattr(each, name)) is not None}
-        row.update(
-            id=number, run_id=run.run_id, standing=stands, case_id=each.case, hardware_key=each.hardware
-        )
-        self._rows["executions"].append(row)
-        repeats = defaultdict[int, list[float]](list)
-        for value in each.values:
-            series, stored = self._locate(each, value)
-            repeats[series].append(stored)
-            self._results.append((number, series, stored, value.repeat))
-        for series, values in repeats.items() if stands and each.trended else ():
-            self._rows["points"].append(
-                {
-                    "series_id": series,
-                    "execution_id": number,
-                    "run_id": run.run_id,
-                    "started_at": run.started_at,
-                    "baseline": run.baseline,
-                    "value": median(values),
-                    "low": min(values),
-                    "high": max(values),
-                    "repeats": len(values),
-                }
-            )
+    def _clear(self, run: RunRecord) -> dict[object, int]:
+        execute(self._connection, "runs.clear", run_id=run.run_id)
+        return {row[:4]: row[4] for row in execute(self._connection, "runs.execution_ids", run_id=run.run_id)}
+
+    def _gather(
+        self, run: RunRecord, known: Mapping[object, int], stay: Collection[object] = ()
+    ) -> list[int]:
+        self._runs.append(self._builds.row_of(run))
+        self._hardware += [
+            {"run_id": run.run_id, "key": k, **vars(m)} for k, m in run.outcome.hardware.items()
+        ]
+        standing, ids = set(map(id, run.outcome.standing())), []
+        for each in run.outcome.executions:
+            key, stands = each.key, id(each) in standing
+            ids.append(number := known.get(key) or next(self._ids))
+            if key not in stay:
+                described = (jsonb(each.params), jsonb(each.inputs), jsonb(each.details))
+                row = (number, run.run_id, stands, each.case, each.hardware, *described, *_plain_fields(each))
+                self._rows["executions"].append(row)
+            repeats: dict[int, list[float]] = {}
+            for value in each.values:
+                series, stored = self._locate(each, value)
+                repeats.setdefault(series, []).append(stored)
+                self._rows["results"].append((number, series, value.repeat, stored))
+            for series, values in repeats.items() if stands and each.trended else ():
+                spread = (median(values), min(values), max(values), len(values))
+                self._rows["points"].append(
+                    (number, series, run.run_id, run.started_at, run.baseline, *spread)
+                )
+        return ids
 
 
 class _BuildNumbers:
