@@ -8,7 +8,7 @@ import pytest
 from nightbench.actions.bisecting import bisect, open_bisection, record_answer
 from nightbench.errors import NightbenchError
 from nightbench.run.findings import read_findings
-from nightbench.steps.judging.follow_up import read_follow_up
+from nightbench.run.follow_up import read_follow_up
 from tests.rigs.nights import measured
 from tests.rigs.runs import SCORE
 

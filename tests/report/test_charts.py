@@ -7,7 +7,7 @@ from PIL import Image
 from nightbench.presentation.wording import number
 from nightbench.report.history import read_history
 from nightbench.report.series import series_of_run
-from nightbench.report.sweeps import draw_sweeps, find_sweeps
+from nightbench.report.sweeps import draw_sweeps, sweeps_of
 from nightbench.report.trend import draw_trend
 from tests.report.runs import info_of, measured
 
@@ -32,7 +32,7 @@ def test_a_check_that_stands_at_zero_takes_no_panel():
 
     assert [panel.execution.case for panel in chart.panels] == ["gemm"]
     assert "2 of 3 series are not drawn. They are checks that stand at 0." in chart.footer
-    assert find_sweeps(series_of_run("run", checks)) == []
+    assert sweeps_of(series_of_run("run", checks)) == []
 
 
 @pytest.mark.filterwarnings("error")
@@ -44,7 +44,7 @@ def test_any_name_and_any_number_can_be_drawn_whatever_the_users_settings():
     ]
     with matplotlib.rc_context({"text.usetex": True}):
         assert len(trend_of(*cases).panels) == 3
-        assert len(draw_sweeps(tex, find_sweeps(series_of_run("run", cases))).panels) == 1
+        assert len(draw_sweeps(tex, sweeps_of(series_of_run("run", cases))).panels) == 1
 
 
 def test_a_sweep_runs_along_its_numeric_parameter_and_names_the_best_point():
@@ -54,7 +54,7 @@ def test_a_sweep_runs_along_its_numeric_parameter_and_names_the_best_point():
         for (size, mode), s in seconds.items()
     ]
 
-    [sweep] = find_sweeps(series_of_run("run", [*cases, measured("single", 1, params={"n": "1"})]))
+    [sweep] = sweeps_of(series_of_run("run", [*cases, measured("single", 1, params={"n": "1"})]))
 
     assert sweep.axis == "size"
     assert draw_sweeps("nightly", [sweep]).panels[0].description.endswith("best: 1 s at mode=b, size=2Gi")

@@ -5,7 +5,7 @@ from psycopg2.extensions import TRANSACTION_STATUS_IDLE
 
 from nightbench.report.history import read_history
 from nightbench.report.series import DRAWN_SERIES, ranked, series_of_run
-from nightbench.run.findings import Change, Finding
+from nightbench.run.findings import Finding, SeriesChange
 from tests.report.runs import info_of, measured, store, unmeasured
 
 
@@ -81,7 +81,7 @@ def test_findings_failures_and_big_moves_come_first_and_a_lost_host_hides_none()
         *series("down", 50),
     ]
     every += [*series("limit", 100, status="failed"), *series("found", 98)]
-    change = Change(1, "rig", "", "found[n=0]", "tflops", "{}", None, "higher", 100, 98, -0.02)
+    change = SeriesChange(1, "rig", "", "found[n=0]", "tflops", "{}", None, "higher", 100, 98, -0.02)
 
     order = [one.execution.benchmark for one in ranked(every, [Finding("regression", "", "run", (change,))])]
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from nightbench.report.build import build_report
 from nightbench.run.executions import Machine, Outcome, Phase
-from nightbench.run.findings import Change, Finding, write_findings
+from nightbench.run.findings import Finding, SeriesChange, write_findings
 from nightbench.run.remarks import write_remarks
 from nightbench.store.migrations import migrate
 from tests.report.runs import START, gpu_samples, info_of, measured, run_at, store, unmeasured, with_files
@@ -58,7 +58,7 @@ def tonight(run):
 def built(allure, postgres, tmp_path_factory):
     """The third of four nights, built twice."""
     run = run_at(tmp_path_factory.mktemp("run") / "a [b] *", info_of(2, dag_id="nightly", build=MARKUP))
-    change = Change(1, "rig", "", "gemm", "tflops", "{}", "TFLOP/s", "higher", 100, 91, -0.09)
+    change = SeriesChange(1, "rig", "", "gemm", "tflops", "{}", "TFLOP/s", "higher", 100, 91, -0.09)
     write_findings(run.folder, [Finding("regression", "gemm got slower", "night-2", (change,), (MARKUP,))])
     write_remarks(run.folder, "series", [MARKUP])
     facts = {"gpus": [{"vendor": "nvidia", "model": "H100 = é"}], "os": MARKUP}

@@ -12,10 +12,10 @@ from nightbench.airflow.bisect import inline_patience_s, start_bisecting, wait_f
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.sensor import TelemetrySensor
 from nightbench.run.executions import read_outcome
+from nightbench.run.follow_up import read_follow_up
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
 from nightbench.steps.judging import budget
-from nightbench.steps.judging.follow_up import read_follow_up
 
 _UNJUDGED = (
     "This run was not judged against its history, since Postgres did not have it. Clear load to judge it."

@@ -12,7 +12,7 @@ from nightbench.pages.series import sparklines
 from nightbench.pages.telemetry import gpu_name, nodes_of, telemetry_of
 from nightbench.pages.visit import Page, Visit
 from nightbench.store import pages_cases, pages_findings, pages_runs, pages_series
-from nightbench.store.pages_cases import Case
+from nightbench.store.pages_cases import CaseDetails
 
 _METRICS_SHOWN = 100
 _LOGS_SHOWN = 4
@@ -71,7 +71,7 @@ def case_page(
     return Page("case.html", values)
 
 
-def _logs(files: RunFiles, case: Case, sizes: Mapping[str, int]) -> list[Log]:
+def _logs(files: RunFiles, case: CaseDetails, sizes: Mapping[str, int]) -> list[Log]:
     """The last repeat's come first, errors before output, since the first broken repeat ends a case."""
 
     def lateness(name: str) -> tuple[bool, int, bool]:
@@ -87,7 +87,7 @@ def _logs(files: RunFiles, case: Case, sizes: Mapping[str, int]) -> list[Log]:
     ]
 
 
-def _command(case: Case) -> str | None:
+def _command(case: CaseDetails) -> str | None:
     """With the variables that it was given, as a shell would take it."""
     if not case.inputs.get("command"):
         return None

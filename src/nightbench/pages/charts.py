@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from nightbench.presentation.palette import LINES
+from nightbench.presentation.palette import LINES, Tone
 
-Tone = Literal["bad", "good", "warn", "muted"]
 Numbers = Sequence[float | None]
 
 
@@ -29,7 +28,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Step:
+class BandStretch:
     """A stretch of the baseline band."""
 
     start: float
@@ -64,7 +63,7 @@ class Chart:
     x_label: str = ""
     y_label: str = ""
     ticks: Sequence[tuple[float, str]] = ()
-    baseline: Sequence[Step] = ()
+    baseline: Sequence[BandStretch] = ()
     marks: Sequence[Mark] = ()
     shades: Sequence[Shade] = ()
     ring: tuple[float, float] | None = None

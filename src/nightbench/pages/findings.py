@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from nightbench.pages.charts import Sparkline, Tone, sparkline
+from nightbench.pages.charts import Sparkline, sparkline
+from nightbench.presentation.palette import Tone
 from nightbench.store import pages_findings, pages_series
-from nightbench.store.pages_findings import Change, Finding
+from nightbench.store.pages_findings import FindingRow, ShownChange
 from nightbench.store.pages_runs import Scope
 
 _CHANGES_SHOWN = 3
@@ -25,13 +26,13 @@ _TONES = ("bad", "warn", "good", "muted")
 
 @dataclass(frozen=True)
 class Card:
-    finding: Finding
+    finding: FindingRow
     name: str
     tone: Tone
-    changes: Sequence[tuple[Change, Sparkline | None]]
+    changes: Sequence[tuple[ShownChange, Sparkline | None]]
 
 
-def kind_of(finding: Finding) -> tuple[str, Tone]:
+def kind_of(finding: FindingRow) -> tuple[str, Tone]:
     """Its name and tone as a change point, whatever became of it."""
     name, tone = _KINDS[finding.kind]
     if tone == "warn" and not finding.is_worse:
@@ -39,16 +40,16 @@ def kind_of(finding: Finding) -> tuple[str, Tone]:
     return name, tone
 
 
-def tone_of(finding: Finding) -> Tone:
+def tone_of(finding: FindingRow) -> Tone:
     if finding.state == "open":
         return "muted" if finding.quarantined else kind_of(finding)[1]
     return "good" if finding.state == "recovered" else "muted"
 
 
-def ordered(findings: Sequence[Finding]) -> list[Finding]:
+def ordered(findings: Sequence[FindingRow]) -> list[FindingRow]:
     """Among what needs someone, the new come first. Among the rest, the large."""
 
-    def rank(finding: Finding) -> tuple[int, bool, bool, float, int]:
+    def rank(finding: FindingRow) -> tuple[int, bool, bool, float, int]:
         tone = tone_of(finding)
         is_old = tone == "bad" and not finding.is_new
         size = math.inf if finding.size is None else finding.size
@@ -59,7 +60,7 @@ def ordered(findings: Sequence[Finding]) -> list[Finding]:
 
 def cards(
     scope: Scope,
-    findings: Sequence[Finding],
+    findings: Sequence[FindingRow],
     until: datetime | None = None,
     series: Sequence[int] | None = None,
 ) -> list[Card]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nightbench.presentation.wording import metric_name, percent, quantity
+from nightbench.presentation.wording import percent, quantity
 from nightbench.store.pages_runs import CaseRow
 from nightbench.store.pages_series import Reading
+from nightbench.suite.identity import metric_name
 
 STEPS = (0.02, 0.05, 0.1)
 _MOST_CELLS, _MOST_COLUMNS = 3000, 24

@@ -6,15 +6,15 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from nightbench.pages import findings
-from nightbench.pages.charts import Tone
-from nightbench.pages.problems import Group, grouped
 from nightbench.pages.punctuality import missed_start
 from nightbench.pages.visit import DagState, Page, Visit
 from nightbench.presentation.categories import REGRESSION
+from nightbench.presentation.palette import Tone
+from nightbench.presentation.problems import ProblemGroup, group_problems
 from nightbench.presentation.wording import counted
 from nightbench.store import pages_findings, pages_runs, pages_series
-from nightbench.store.pages_findings import Finding
-from nightbench.store.pages_runs import RunRow
+from nightbench.store.pages_findings import FindingRow
+from nightbench.store.pages_runs import CaseRow, RunRow
 
 _RUNS_SHOWN = 20
 _FINDINGS_SHOWN = 8
@@ -59,7 +59,9 @@ def overview_page(visit: Visit, everything: bool) -> Page:
     problems = [
         (suite, group)
         for suite in live
-        for group in grouped(pages_runs.problems(scope, suite.current), [REGRESSION] * (suite.name in told))
+        for group in group_problems(
+            pages_runs.problems(scope, suite.current), [REGRESSION] * (suite.name in told)
+        )
     ]
     counts = pages_runs.counts(scope, [suite.last for suite in suites])
     stopped = [suite for suite in live if suite.missed_at]
@@ -100,7 +102,9 @@ def _measured_nothing(run: RunRow, counts: Mapping[str, int]) -> bool:
     return run.status == "failed" and set(counts) <= {"skipped"}
 
 
-def _alerts(found: Sequence[Finding], groups: Sequence[Group], stopped: int, idle: int) -> list[Alert]:
+def _alerts(
+    found: Sequence[FindingRow], groups: Sequence[ProblemGroup[CaseRow]], stopped: int, idle: int
+) -> list[Alert]:
     opened = [finding for finding in found if finding.state == "open" and not finding.quarantined]
     regressions = [finding for finding in opened if finding.kind == "regression"]
     new = sum(finding.is_new for finding in regressions)

@@ -8,10 +8,10 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import jinja2
-from markupsafe import Markup
 
 from nightbench.pages.visit import Page, Site
 from nightbench.presentation import palette, wording
+from nightbench.presentation.templates import environment_of
 
 _STATIC = Path(__file__).with_name("static")
 _TONES = {
@@ -54,23 +54,9 @@ def _size(count: int) -> str:
     return f"{count} B"
 
 
-def _cleaned(value: object) -> object:
-    return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_cleaned,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    for name in ("counted", "direction", "duration", "line", "number", "percent", "quantity"):
-        environment.filters[name] = getattr(wording, name)
+    environment = environment_of(__package__)
     environment.filters |= {
         "ago": ago,
         "moment": _moment,
@@ -78,11 +64,7 @@ def _environment() -> jinja2.Environment:
         "segment": lambda text: quote(text, safe=""),
         "tone": lambda word: _TONE_OF.get(word, "muted"),
     }
-    environment.globals |= {
-        "site": wording.site,
-        "metric_name": wording.metric_name,
-        "version": hashlib.sha256(b"".join(static_files().values())).hexdigest()[:12],
-    }
+    environment.globals["version"] = hashlib.sha256(b"".join(static_files().values())).hexdigest()[:12]
     return environment
 
 

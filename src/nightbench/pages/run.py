@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from nightbench.pages import findings
 from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
 from nightbench.pages.fleet import heat_map
-from nightbench.pages.problems import category_of, grouped
 from nightbench.pages.series import sparklines
-from nightbench.pages.sweeps import find_sweeps
+from nightbench.pages.sweeps import charts_of, sweeps_of
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.presentation.categories import REGRESSION, SKIPPED
+from nightbench.presentation.categories import REGRESSION, SKIPPED, category
+from nightbench.presentation.problems import group_problems
 from nightbench.run.folder import RunFolder
 from nightbench.run.remarks import read_remarks
 from nightbench.store import pages_findings, pages_runs, pages_series
 from nightbench.store.pages_runs import CaseRow, RunRow
 from nightbench.store.pages_series import STATES, Reading
+from nightbench.suite.identity import site_name
 
 STATUSES = ("failed", "broken", "passed", "skipped")
 _FINDINGS_SHOWN = 8
@@ -59,7 +60,7 @@ def run_page(visit: Visit, run: RunRow, choice: Choice) -> Page:
         key=lambda row: (STATUSES.index(row.status), _importance(leading.get(row.id))[:2]),
     )
     shown = listed[paging.skip : paging.skip + paging.size]
-    sweeps, fleet = find_sweeps(readings), heat_map(cases, readings)
+    sweeps, fleet = sweeps_of(readings), heat_map(cases, readings)
     files = visit.files(run)
     told = any(finding.kind == "regression" for finding in found)
     values = {
@@ -71,9 +72,10 @@ def run_page(visit: Visit, run: RunRow, choice: Choice) -> Page:
             scope, found[: None if choice.everything else _FINDINGS_SHOWN], run.started_at
         ),
         "finding_count": len(found),
-        "groups": grouped(cases, [SKIPPED, *[REGRESSION] * told]),
+        "groups": group_problems(cases, [SKIPPED, *[REGRESSION] * told]),
         "sweep_names": [sweep.name for sweep in sweeps],
         "sweeps": [sweep for sweep in sweeps if sweep.name == choice.sweep] or sweeps[:_SWEEPS_SHOWN],
+        "charts_of": charts_of,
         "fleet": fleet,
         "cases": [(row, leading.get(row.id)) for row in shown],
         "statuses": Counter(row.status for row in matching),
@@ -96,7 +98,7 @@ def _matching(cases: Sequence[CaseRow], text: str) -> list[CaseRow]:
     words = text.casefold().split()
 
     def matches(row: CaseRow) -> bool:
-        said = f"{row.target}/{row.host} {row.case} {row.reason or ''} {category_of(row) or ''}".casefold()
-        return all(word in said for word in words)
+        said = f"{site_name(row.target, row.host)} {row.case} {row.reason or ''} {category(row) or ''}"
+        return all(word in said.casefold() for word in words)
 
     return list(filter(matches, cases) if words else cases)

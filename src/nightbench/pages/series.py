@@ -7,13 +7,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from nightbench.pages import findings, set_up
-from nightbench.pages.charts import Chart, Line, Mark, Sparkline, Step, colour, sparkline
+from nightbench.pages.charts import BandStretch, Chart, Line, Mark, Sparkline, colour, sparkline
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.presentation.wording import direction, line, percent, site
+from nightbench.presentation.wording import direction, line, percent
 from nightbench.store import pages_findings, pages_series
-from nightbench.store.pages_findings import Finding
+from nightbench.store.pages_findings import FindingRow
 from nightbench.store.pages_runs import Scope
-from nightbench.store.pages_series import Point, Reading, Sibling, Verdict
+from nightbench.store.pages_series import DatedPoint, Reading, Sibling, VerdictRow
+from nightbench.suite.identity import site_name
 
 _MOST_POINTS = 2000
 _MOST_OVERLAID_POINTS = 6000
@@ -103,7 +104,7 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
         [each for each in lines if each.x],
         y_label=line(series.unit or series.metric, 30)
         + f" ({series.better} is better)" * bool(series.better),
-        baseline=_steps(verdicts),
+        baseline=_stretches(verdicts),
         marks=[
             *(_change_mark(f, part.size) for f in changes for part in parts[f.id]),
             *map(_set_up_mark, events),
@@ -137,7 +138,7 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
 
 
 def _names(series: Sequence[Sibling]) -> dict[int, str]:
-    places = [site(each.target, each.host) for each in series]
+    places = [site_name(each.target, each.host) for each in series]
     return {
         each.id: line(f"{place} ({each.kind})" if places.count(place) > 1 else place, 80)
         for each, place in zip(series, places, strict=True)
@@ -145,9 +146,9 @@ def _names(series: Sequence[Sibling]) -> dict[int, str]:
 
 
 def _line(
-    name: str, place: int | None, points: Sequence[Point], verdicts: Mapping[datetime, Verdict]
+    name: str, place: int | None, points: Sequence[DatedPoint], verdicts: Mapping[datetime, VerdictRow]
 ) -> Line:
-    def note(point: Point) -> str:
+    def note(point: DatedPoint) -> str:
         verdict = verdicts.get(point.measured_at)
         parts = [f"build {point.build[:60]}", point.revision and point.revision[:10]]
         parts += [verdict.state, "disturbed" * verdict.disturbed] if verdict else []
@@ -168,19 +169,19 @@ def _line(
     )
 
 
-def _steps(verdicts: Mapping[datetime, Verdict]) -> list[Step]:
+def _stretches(verdicts: Mapping[datetime, VerdictRow]) -> list[BandStretch]:
     """Each night's band reaches half way to its neighbours."""
     times = [at.timestamp() for at in verdicts]
     edges = [(a + b) / 2 for a, b in zip([*times[:1], *times], [*times, *times[-1:]], strict=True)]
-    steps = []
+    stretches = []
     for band, same in groupby(enumerate(verdicts.values()), key=lambda entry: entry[1].band):
         places = [place for place, _ in same]
         if band:
-            steps.append(Step(edges[places[0]], edges[places[-1] + 1], *band))
-    return steps
+            stretches.append(BandStretch(edges[places[0]], edges[places[-1] + 1], *band))
+    return stretches
 
 
-def _events(scope: Scope, points: Sequence[Point]) -> list[Event]:
+def _events(scope: Scope, points: Sequence[DatedPoint]) -> list[Event]:
     times = {point.execution_id: point.measured_at for point in points}
     events = []
     known: dict[str, str] = {}
@@ -198,14 +199,14 @@ def _set_up_mark(event: Event) -> Mark:
     return Mark(event.at.timestamp(), line(label, _LABEL_LETTERS), line(text), "muted")
 
 
-def _change_mark(finding: Finding, size: float | None) -> Mark:
+def _change_mark(finding: FindingRow, size: float | None) -> Mark:
     name, tone = findings.kind_of(finding)
     label = name.lower() + (f" {percent(size)}" if size is not None else "")
     return Mark(finding.first_at.timestamp(), label, label, tone)
 
 
 def _window(
-    points: Sequence[Point], days: int | None, change_at: datetime | None
+    points: Sequence[DatedPoint], days: int | None, change_at: datetime | None
 ) -> tuple[float, float] | None:
     """Counted back from the last point. With no choice made, it is wide enough to show an open change."""
     first, last = points[0].measured_at.timestamp(), points[-1].measured_at.timestamp()

@@ -1,18 +1,21 @@
-"""Cases that did not pass, grouped by the report's categories and then by their reason."""
+"""Cases that did not pass, grouped by their category and then by their reason."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from nightbench.pages.charts import Tone
 from nightbench.presentation.categories import CATEGORIES, QUARANTINED, SKIPPED, category
+from nightbench.presentation.palette import Tone
 from nightbench.run.executions import Execution
 from nightbench.store.pages_runs import CaseRow
 
+Case = TypeVar("Case", Execution, CaseRow)
+
 
 @dataclass(frozen=True)
-class Group:
+class ProblemGroup(Generic[Case]):
     name: str
-    reasons: Sequence[tuple[str, Sequence[CaseRow]]]
+    reasons: Sequence[tuple[str, Sequence[Case]]]
     """The commonest first."""
 
     @property
@@ -24,29 +27,13 @@ class Group:
         return "muted" if self.name in (QUARANTINED, SKIPPED) else "bad"
 
 
-def category_of(row: CaseRow) -> str | None:
-    if row.status == "passed":
-        return None
-    each = Execution(
-        row.target,
-        row.host,
-        row.benchmark,
-        row.case,
-        row.status,
-        reason_code=row.reason_code,
-        reason=row.reason,
-        quarantined=row.quarantined,
-    )
-    return category(each)
-
-
-def grouped(cases: Iterable[CaseRow], without: Collection[str] = ()) -> list[Group]:
-    reasons: dict[str, dict[str, list[CaseRow]]] = {name: {} for name in CATEGORIES}
-    for row in cases:
-        if name := category_of(row):
-            reasons[name].setdefault(row.reason or row.reason_code or row.status, []).append(row)
+def group_problems(cases: Iterable[Case], without: Collection[str] = ()) -> list[ProblemGroup[Case]]:
+    reasons: dict[str, dict[str, list[Case]]] = {name: {} for name in CATEGORIES}
+    for each in cases:
+        if name := category(each):
+            reasons[name].setdefault(each.reason or each.reason_code or each.status, []).append(each)
     return [
-        Group(name, sorted(found.items(), key=lambda entry: -len(entry[1])))
+        ProblemGroup(name, sorted(found.items(), key=lambda entry: -len(entry[1])))
         for name, found in reasons.items()
         if found and name not in without
     ]

@@ -1,6 +1,5 @@
-"""Numbers and names as the report writes them."""
+"""Numbers and names as pages and the report write them."""
 
-import json
 import math
 import re
 
@@ -49,15 +48,6 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
-
-
-def site(target: str, host: str) -> str:
-    return f"{target}/{host}" if host else target
-
-
-def metric_name(metric: str, labels: str) -> str:
-    pairs = "" if labels == "{}" else ", ".join(f"{key}={value}" for key, value in json.loads(labels).items())
-    return f"{metric} ({pairs})" if pairs else metric
 
 
 def direction(better: str | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nightbench.presentation.categories import category
-from nightbench.presentation.wording import line, printable, shortened, site
+from nightbench.presentation.wording import line, printable, shortened
 from nightbench.report.attachments import Attachment, attach
 from nightbench.report.identity import case_key, history_key, result_key
 from nightbench.report.overview import Overview
@@ -15,6 +15,7 @@ from nightbench.report.rendering import render
 from nightbench.report.series import Place
 from nightbench.run.executions import Execution, Outcome, Phase, median
 from nightbench.run.folder import RunFolder
+from nightbench.suite.identity import site_name
 
 Json = dict[str, Any]
 
@@ -94,7 +95,7 @@ class Cases:
         return tier, self._rank.get(each.place, 0)
 
     def _listing(self, each: Execution) -> Json:
-        suite, where = self._overview.info.suite, line(site(each.target, each.host))
+        suite, where = self._overview.info.suite, line(site_name(each.target, each.host))
         groups = [where, line(each.benchmark)][
             : 1 + (self._sizes[each.target, each.host, each.benchmark] > 1)
         ]

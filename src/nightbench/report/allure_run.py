@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from nightbench.presentation.categories import CATEGORIES
-from nightbench.presentation.wording import line, site
+from nightbench.presentation.wording import line
 from nightbench.report.allure_cases import Json, attachment_entry
 from nightbench.report.attachments import Attachment
 from nightbench.report.history import LISTED_SERIES
 from nightbench.report.identity import case_key, digest, history_key
 from nightbench.report.overview import Overview
-from nightbench.report.series import Series
+from nightbench.report.series import ShownSeries
 from nightbench.run.executions import Outcome
+from nightbench.suite.identity import site_name
 
 CONFIG_FILE = "allurerc.json"
 _HISTORY_FILE = "history.jsonl"
@@ -68,24 +69,26 @@ def run_files(
     yield _HISTORY_FILE, "".join(json.dumps(past) + "\n" for past in _history(overview, listed)).encode()
 
 
-def _title(one: Series) -> str:
-    return line(f"{one.execution.case} {one.name} on {site(one.execution.target, one.execution.host)}", 150)
+def _title(one: ShownSeries) -> str:
+    return line(
+        f"{one.execution.case} {one.name} on {site_name(one.execution.target, one.execution.host)}", 150
+    )
 
 
-def _power(one: Series) -> int:
+def _power(one: ShownSeries) -> int:
     """The Metrics page writes three decimals in a narrow column, so 2.9e12 is given as 2.9, in `e12 B/s`."""
     size = max((abs(point.value) for point in one.points), default=0)
     return 0 if size < 1e-300 or 0.01 <= size < 1e5 else math.floor(math.log10(size) / 3) * 3
 
 
-def _listed(series: Sequence[Series]) -> dict[str, Series]:
+def _listed(series: Sequence[ShownSeries]) -> dict[str, ShownSeries]:
     """Allure sorts its Metrics page by key. These keys put `size=512` before `size=1024`."""
     measured = [one for one in series[:LISTED_SERIES] if one.point]
     measured.sort(key=lambda one: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _title(one)))
     return {f"metric-{place:04}": one for place, one in enumerate(measured)}
 
 
-def _config(overview: Overview, listed: Mapping[str, Series], rules: Sequence[Json]) -> Json:
+def _config(overview: Overview, listed: Mapping[str, ShownSeries], rules: Sequence[Json]) -> Json:
     metrics = {
         key: {
             "title": _title(one),
@@ -114,7 +117,7 @@ def _config(overview: Overview, listed: Mapping[str, Series], rules: Sequence[Js
     }
 
 
-def _history(overview: Overview, listed: Mapping[str, Series]) -> list[Json]:
+def _history(overview: Overview, listed: Mapping[str, ShownSeries]) -> list[Json]:
     suite, is_small = overview.info.suite, len(overview.history.cases) <= _PAST_REASONS
     builds: dict[str, Json] = {
         build.run_id: {
@@ -152,7 +155,7 @@ def _environment(outcome: Outcome, overview: Overview) -> dict[str, str]:
     kinds: dict[tuple[tuple[str, str], ...], dict[str, None]] = {}
     for machine in outcome.hardware.values():
         names = kinds.setdefault(tuple(_facts(machine.facts).items()), {})
-        names[site(machine.target, machine.host or machine.node or "")] = None
+        names[site_name(machine.target, machine.host or machine.node or "")] = None
     pairs = {}
     for place, (facts, names) in enumerate(list(kinds.items())[:_MOST_KINDS], 1):
         suffix = f" {place}" if len(kinds) > 1 else ""

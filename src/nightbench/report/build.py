@@ -22,7 +22,7 @@ from nightbench.report.identity import page_of
 from nightbench.report.junit import junit_xml
 from nightbench.report.overview import Overview, overview_of
 from nightbench.report.rendering import render
-from nightbench.report.sweeps import draw_sweeps, find_sweeps
+from nightbench.report.sweeps import draw_sweeps, sweeps_of
 from nightbench.report.trend import draw_trend
 from nightbench.run.executions import Outcome
 from nightbench.run.findings import read_findings
@@ -53,7 +53,7 @@ def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> R
     history = read_history(connection, info, outcome.standing(), findings)
     overview = overview_of(info, outcome, history, findings, read_remarks(folder))
     charts = {TREND_FILE: draw_trend(info.suite, history)}
-    if sweeps := find_sweeps(history.series):
+    if sweeps := sweeps_of(history.series):
         charts[SWEEPS_FILE] = draw_sweeps(info.suite, sweeps)
     else:
         folder.remove(SWEEPS_FILE)

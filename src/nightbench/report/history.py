@@ -9,12 +9,12 @@ from psycopg2.extensions import TRANSACTION_STATUS_IDLE
 from psycopg2.extensions import connection as Connection
 
 from nightbench.presentation.wording import line
-from nightbench.report.series import DRAWN_SERIES, Series, ranked, series_of_run, stored_series
+from nightbench.report.series import DRAWN_SERIES, ShownSeries, ranked, series_of_run, stored_series
 from nightbench.run.executions import Execution
 from nightbench.run.findings import Finding
 from nightbench.run.record import RunInfo
 from nightbench.store import trends
-from nightbench.store.trends import Build, PastCase
+from nightbench.store.trends import Build, EarlierCase
 
 LISTED_SERIES = 300
 _DRAWN_BUILDS = 1000
@@ -27,11 +27,11 @@ _PAST_CASES = 10_000
 class History:
     builds: Sequence[Build]
     """Oldest first. The last is this run."""
-    series: Sequence[Series]
+    series: Sequence[ShownSeries]
     """Most important first."""
     recent: Sequence[Build] = ()
     """The earlier builds that `cases` covers."""
-    cases: Sequence[PastCase] = ()
+    cases: Sequence[EarlierCase] = ()
     absent: str | None = None
     """Why the report shows this run alone."""
     fault: str | None = None

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import UTC
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from nightbench.presentation.wording import line, metric_name, printable, quantity, site
+from nightbench.presentation.wording import line, printable, quantity
 from nightbench.run.executions import Execution, Outcome, median
 from nightbench.run.record import RunInfo
+from nightbench.suite.identity import metric_name, site_name
 
 _TAGS = {"failed": "failure", "broken": "error", "skipped": "skipped"}
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -16,7 +17,7 @@ _MOST_METRICS = 20
 def junit_xml(info: RunInfo, outcome: Outcome) -> bytes:
     sites: dict[str, list[Execution]] = {}
     for each in outcome.standing():
-        sites.setdefault(site(each.target, each.host), []).append(each)
+        sites.setdefault(site_name(each.target, each.host), []).append(each)
     root = Element("testsuites", name=line(info.suite))
     for name, cases in sites.items():
         suite = _suite(root, info, f"{info.suite}.{name}", cases)

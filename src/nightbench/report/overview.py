@@ -4,21 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
-from nightbench.presentation.categories import CATEGORIES, category
+from nightbench.presentation.problems import ProblemGroup, group_problems
 from nightbench.presentation.wording import duration, line
 from nightbench.report.history import History
 from nightbench.run.executions import Execution, Outcome
 from nightbench.run.findings import Finding
 from nightbench.run.record import RunInfo
-
-
-@dataclass(frozen=True)
-class Group:
-    """The cases of one category, by their reason. The commonest reason is first."""
-
-    name: str
-    count: int
-    reasons: Sequence[tuple[str, Sequence[Execution]]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +21,7 @@ class Overview:
     facts: Sequence[str]
     findings: Sequence[Finding]
     remarks: Sequence[str]
-    groups: Sequence[Group]
+    groups: Sequence[ProblemGroup[Execution]]
 
     @property
     def title(self) -> str:
@@ -45,15 +36,7 @@ class Overview:
 def overview_of(
     info: RunInfo, outcome: Outcome, history: History, findings: Sequence[Finding], remarks: Sequence[str]
 ) -> Overview:
-    reasons: dict[str, dict[str, list[Execution]]] = {name: {} for name in CATEGORIES}
-    for each in outcome.standing():
-        if name := category(each):
-            reasons[name].setdefault(each.reason or each.reason_code or each.status, []).append(each)
-    groups = [
-        Group(name, sum(map(len, found.values())), sorted(found.items(), key=lambda entry: -len(entry[1])))
-        for name, found in reasons.items()
-        if found
-    ]
+    groups = group_problems(outcome.standing())
     facts = [
         f"Run {info.run_id}",
         f"started {info.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC ({info.trigger})",

@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from nightbench.presentation import wording
+from nightbench.presentation.templates import environment_of
 
 _MARKDOWN = re.compile(
     r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )"
@@ -24,30 +25,15 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text or ' '}`"
 
 
-def _cleaned(value: object) -> object:
-    return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=jinja2.select_autoescape(("html", "xml")),
-        undefined=jinja2.StrictUndefined,
-        finalize=_cleaned,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    for name in ("counted", "direction", "duration", "line", "number", "percent", "quantity", "shortened"):
-        environment.filters[name] = getattr(wording, name)
+    environment = environment_of(__package__)
     environment.filters |= {
         "base64": lambda content: Markup(base64.b64encode(content).decode()),
         "prose": _prose,
         "code": _code,
         "cell": lambda text: _code(text).replace("|", r"\|"),
     }
-    environment.globals |= {"site": wording.site, "metric_name": wording.metric_name}
     return environment
 
 

@@ -8,20 +8,19 @@ from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
-from nightbench.presentation.wording import metric_name
-from nightbench.run.executions import Execution, median
-from nightbench.run.findings import Change, Finding
+from nightbench.run.executions import Execution, Place, median
+from nightbench.run.findings import Finding, SeriesChange
 from nightbench.store.trends import Latest, Point
+from nightbench.suite.identity import metric_name
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 
-Place = tuple[str, str, str]
 DRAWN_SERIES = 15
 _PER_CAUSE = 3
 _BIG_MOVE = 0.05
 
 
 @dataclass(frozen=True)
-class Series:
+class ShownSeries:
     execution: Execution
     """Its case, as it stands in this run."""
     metric: str
@@ -34,7 +33,7 @@ class Series:
     usual: float | None = None
     min_change: float = DEFAULT_MIN_CHANGE
     finding: Finding | None = None
-    change: Change | None = None
+    change: SeriesChange | None = None
     """Its part in the finding."""
     points: Sequence[Point] = ()
     """Oldest first, with this run's. Read only for the series that are shown."""
@@ -58,7 +57,7 @@ class Series:
         return move if math.isfinite(move) else None
 
 
-def series_of_run(run_id: str, standing: Iterable[Execution]) -> list[Series]:
+def series_of_run(run_id: str, standing: Iterable[Execution]) -> list[ShownSeries]:
     found = []
     for each in standing:
         for values in each.by_series().values() if each.trended else ():
@@ -66,12 +65,14 @@ def series_of_run(run_id: str, standing: Iterable[Execution]) -> list[Series]:
             if first.judged:
                 point = Point(run_id, median(values), min(numbers), max(numbers))
                 found.append(
-                    Series(each, first.metric, first.labels, first.unit, first.better, point, points=(point,))
+                    ShownSeries(
+                        each, first.metric, first.labels, first.unit, first.better, point, points=(point,)
+                    )
                 )
     return found
 
 
-def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[Latest]) -> list[Series]:
+def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[Latest]) -> list[ShownSeries]:
     """Of each case, the series it gave when it was last measured: those that ended before then stay out."""
     cases = {each.place: each for each in standing}
     last_measured: dict[Place, datetime] = {}
@@ -79,7 +80,7 @@ def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[L
         place = (row.target, row.host, row.case)
         last_measured[place] = max(row.measured_at, last_measured.get(place, row.measured_at))
     return [
-        Series(
+        ShownSeries(
             cases[place],
             row.metric,
             row.labels,
@@ -99,14 +100,14 @@ class _Tier(IntEnum):
     FINDING, FAILED, BROKEN, MOVED, QUIET, BLANK = range(6)
 
 
-class _Claim(NamedTuple):
+class _Candidate(NamedTuple):
     tier: _Tier
     order: tuple[float, ...]
     cause: Hashable
-    series: Series
+    series: ShownSeries
 
 
-def ranked(series: Iterable[Series], findings: Sequence[Finding]) -> list[Series]:
+def ranked(series: Iterable[ShownSeries], findings: Sequence[Finding]) -> list[ShownSeries]:
     """Findings, failures, the biggest moves, then each benchmark in turn.
 
     Every cause gets a few of the drawn places before any gets more, so a lost host hides nothing else.
@@ -115,37 +116,39 @@ def ranked(series: Iterable[Series], findings: Sequence[Finding]) -> list[Series
     for number, finding in enumerate(findings):
         for position, c in enumerate(finding.changes):
             changed.setdefault((c.target, c.host, c.case, c.metric, c.labels), (number, position))
-    claims = []
+    candidates = []
     for one in series:
         if found := changed.get((*one.execution.place, one.metric, one.labels)):
             finding = findings[found[0]]
             noticed = replace(one, finding=finding, change=finding.changes[found[1]])
-            claims.append(_Claim(_Tier.FINDING, found, found[0], noticed))
+            candidates.append(_Candidate(_Tier.FINDING, found, found[0], noticed))
         else:
-            claims.append(_claim(one))
-    claims.sort(key=lambda claim: claim[:2])
+            candidates.append(_candidate(one))
+    candidates.sort(key=lambda candidate: candidate[:2])
 
     taken: Counter[Hashable] = Counter()
     turns = []
-    for place, (tier, _, cause, _) in enumerate(claims):
+    for place, (tier, _, cause, _) in enumerate(candidates):
         before = taken[tier, cause]
         taken[tier, cause] += 1
         # More series with no point say less than a quiet one does.
         can_wait = tier >= _Tier.QUIET or (tier == _Tier.BROKEN and before >= _PER_CAUSE)
         turns.append((tier == _Tier.BLANK, can_wait, before if can_wait else before // _PER_CAUSE, place))
     places = [place for *_, place in sorted(turns)]
-    return [claims[place].series for place in sorted(places[:DRAWN_SERIES]) + sorted(places[DRAWN_SERIES:])]
+    return [
+        candidates[place].series for place in sorted(places[:DRAWN_SERIES]) + sorted(places[DRAWN_SERIES:])
+    ]
 
 
-def _claim(one: Series) -> _Claim:
+def _candidate(one: ShownSeries) -> _Candidate:
     each = one.execution
     if one.is_blank:
-        return _Claim(_Tier.BLANK, (), each.benchmark, one)
+        return _Candidate(_Tier.BLANK, (), each.benchmark, one)
     size = math.inf if one.usual == 0 and one.point and one.point.value else abs(one.move or 0)
     if each.status == "failed" and not each.quarantined:
         # A limit's reason names its metric.
-        return _Claim(_Tier.FAILED, (one.metric not in (each.reason or ""), -size), each.benchmark, one)
+        return _Candidate(_Tier.FAILED, (one.metric not in (each.reason or ""), -size), each.benchmark, one)
     if each.status == "broken" and not each.quarantined:
-        return _Claim(_Tier.BROKEN, (), each.reason_code, one)
+        return _Candidate(_Tier.BROKEN, (), each.reason_code, one)
     tier = _Tier.MOVED if size >= max(one.min_change, _BIG_MOVE) else _Tier.QUIET
-    return _Claim(tier, (-size,), each.benchmark, one)
+    return _Candidate(tier, (-size,), each.benchmark, one)

@@ -6,11 +6,12 @@ from datetime import UTC, timedelta
 from matplotlib.axes import Axes
 
 from nightbench.presentation.palette import BLUE, GREEN, GREY, VERMILION
-from nightbench.presentation.wording import counted, direction, line, percent, quantity, site
+from nightbench.presentation.wording import counted, direction, line, percent, quantity
 from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
 from nightbench.report.history import History
-from nightbench.report.series import DRAWN_SERIES, Series
+from nightbench.report.series import DRAWN_SERIES, ShownSeries
 from nightbench.store.trends import Build
+from nightbench.suite.identity import site_name
 
 _MARKED_POINTS = 40
 _GOOD_NEWS = ("improvement", "recovery")
@@ -29,14 +30,14 @@ def draw_trend(suite: str, history: History) -> Chart:
         places = {build.run_id: place for place, build in enumerate(builds)}
         for one in shown:
             each, (remark, colour) = one.execution, _remark(one)
-            heading = (each.case, f"{one.name} on {site(each.target, each.host)}", remark)
+            heading = (each.case, f"{one.name} on {site_name(each.target, each.host)}", remark)
             axes = sheet.panel(heading, GREY if colour == BLUE else colour, each)
             _plot(axes, one, builds, places, colour)
             _build_axis(axes, builds)
         return sheet.finished()
 
 
-def _key(shown: Sequence[Series], builds: Sequence[Build]) -> str:
+def _key(shown: Sequence[ShownSeries], builds: Sequence[Build]) -> str:
     if not shown:
         return "There is nothing to draw: no case gave a metric that can be trended. summary.md says why."
     parts = ["● median of the repeats", "shaded: their range"]
@@ -60,7 +61,7 @@ def _footer(history: History, shown: int) -> str:
     return " ".join(filter(None, parts))
 
 
-def _remark(one: Series) -> tuple[str, str]:
+def _remark(one: ShownSeries) -> tuple[str, str]:
     each = one.execution
     if one.point is None:
         why = f": {each.reason_code}" if each.reason_code else ""
@@ -81,7 +82,9 @@ def _remark(one: Series) -> tuple[str, str]:
     return "  ·  ".join(parts), colour
 
 
-def _plot(axes: Axes, one: Series, builds: Sequence[Build], places: Mapping[str, int], colour: str) -> None:
+def _plot(
+    axes: Axes, one: ShownSeries, builds: Sequence[Build], places: Mapping[str, int], colour: str
+) -> None:
     last = len(builds) - 1
     rows = [(places[p.run_id], drawable(p.value), drawable(p.low), drawable(p.high)) for p in one.points]
     if lined := [row for row in rows if builds[row[0]].baseline]:

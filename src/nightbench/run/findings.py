@@ -16,7 +16,7 @@ Kind = Literal[
 
 
 @dataclass(frozen=True)
-class Change:
+class SeriesChange:
     """One series' part in a finding."""
 
     series_id: int
@@ -42,7 +42,7 @@ class Finding:
     kind: Kind
     title: str
     first_run: str
-    changes: tuple[Change, ...]
+    changes: tuple[SeriesChange, ...]
     """Largest first."""
     causes: tuple[str, ...] = ()
     """Evidence, most telling first."""

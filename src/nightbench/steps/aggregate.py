@@ -4,12 +4,12 @@ import asyncio
 import logging
 
 from nightbench.run.executions import PRUNED_FILE, Outcome, read_outcome
+from nightbench.run.follow_up import read_follow_up, with_regressions
 from nightbench.run.record import Run
 from nightbench.run.tables import write_outcome
 from nightbench.steps.collect import collect
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.evaluate import evaluate
-from nightbench.steps.judging.follow_up import read_follow_up, with_regressions
 from nightbench.verdict.limits import apply_needs, flag_idle_limits
 
 log = logging.getLogger(__name__)

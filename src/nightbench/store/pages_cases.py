@@ -9,7 +9,7 @@ from nightbench.store.pages_runs import RunRow, Scope
 from nightbench.store.sql import statement
 
 
-class Case(NamedTuple):
+class CaseDetails(NamedTuple):
     id: int
     run_id: str
     target: str
@@ -47,23 +47,23 @@ class Attempt(NamedTuple):
     revision: str | None
 
 
-def case(scope: Scope, execution_id: int) -> Case | None:
-    return next((Case(*row) for row in scope.rows("pages_cases.case", id=execution_id)), None)
+def case(scope: Scope, execution_id: int) -> CaseDetails | None:
+    return next((CaseDetails(*row) for row in scope.rows("pages_cases.case", id=execution_id)), None)
 
 
-def attempts(scope: Scope, of: Case) -> list[Attempt]:
+def attempts(scope: Scope, of: CaseDetails) -> list[Attempt]:
     rows = scope.rows("pages_cases.attempts", run_id=of.run_id, target=of.target, host=of.host, case=of.case)
     return [Attempt(*row) for row in rows]
 
 
-def last_good(scope: Scope, of: Case, run: RunRow, before: datetime) -> tuple[int, str] | None:
+def last_good(scope: Scope, of: CaseDetails, run: RunRow, before: datetime) -> tuple[int, str] | None:
     """The id and build of the case's last passed execution."""
     place = {"target": of.target, "host": of.host, "case": of.case}
     rows = scope.rows("pages_cases.last_good", suite=run.suite, before=before, **place)
     return (rows[0][0], rows[0][1]) if rows else None
 
 
-def buckets(scope: Scope, of: Case, node: str) -> dict[str, dict[str, Sequence[Any]]]:
+def buckets(scope: Scope, of: CaseDetails, node: str) -> dict[str, dict[str, Sequence[Any]]]:
     """Each device's columns of `nightbench.telemetry`, in order of time. GPUs come first."""
     with scope.connection.cursor() as cursor:
         cursor.execute(statement("pages_cases.buckets"), {"id": of.id, "node": node})

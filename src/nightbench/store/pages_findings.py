@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from nightbench.run.findings import Change as RunChange
+from nightbench.run.findings import SeriesChange
 from nightbench.store.pages_runs import RunRow, Scope
 from nightbench.store.pages_series import factor
 
 
-class Finding(NamedTuple):
+class FindingRow(NamedTuple):
     id: int
     suite: str
     kind: str
@@ -31,44 +31,44 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Change(RunChange):
+class ShownChange(SeriesChange):
     """With `before` and `after` in the series' present unit."""
 
     execution_id: int | None = None
     """In which it first showed."""
 
 
-def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRow] = ()) -> list[Finding]:
+def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRow] = ()) -> list[FindingRow]:
     rows = scope.rows("pages_findings.described", ids=list(ids), run_ids=[run.run_id for run in runs])
-    return [Finding(*row) for row in rows]
+    return [FindingRow(*row) for row in rows]
 
 
-def current(scope: Scope, runs: Sequence[RunRow]) -> list[Finding]:
+def current(scope: Scope, runs: Sequence[RunRow]) -> list[FindingRow]:
     """The open ones, and those that these runs raised, saw recover, or showed last before they were accepted."""
     rows = scope.rows("pages_findings.current", run_ids=[run.run_id for run in runs])
     return described(scope, [number for (number,) in rows], runs)
 
 
-def of_run(scope: Scope, run: RunRow, series: Sequence[int] | None = None) -> list[Finding]:
+def of_run(scope: Scope, run: RunRow, series: Sequence[int] | None = None) -> list[FindingRow]:
     chosen = {"suite": run.suite, "at": run.started_at, "run_id": run.run_id, "series": series}
     rows = scope.rows("pages_findings.of_run", **chosen) if run.baseline else []
     return described(scope, [number for (number,) in rows], [run])
 
 
-def of_series(scope: Scope, series_id: int) -> list[Finding]:
+def of_series(scope: Scope, series_id: int) -> list[FindingRow]:
     """Each with the state that it has for this series."""
     states: dict[int, str] = dict(scope.rows("pages_findings.of_series", id=series_id))
     return [finding._replace(state=states[finding.id]) for finding in described(scope, list(states))]
 
 
 def changes(
-    scope: Scope, findings: Sequence[Finding], most: int, series: Sequence[int] | None = None
-) -> dict[int, list[Change]]:
+    scope: Scope, findings: Sequence[FindingRow], most: int, series: Sequence[int] | None = None
+) -> dict[int, list[ShownChange]]:
     """The largest of each finding, by its id."""
-    found: dict[int, list[Change]] = {finding.id: [] for finding in findings}
+    found: dict[int, list[ShownChange]] = {finding.id: [] for finding in findings}
     for row in scope.rows("pages_findings.changes", ids=list(found), most=most, series=series):
         before, after, unit, size, low, high, execution_id = row[9:]
         times, interval = factor(unit, row[7]), None if low is None or high is None else (low, high)
         fields: tuple[Any, ...] = (*row[1:9], before * times, after * times, size, interval, execution_id)
-        found[row[0]].append(Change(*fields))
+        found[row[0]].append(ShownChange(*fields))
     return found

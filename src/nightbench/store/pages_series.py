@@ -57,7 +57,7 @@ class Reading(NamedTuple):
         )
 
 
-class Point(NamedTuple):
+class DatedPoint(NamedTuple):
     measured_at: datetime
     execution_id: int
     value: float
@@ -68,7 +68,7 @@ class Point(NamedTuple):
     revision: str | None
 
 
-class Verdict(NamedTuple):
+class VerdictRow(NamedTuple):
     state: str
     disturbed: bool
     band: Band | None
@@ -143,18 +143,18 @@ def siblings(scope: Scope, series: Reading) -> list[Sibling]:
     return [Sibling(*row) for row in scope.rows("pages_series.siblings", id=series.id)]
 
 
-def points(scope: Scope, ids: Sequence[int], most: int) -> dict[int, list[Point]]:
+def points(scope: Scope, ids: Sequence[int], most: int) -> dict[int, list[DatedPoint]]:
     """The latest `most` of each series, oldest first."""
-    found: dict[int, list[Point]] = {number: [] for number in ids}
+    found: dict[int, list[DatedPoint]] = {number: [] for number in ids}
     for number, *point in scope.rows("pages_series.points", ids=list(ids), most=most):
-        found[number].append(Point(*point))
+        found[number].append(DatedPoint(*point))
     return found
 
 
-def verdicts(scope: Scope, series: Reading, since: datetime) -> dict[datetime, Verdict]:
+def verdicts(scope: Scope, series: Reading, since: datetime) -> dict[datetime, VerdictRow]:
     """By the start of their runs, oldest first."""
     rows = scope.rows("pages_series.bands", id=series.id, since=since)
-    return {row[0]: Verdict(row[1], row[2], _band(row[3:], series.unit)) for row in rows}
+    return {row[0]: VerdictRow(row[1], row[2], _band(row[3:], series.unit)) for row in rows}
 
 
 def set_ups(scope: Scope, execution_ids: Sequence[int]) -> list[tuple[int, Mapping[str, Any]]]:

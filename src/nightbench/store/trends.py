@@ -49,7 +49,7 @@ class Latest(NamedTuple):
     point: Point
 
 
-class PastCase(NamedTuple):
+class EarlierCase(NamedTuple):
     run_id: str
     target: str
     host: str
@@ -81,6 +81,6 @@ def points_in(connection: Connection, ids: Sequence[int], builds: Sequence[Build
     return found
 
 
-def cases_of(connection: Connection, builds: Sequence[Build]) -> list[PastCase]:
+def cases_of(connection: Connection, builds: Sequence[Build]) -> list[EarlierCase]:
     rows = execute(connection, "trends.cases", run_ids=[build.run_id for build in builds])
-    return [PastCase(*row) for row in rows]
+    return [EarlierCase(*row) for row in rows]

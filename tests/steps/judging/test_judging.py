@@ -10,7 +10,7 @@ from nightbench.actions.accepting import accept
 from nightbench.errors import NightbenchError
 from nightbench.run.executions import Execution, read_outcome
 from nightbench.run.findings import read_findings
-from nightbench.steps.judging.follow_up import read_follow_up
+from nightbench.run.follow_up import read_follow_up
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.suite.cases import Selection

@@ -5,10 +5,10 @@ from typing import cast
 
 from nightbench.presentation.findings import reason_of, title_of
 from nightbench.run.executions import Place
-from nightbench.run.findings import Change, Finding, Kind
+from nightbench.run.findings import Finding, Kind, SeriesChange
+from nightbench.run.follow_up import Control, FollowUp
 from nightbench.steps.judging.detections import FindingGroup, by_size, detections_of, grouped, part_of
 from nightbench.steps.judging.explaining import explain
-from nightbench.steps.judging.follow_up import Control, FollowUp
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store import findings
 from nightbench.store.findings import Explanation, Key, OpenPart, Part
@@ -150,9 +150,9 @@ class Conclusion:
             for place in unmeasured
         )
 
-    def _changes(self, parts: Iterable[Part]) -> tuple[Change, ...]:
+    def _changes(self, parts: Iterable[Part]) -> tuple[SeriesChange, ...]:
         return tuple(
-            Change(
+            SeriesChange(
                 p.series_id,
                 p.target,
                 p.host,

@@ -10,12 +10,12 @@ import psycopg2
 from nightbench.errors import NightbenchError
 from nightbench.run import pending
 from nightbench.run.executions import Outcome, Place, read_outcome
+from nightbench.run.follow_up import FollowUp, read_follow_up
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
 from nightbench.steps.aggregate import read_again
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.judging import budget
-from nightbench.steps.judging.follow_up import FollowUp, read_follow_up
 from nightbench.steps.judging.further_rounds import Connect, NextRound, drive, reachable
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load

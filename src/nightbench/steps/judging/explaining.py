@@ -6,8 +6,8 @@ from datetime import datetime
 
 from nightbench.presentation.findings import blame_of
 from nightbench.run.executions import Execution
+from nightbench.run.follow_up import Control
 from nightbench.steps.judging.detections import Detection, FindingGroup
-from nightbench.steps.judging.follow_up import Control
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store.circumstances import around, circumstances
 from nightbench.store.findings import Causes, Explanation, Known

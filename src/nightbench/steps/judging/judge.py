@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 
 from nightbench.run.executions import Outcome
 from nightbench.run.findings import Finding, write_findings
+from nightbench.run.follow_up import FollowUp, with_regressions, write_follow_up
 from nightbench.run.record import Run, RunRecord
 from nightbench.run.remarks import write_remarks
 from nightbench.steps.judging.conclusion import Conclusion
 from nightbench.steps.judging.explaining import disturbed_executions, execution_differences
-from nightbench.steps.judging.follow_up import FollowUp, with_regressions, write_follow_up
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.steps.judging.series import judge_series, learn_noise
 from nightbench.store import verdicts
@@ -91,7 +91,7 @@ def judge(
     run: Run, outcome: Outcome, connection: Connection, *, only_remeasured: bool = False
 ) -> FollowUp | None:
     """The step: judges a run that nightbench measured, and writes the result into its folder."""
-    record, settings = run.record(outcome), JudgingSettings(run.suite.settings.bisect.automatic)
+    record, settings = run.record(outcome), JudgingSettings(run.whole_suite.settings.bisect.automatic)
     learnt = run.folder.read_json(_NOISE_FILE) if only_remeasured else None
     noise = _NOISE.validate_python(learnt) if learnt else None
     judged = judge_record(connection, record, settings, only_remeasured=only_remeasured, noise=noise)

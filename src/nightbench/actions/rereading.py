@@ -1,0 +1,42 @@
+"""Reads a run's raw output again with a corrected suite. Nothing is measured."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import NightbenchError
+from nightbench.report.build import Report, build_report
+from nightbench.run.executions import Outcome, read_outcome
+from nightbench.run.record import Run
+from nightbench.steps.aggregate import read_again
+from nightbench.steps.judging.judge import judge
+from nightbench.steps.load import load
+from nightbench.suite.loader import load_suite
+
+_READING_KEYS = ("results", "metrics", "work")
+
+
+def reread(
+    open_database: Callable[[], contextlib.AbstractContextManager[Connection]],
+    run: Run,
+    suite_file: Path | None,
+) -> tuple[Outcome, Report]:
+    """By default with the run's own suite file, as it is now."""
+    if read_outcome(run.folder) is None:
+        raise NightbenchError(f"run {run.info.run_id} has no results yet; wait for its `aggregate` task")
+    later = load_suite(suite_file or run.info.origin, run.info.selection.variables)
+    if run.info.suite not in (later.name, *later.settings.was):
+        raise NightbenchError(
+            f'the run is of the suite "{run.info.suite}", not "{later.name}"; name its file'
+        )
+    # The database first, so that the folder is not corrected without it.
+    with contextlib.nullcontext() if run.info.trigger == "try" else open_database() as connection:
+        run = run.correct(later, _READING_KEYS)
+        outcome = read_again(run)
+        if connection:
+            load(run, outcome, connection)
+            judge(run, outcome, connection)
+            outcome = read_outcome(run.folder) or outcome
+        return outcome, build_report(run, outcome, connection)
