@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from nightbench.readers import registry
 from nightbench.readers.json_path import parse_path
 from nightbench.readers.reading import Repeated
+from nightbench.readers.registry import built_in, formats
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _FORMAT_OF = {"separator": "csv", "paths": "json", "rows": "json", "patterns": "regex", "block": "regex"}
@@ -60,9 +60,8 @@ class ReaderOptions(BaseModel):
     @field_validator("format")
     @classmethod
     def _known_format(cls, name: str) -> str:
-        if registry.knows(name):
+        if name in built_in() or name in (known := formats()):
             return name
-        known = registry.formats()
         close = difflib.get_close_matches(name.lower(), known, 1) or [
             other for other in known if name and other.startswith(name.lower())
         ]
@@ -107,7 +106,7 @@ class ReaderOptions(BaseModel):
 
     @model_validator(mode="after")
     def _settings_fit_the_format(self) -> Self:
-        if self.format not in registry.built_in():
+        if self.format not in built_in():
             return self
         for name, owner in _FORMAT_OF.items():
             if getattr(self, name) is not None and self.format != owner:
