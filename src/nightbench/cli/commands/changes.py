@@ -13,6 +13,7 @@ import typer
 from numpy.typing import NDArray
 
 from nightbench.errors import NightbenchError, ReadError
+from nightbench.tabular.formulas import as_text
 from nightbench.tabular.table import Table, read_table
 
 log = logging.getLogger(__name__)
@@ -52,12 +53,10 @@ def command(
     writer.writerow(["series", "index", "kind", "before", "after", "size", "size_low", "size_high"])
     found = 0
     for name, indexes, values in histories:
-        # A spreadsheet would run a cell that starts like a formula.
-        cell = f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
         for change in find_changes(values, min_change=least):
             numbers = (change.before, change.after, change.size, change.size_low, change.size_high)
             texts = ["" if number is None else f"{number:.6g}" for number in numbers]
-            writer.writerow([cell, indexes[change.index], change.kind, *texts])
+            writer.writerow([as_text(name), indexes[change.index], change.kind, *texts])
             found += 1
     log.info("%d series, %d change%s", len(histories), found, "" if found == 1 else "s")
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from nightbench.errors import NightbenchError, ReadError
 from nightbench.readers import MAX_BYTES, ReaderOptions, Reading, check_size, formats, read
+from nightbench.tabular.formulas import as_text
 
 log = logging.getLogger(__name__)
 
@@ -107,9 +108,4 @@ def _print(reading: Reading) -> None:
     for row in reading.measurements:
         labels = json.dumps(dict(row.labels), sort_keys=True, ensure_ascii=False)
         value = repr(row.value).removesuffix(".0")
-        writer.writerow([_as_text(row.metric), labels, value, _as_text(row.unit or ""), row.better or ""])
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t")) else cell
+        writer.writerow([as_text(row.metric), labels, value, as_text(row.unit), row.better or ""])
