@@ -238,3 +238,9 @@ def test_damaged_output_gives_sound_rows_or_a_clear_error(name):
             continue
         assert all(abs(row.value) < float("inf") for row in rows)
         assert len({(row.metric, *sorted(row.labels.items())) for row in rows}) == len(rows)
+
+
+def test_hyperfines_microseconds_are_read_from_a_log_with_a_stray_byte():
+    data = "Benchmark 1: true\n  Time (mean ± s):  500.0 µs ±  20.0 µs\n".encode() + b"\xff"
+    found = read(data, ReaderOptions(format="hyperfine")).measurements
+    assert {row.metric: row.value for row in found} == {"mean": 0.0005, "stddev": 0.00002}

@@ -25,9 +25,9 @@ def formats() -> list[str]:
 
 @cache
 def find_reader(name: str) -> Callable[..., Reading]:
-    reader: Callable[..., Reading]
-    if name in built_in():
-        reader = importlib.import_module(f"nightbench.readers.builtin.{name.replace('-', '_')}").read
-    else:
-        reader = entry_points(group=ENTRY_POINT_GROUP)[name].load()
+    reader: Callable[..., Reading] = (
+        importlib.import_module(f"nightbench.readers.builtin.{name.replace('-', '_')}").read
+        if name in built_in()
+        else entry_points(group=ENTRY_POINT_GROUP)[name].load()
+    )
     return reader

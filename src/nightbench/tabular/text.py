@@ -1,44 +1,30 @@
 """Bytes to text, and text into messages."""
 
-import codecs
+import logging
 import re
+from typing import cast
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# For a file with no byte-order mark. Latin-1 takes any bytes, so there is always a result and never a guess.
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _TROUBLE = re.compile(
     r"error|fail|fatal|abort|not enough|cannot|can't|unable|denied|refused|not found|out of memory", re.I
 )
 
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of lost characters in an empty file.
+
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32 with or without a mark, else Windows-1252. Lines end in a line feed."""
-    text = _characters(data)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252. Lines end in a line feed."""
+    from bs4 import UnicodeDammit  # Slow to import, and loading a suite has no need of it.
+
+    return _tidy(cast(str, UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup))
+
+
+def _tidy(text: str) -> str:
     # Files joined with `cat` hold marks in the middle, and Postgres stores no NUL.
-    return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
-
-
-def _characters(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if b"\0" in (head := data[:400]):
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        if abs(even - odd) > len(head) / 4:
-            return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        text = data.decode(errors="replace")
-    # A stray byte in a UTF-8 log should not change how its other characters are read.
-    is_partly_utf8 = not text.replace("\ufffd", "").isascii()
-    return text if is_partly_utf8 else data.decode("cp1252", "replace")
+    text = text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def without_colours(text: str) -> str:
