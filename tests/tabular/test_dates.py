@@ -30,6 +30,10 @@ def read(*texts, **options):
         "1711636200",
         "1711636200000",
         "45379,6041667",
+        "28th of March 2024, 2:30 p.m.",
+        "Thurs. 28 Marc 2024 15:30 GMT+1",
+        "14:30 28th/03/2024",
+        "24年3月28日 14:30",
     ],
 )
 def test_every_spelling_is_the_same_moment(text):
@@ -56,6 +60,9 @@ def test_an_iso_date_does_not_settle_the_others():
         (["2999-01-01"], "in the future"),
         (["2024-03-28 14:30 IST"], "give --timezone"),
         (["12.5"], "is not a date"),
+        (["010224"], "is not a date"),
+        (["2024/28/03"], "is not a date"),
+        *(([part], "is not a date") for part in ("March 2024", "28 March", "2024-03", "Thursday", "14:30")),
     ],
 )
 def test_what_cannot_be_known_is_refused(texts, message):
@@ -68,3 +75,12 @@ def test_the_zone_is_for_times_that_name_none():
         "2024-07-01 02:00", "2024-07-01 02:00Z", "2024-10-27 02:30 CET", zone=ZoneInfo("Europe/Berlin")
     )
     assert found == ["2024-07-01 00:00", "2024-07-01 02:00", "2024-10-27 01:30"]
+
+
+def test_a_spreadsheets_days_are_in_the_zone_given():
+    assert read("45379.5", zone=ZoneInfo("Europe/Berlin")) == ["2024-03-28 11:00"]
+
+
+def test_a_cell_against_the_order_given_is_not_turned_round():
+    with pytest.raises(ReadError, match="is not a date in the order mdy"):
+        read("28/03/2024", order="mdy")

@@ -3,8 +3,12 @@
 import contextlib
 import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache, partial
+from itertools import product
 from typing import Literal
+
+from dateutil.parser import parse, parserinfo  # type: ignore[import-untyped]
 
 from nightbench.errors import ReadError
 from nightbench.tabular.numbers import is_missing
@@ -12,21 +16,20 @@ from nightbench.tabular.numbers import is_missing
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_ENGLISH = parserinfo()
+_MONTHS = {names[0].upper(): names[-1].upper() for names in _ENGLISH.MONTHS}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?|\d{8}T\d{6}Z?")
+# Only finds the time of day and its parts. What they mean is left to dateutil.
 _CLOCK = re.compile(
-    r"(?:^|[t\s,_]+)(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\b\.?)?"
-    r"\s*(?:([a-z]{1,5})\b)?\s*(?:([-+])(\d\d?)(?::?(\d\d))?\b)?"
+    r"(?:^|[T\s,_]+)(?:AT )?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]\.?M\b\.?)?"
+    r" ?([A-Z]{1,5}\b)? ?(?:([-+]\d\d?)(?::?(\d\d))?\b)?"
 )
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
-_PART = re.compile(r"(\d{1,4})(?:st|nd|rd|th)?(?!\d)|([a-z]+)")
-_DATE = re.compile(r"\w+[-/., ]+\w+[-/., ]+\w+\.?")
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_YEAR_FIRST_OR_MONTH_NAME = re.compile(rf"\d{{4}} \w+ \w+|(?:19|20)\d{{6}}|.*(?:{'|'.join(_MONTHS)}).*\d")
 _EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
 
 
-class _UnknownZone(Exception):
-    pass
+class UnknownZone(Exception):
+    """A time has a zone name such as IST, which may mean several."""
 
 
 def read_moments(
@@ -48,8 +51,8 @@ def read_moments(
         if text in readings or is_missing(text):
             continue
         try:
-            found = _readings(text, zone, order)
-        except _UnknownZone:
+            found = possible_dates(text, zone, order)
+        except UnknownZone:
             raise ReadError(
                 f"{where(row)} has a zone name, which may mean several; give --timezone, such as Europe/Berlin"
             ) from None
@@ -77,77 +80,78 @@ def read_moments(
     return list(map(settled.get, texts))
 
 
-def _readings(text: str, zone: tzinfo, order: DateOrder | None) -> dict[DateOrder, datetime]:
+def possible_dates(
+    text: str, zone: tzinfo = UTC, order: DateOrder | None = None
+) -> dict[DateOrder, datetime]:
+    """One cell in UTC, for each order in which it is a date. A form that explains itself suits every order."""
+    plain = " ".join(text.strip("'").upper().split())
     try:
-        plain = " ".join(text.strip("'").split())
-        if moment := datetime.fromisoformat(plain) if _ISO.fullmatch(plain) else _counted(plain):
+        if moment := datetime.fromisoformat(plain) if _ISO.fullmatch(plain) else _from_digits(plain):
             return dict.fromkeys(_ORDERS, moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC))
-        plain = _WEEKDAY.sub("", plain.lower())
         clock = _CLOCK.search(plain)
-        rest = f"{plain[: clock.start()]} {plain[clock.end() :]}".strip() if clock else plain
-        return {key: _at(day, clock, zone).astimezone(UTC) for key, day in _days(rest, order).items()}
+        days = _days(plain.replace(clock[0], " ", 1) if clock else plain, order)
+        return {key: _at(day, clock, zone).astimezone(UTC) for key, day in days.items()}
     except (ValueError, OverflowError, OSError):
         return {}
 
 
-def _counted(text: str) -> datetime | None:
-    """Digits alone: 20240328, Unix time in s, ms, us or ns, or a spreadsheet's count of days."""
+def _from_digits(text: str) -> datetime | None:
+    """20240328-1430, Unix time, or a spreadsheet's count of days."""
     if re.fullmatch(r"(?:19|20)\d{6}(?:[-_ ]?\d{4}(?:\d\d)?)?", text):
         return datetime.strptime(re.sub(r"\D", "", text).ljust(14, "0"), "%Y%m%d%H%M%S")
-    if match := re.fullmatch(r"(\d{5}|\d{10}(?:\d{3}){0,3})(?:[.,](\d+))?", text):
-        number = float(f"{match[1]}.{match[2] or 0}")
+    if match := re.fullmatch(r"(\d{5}|\d{10}(?:\d{3}){0,3})(?:[.,]\d+)?", text):
+        count = float(text.replace(",", "."))
         if len(match[1]) == 5:
-            return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
-        return datetime.fromtimestamp(number / 10 ** (len(match[1]) - 10), UTC)
+            return datetime.fromtimestamp(round(spreadsheet_seconds(count)), UTC).replace(tzinfo=None)
+        return datetime.fromtimestamp(count / 10 ** (len(match[1]) - 10), UTC)
     return None
 
 
+def spreadsheet_seconds(days: float) -> float:
+    """Unix time for a spreadsheet's count of days, in which 1970 began on day 25569."""
+    return (days - 25569) * 86400
+
+
+@lru_cache(maxsize=4096)
 def _days(text: str, order: DateOrder | None) -> dict[DateOrder, date]:
-    text = re.sub("[年月日]", " ", text).strip()
-    parts = [digits or word for digits, word in _PART.findall(text)]
-    if len(parts) != 3 or not _DATE.fullmatch(text):
-        return {}
-    named = not all(map(str.isdigit, parts))
-    orders = (order,) if order else _ORDERS
-    if len(parts[0]) == 4 or (named and len(parts[2]) == 4):
-        orders = _ORDERS
-    elif not order and (re.fullmatch(r"\d\d?\. ?\d\d?\. ?\d{4}\.?", text) or (named and parts[0].isdigit())):
-        orders = (
-            "dmy",
-        )  # Nobody puts the month first between dots, and 28-Mar-24 is how spreadsheets write.
+    text = re.sub(r"(\d)(?:(?:ST|ND|RD|TH)\b)?", lambda digit: str(int(digit[1])), text)  # Of any script.
+    words = [word for word in re.findall(r"[^-/., 年月日]+", text) if _ENGLISH.weekday(word[:3]) is None]
+    # dateutil knows Feb and February, but not Febr.
+    plain = " ".join(word[:3] if _MONTHS.get(word[:3], "").startswith(word) else word for word in words)
+    if _YEAR_FIRST_OR_MONTH_NAME.fullmatch(plain):
+        # dateutil fills what is missing from its default, so with two of them only the hour may differ.
+        read = partial(parse, plain, yearfirst=order == "ymd", ignoretz=True)
+        one, other = read(default=datetime(1, 1, 1, 0)), read(default=datetime(3, 3, 3, 1))
+        is_whole = other - one == timedelta(hours=1) and f"{one:%y}" in plain
+        return dict.fromkeys(_ORDERS, one.date()) if is_whole else {}
+    # dateutil would swap a day and month that do not fit the order, so each order is tried strictly.
+    if not order and re.search(r"\d\. ?\d\d?\. ?\d{4}", text):
+        order = "dmy"  # Nobody puts the month first between dots.
+    order = order or ("ymd" if "年" in text else None)
     days = {}
-    for key in orders:
+    for key, year in product((order,) if order else _ORDERS, "yY"):
         with contextlib.suppress(ValueError):
-            days[key] = _day(*(parts[key.index(letter)] for letter in "ymd"))
-    # A form that explains itself says nothing of the column's other cells.
-    plain = days and (len(parts[0]) == 4 or named) and len(set(days.values())) == 1
-    return dict.fromkeys(_ORDERS, next(iter(days.values()))) if plain else days
-
-
-def _day(year: str, month: str, day: str) -> date:
-    names = [number for number, name in enumerate(_MONTHS, 1) if len(month) > 2 and name.startswith(month)]
-    if len(year) not in (2, 4):
-        raise ValueError(year)
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 80 else 2000
-    return date(century + int(year), names[0] if names else int(month), int(day))
+            days[key] = datetime.strptime(
+                plain, " ".join(f"%{part}" for part in key.replace("y", year))
+            ).date()
+    return days
 
 
 def _at(day: date, clock: re.Match[str] | None, zone: tzinfo) -> datetime:
     if clock is None:
         return datetime.combine(day, time(), zone)
-    hour, minute, second, fraction, half, name, sign, hours, minutes = clock.groups("")
-    if half and not 1 <= int(hour) <= 12:
-        raise ValueError(hour)
-    hour_of_day = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    moment = datetime.combine(
-        day, time(hour_of_day, int(minute), int(second or 0), int(fraction[:6].ljust(6, "0")))
-    )
-    if sign:
-        offset = timedelta(hours=int(hours), minutes=int(minutes or 0))
-        return moment.replace(tzinfo=timezone(-offset if sign == "-" else offset))
-    if name in ("z", "utc", "gmt"):
-        return moment.replace(tzinfo=UTC)
-    for fold in (0, 1):
-        if name in ("", (moment.replace(tzinfo=zone, fold=fold).tzname() or "").lower()):
-            return moment.replace(tzinfo=zone, fold=fold)
-    raise _UnknownZone
+    hour, minute, second, fraction, half, name, offset_hours, offset_minutes = clock.groups("")
+    half = "" if half.startswith("P") and int(hour) > 12 else half.replace(".", "")
+    # An offset goes without the name before it, since dateutil takes GMT+1 for an hour behind.
+    suffix = f"{offset_hours}:{offset_minutes or 0}" if offset_hours else name
+    start = _start_of_hour(f"{day} {hour}:00 {half} {suffix}", zone)
+    if name and not offset_hours and not _ENGLISH.utczone(name) and name != str(start.tzname()).upper():
+        raise UnknownZone
+    return start.replace(minute=int(minute), second=int(second or 0), microsecond=int(f"{fraction:0<6.6}"))
+
+
+@lru_cache(maxsize=4096)
+def _start_of_hour(text: str, zone: tzinfo) -> datetime:
+    """By the hour, because dateutil is too slow to be asked about every row."""
+    start: datetime = parse(text, tzinfos=lambda _, offset: zone if offset is None else offset)
+    return start
