@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from nightbench.errors import ReadError
+from nightbench.tabular.dates import read_moments
 from nightbench.telemetry.reading import read_samples
 from nightbench.telemetry.summary import summarise
 from nightbench.telemetry.text import describe_summary
@@ -81,6 +82,8 @@ FORMS = {
     "no units": HEADER + re.sub(r" (%|W|MHz)", "", ROWS),
     "before driver 535": LOG.replace("event", "throttle"),
     "powershell": LOG.replace("\n", "\r\n").encode("utf-16"),
+    "utf-32": LOG.encode("utf-32"),
+    "windows-1252": LOG.replace("88,", "88 °C,").encode("cp1252"),
     "gzip": gzip.compress(LOG.encode()),
     "title": "\ufeffRun of 2 March, rig 1\n\n" + LOG + "\n,,,,,,\n",
     "header in words": HEADER.replace("_", " ").replace("power.draw", "Power Draw").upper() + ROWS,
@@ -105,6 +108,43 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_other_spellings_give_the_same_summary(form):
     assert summary_of(FORMS[form]) == summary_of(LOG)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "Thu Mar 28 14:30:{} UTC 2024",
+        "Thu, 28 Mar 2024 14:30:{} GMT",
+        "March 28th, 2024 at 2:30:{} p.m.",
+        "28-Mar-24 15:30:{} GMT+1",
+        "2024-03-28_14:30:{}",
+        "2024年3月28日 14:30:{}",
+        "14:30:{} 28/03/2024",
+        "20240328T1430{}Z",
+        "202403281430{}",
+        "17116362{}000",
+    ],
+)
+def test_a_date_that_imports_is_a_timestamp(spelling):
+    stamps = [spelling.format(second) for second in ("00", "05")]
+    text = "timestamp;power.draw\n" + "".join(f"{stamp};100\n" for stamp in stamps)
+    (track,) = read_samples(text.encode()).tracks
+    assert (
+        list(track.time) == [at.timestamp() for at in read_moments(stamps, str)] == [1711636200, 1711636205]
+    )
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        ("23:59:59", "00:00:01"),
+        ("23:59:59", "24:00:01"),
+        ("12/03/2026 23:59:59", "12/04/2026 00:00:01"),
+        ("31/03/2026 23:59:59", "01/04/2026 00:00:01"),
+    ],
+)
+def test_a_log_goes_on_past_midnight(stamps):
+    assert summary_of("timestamp, power.draw\n{}, 100\n{}, 100\n".format(*stamps)).energy_j == 200
 
 
 def test_an_interval_stands_in_for_timestamps():
@@ -155,6 +195,7 @@ def test_a_lost_gpu_keeps_its_name():
         (ROWS, {"columns": ["watts"]}, "--columns names no reading"),
         ("power.draw\n1\n2\n", {}, "--interval"),
         (LOG.replace("02:00:01.000", "02:00"), {}, "line 4, column 1: '2026/03/02 02:00' is not a time"),
+        (LOG.replace(".000,", " IST,"), {}, "line 2, column 1: .* has a zone name"),
         (LOG.replace("60.00 W", "60 MHz"), {}, "line 3, column 4: '60 MHz' is in 'mhz', where W"),
         ("index;power.draw\n0;1,200\n", {}, "'1,200' can be read as either"),
     ],

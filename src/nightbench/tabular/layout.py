@@ -1,9 +1,10 @@
 """Finds a CSV file's separator and its header row, below any titles."""
 
 import csv
-import io
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from nightbench.errors import ReadError
@@ -29,7 +30,10 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row that is not blank, with the number of its first line."""
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    lines = map(
+        re.Match.group, re.finditer(".*\n|.+", text)
+    )  # StringIO would copy it, at 4 bytes a character.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -48,7 +52,7 @@ def find_layout(text: str, separator: str | None, expected: frozenset[str]) -> L
     for candidate in [separator] if separator else _SEPARATORS:
         if not separator and candidate != ONE_COLUMN and candidate not in head:
             continue
-        rows = [row for _, row in zip(range(_ROWS_EXAMINED), split_rows(head, candidate), strict=False)]
+        rows = list(islice(split_rows(head, candidate), _ROWS_EXAMINED))
         at = _header_index(rows, expected)
         if at is None or (not separator and candidate != ONE_COLUMN and len(rows[at][1]) < 2):
             continue
@@ -58,6 +62,18 @@ def find_layout(text: str, separator: str | None, expected: frozenset[str]) -> L
         if fit == 1:
             break
     return best
+
+
+def find_separator(text: str, is_name: Callable[[str], bool], width: int) -> str:
+    """For a log, where many lines may be no rows: the one that shows most known names, or else rows of `width`."""
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [row for _, row in islice(split_rows(text[:100_000], separator), _ROWS_EXAMINED)]
+        return max((sum(map(is_name, row)) for row in rows), default=0), sum(
+            len(row) == width for row in rows
+        )
+
+    return max(",;\t|", key=fit)
 
 
 def _fit(header: Row, rows: list[Row], separator: str) -> float:

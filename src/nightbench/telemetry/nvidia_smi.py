@@ -1,19 +1,18 @@
 """Reads the CSV of `nvidia-smi --query-gpu`, from any driver, also after a trip through a spreadsheet."""
 
-import codecs
-import csv
-import io
 import itertools
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import numpy as np
 
 from nightbench.errors import ReadError
+from nightbench.tabular.layout import Row, find_separator, split_rows
+from nightbench.tabular.text import decode, without_colours
 from nightbench.telemetry import cells
 from nightbench.telemetry.samples import Floats, Samples, Track
 
@@ -45,7 +44,7 @@ _REASON_BITS = {
 }
 _IDENTITIES = ("uuid", "gpu.uuid", "index", "pci.bus.id", "gpu.bus.id", "serial", "gpu.serial")
 _READINGS = frozenset((*_UNITS, _MASK, *_REASON_BITS))
-_HEADER_WITHIN_LINES = 50
+_DIGIT = re.compile(r"\d")
 _HOUR_S = 3600
 _EXAMPLE = "--columns timestamp,index,power.draw"
 
@@ -53,7 +52,7 @@ _EXAMPLE = "--columns timestamp,index,power.draw"
 @lru_cache(maxsize=1024)
 def _field(cell: str) -> tuple[str, str]:
     """`Power.Draw [W]` is `power.draw` in `W`."""
-    name, unit = (re.split(r"[\[(]", cell.strip("\ufeff#\"' \xa0"), maxsplit=1) + [""])[:2]  # noqa: RUF005
+    name, unit = (re.split(r"[\[(]", cell.strip("#\"' \xa0"), maxsplit=1) + [""])[:2]  # noqa: RUF005
     name = re.sub(r"[\s_.]+", ".", name.strip().lower()).replace("clocks.throttle.", "clocks.event.")
     return name, "".join(unit.strip("]) ").split())
 
@@ -62,36 +61,8 @@ def _is_header(row: Sequence[str]) -> bool:
     return any(_field(cell)[0] in _READINGS for cell in row)
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    encoding = "utf-8-sig"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's redirection
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    elif re.search(rb"(?<![\x80-\xff])[\xa0\xb0]", data[:65536]):
-        encoding = "cp1252"
-    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace", newline=None)
-
-
-def _rows(data: bytes, columns: Sequence[str] | None) -> Iterator[tuple[int, list[str]]]:
-    head = [
-        line[:100_000] for line in itertools.islice(filter(str.strip, _lines(data)), _HEADER_WITHIN_LINES)
-    ]
-
-    def fit(delimiter: str) -> tuple[int, int]:
-        split = [line.split(delimiter) for line in head]
-        known = max(
-            (sum(_field(cell)[0] in (*_READINGS, "timestamp") for cell in row) for row in split), default=0
-        )
-        return known, sum(len(row) == len(columns or ()) for row in split)
-
-    reader = csv.reader(_lines(data), delimiter=max(",;\t|", key=fit), skipinitialspace=True)
-    try:
-        for row in reader:
-            if any(row):
-                yield reader.line_num, row
-    except csv.Error as error:
-        raise ReadError(f"line {reader.line_num}: this is not CSV ({error})") from None
+def _is_known(cell: str) -> bool:
+    return _field(cell)[0] in (*_READINGS, "timestamp")
 
 
 class _Layout:
@@ -115,8 +86,7 @@ class _Layout:
     @staticmethod
     def _reader(name: str, header_unit: str) -> Callable[[str], float]:
         read = partial(cells.quantity, unit=_UNITS.get(name, ""), header_unit=header_unit)
-        chosen = cells.mask if name == _MASK else cells.active if name in _REASON_BITS else read
-        return lambda cell: chosen(cell.strip())
+        return cells.mask if name == _MASK else cells.active if name in _REASON_BITS else read
 
 
 @dataclass
@@ -150,24 +120,24 @@ class _Log:
         self.gpus: dict[tuple[str, ...], _Gpu] = {}
         self.skipped: list[int] = []
 
-    def add(self, line: int, row: list[str], *, may_be_cut: bool) -> None:
+    def add(self, line: int, row: Row, *, may_be_cut: bool) -> None:
         layout = self._layout
-        if not re.search(r"\d", row[0]) and _is_header(row):
+        if not _DIGIT.search(row[0]) and _is_header(row):
             self._layout = _Layout(row)
         elif layout is None:
             return  # a title
         elif (
             len(row) < layout.needed
-            or any(cell.strip() for cell in row[layout.width :])
+            or any(row[layout.width :])
             or not self._add_values(line, row, layout, may_be_cut)
         ):
             self.skipped.append(line)
 
-    def _add_values(self, line: int, row: list[str], layout: _Layout, may_be_cut: bool) -> bool:
-        stamp = None if layout.time is None else row[layout.time].strip()
-        index = "0" if layout.index is None else row[layout.index].strip()
+    def _add_values(self, line: int, row: Row, layout: _Layout, may_be_cut: bool) -> bool:
+        stamp = None if layout.time is None else row[layout.time]
+        index = "0" if layout.index is None else row[layout.index]
         # A complaint with commas in it, a row of units or of totals.
-        if not re.match(r"\d", index) or not (stamp is None or re.search(r"\d", stamp)):
+        if not _DIGIT.match(index) or not (stamp is None or _DIGIT.search(stamp)):
             return False
         values, place = [], layout.time or 0
         try:
@@ -178,9 +148,9 @@ class _Log:
         except ValueError as error:
             if may_be_cut:
                 return False
-            raise ReadError(f"line {line}, column {place + 1}: {row[place].strip()[:60]!r} {error}") from None
+            raise ReadError(f"line {line}, column {place + 1}: {row[place][:60]!r} {error}") from None
         number = int(re.split(r"\D", index)[0][:4]) if layout.index is not None else None
-        key = tuple(str(number) if at == layout.index else row[at].strip() for at in layout.identities)
+        key = tuple(str(number) if at == layout.index else row[at] for at in layout.identities)
         key = key or (str(self._row_count % (self._cycle or 1)),)
         self._row_count += 1
         self.gpus.setdefault(key, _Gpu(number)).add(values)
@@ -239,9 +209,9 @@ class _Log:
 def _names(keys: list[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     """By the first identifying column that is always readable and tells the most GPUs apart."""
     width = min(map(len, keys))
-    usable = [at for at in range(width) if all(re.search(r"\d", key[at]) for key in keys)]
+    usable = [at for at in range(width) if all(_DIGIT.search(key[at]) for key in keys)]
     if not usable:
-        return {key: key[0] if re.search(r"\d", key[0]) else "unknown" for key in keys}
+        return {key: key[0] if _DIGIT.search(key[0]) else "unknown" for key in keys}
     best = max(usable, key=lambda at: len({key[at] for key in keys}))
     return {key: key[best] for key in keys}
 
@@ -275,9 +245,9 @@ def _track(name: str, gpu: _Gpu, time: Floats) -> Track:
     return Track.of("", name, gpu.index, columns)
 
 
-def _is_cut(row: list[str], before: list[str]) -> bool:
+def _is_cut(row: Row, before: Row) -> bool:
     """A last cell that lost its unit, or some of a mask's digits, ended where the logger was killed."""
-    last, earlier = row[-1].strip(), before[-1].strip()
+    last, earlier = row[-1], before[-1]
     if len(row) != len(before) or not last[:1].isdigit():
         return False
     if earlier.startswith("0x") or ":" in earlier:
@@ -292,9 +262,11 @@ def read_query_csv(
     if columns and not _is_header(columns):
         raise ReadError(f"--columns names no reading; use the names given to --query-gpu, as in {_EXAMPLE}")
     log = _Log(columns, interval_s, gpus)
-    is_ended = data.rstrip(b"\0").endswith((b"\n", b"\r"))
-    before: list[str] = []
-    rows = itertools.chain(_rows(data, columns), [(0, [])])
+    text = without_colours(decode(data))
+    is_ended = text.endswith("\n")
+    rows = itertools.chain(split_rows(text, find_separator(text, _is_known, len(columns or ()))), [(0, ())])
+    del text  # So that it is freed with the last row, before the tracks are built.
+    before: Row = ()
     for (line, row), (_, following) in itertools.pairwise(rows):
         may_be_cut = not following and not is_ended
         if may_be_cut and before and _is_cut(row, before):

@@ -13,6 +13,7 @@ import numpy as np
 
 from nightbench.agent.sampling.stream import FILES, KEY_COLUMNS, plain_name
 from nightbench.errors import ReadError
+from nightbench.tabular.numbers import number
 from nightbench.telemetry.fixed_point import LARGEST
 from nightbench.telemetry.nvidia_smi import read_query_csv
 from nightbench.telemetry.samples import COUNTERS, Floats, Samples, Track, gauge_names
@@ -197,11 +198,4 @@ def _any_numbers(rows: list[str], columns: list[int]) -> Floats:
         return np.loadtxt(filled, delimiter=",", usecols=columns, ndmin=2, comments=None)
     except ValueError:
         cells = (row.split(",") for row in rows)
-        return np.array([[_number(row[column]) for column in columns] for row in cells])
-
-
-def _number(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return np.nan
+        return np.array([[number(row[column]) for column in columns] for row in cells], dtype=float)
