@@ -6,6 +6,7 @@ import pytest
 
 from nightbench.errors import ReadError
 from nightbench.readers import ReaderOptions, read
+from nightbench.tabular.units import convert
 
 RUNS = (Path(__file__).parent / "outputs/json/runs.jsonl").read_text()
 NESTED = (
@@ -104,3 +105,10 @@ def test_rows_that_do_not_line_up_are_not_paired():
 def test_a_match_that_cannot_be_read_says_why(text, said):
     with pytest.raises(ReadError, match=said):
         rows(text, format="regex", patterns=PATTERNS)
+
+
+@pytest.mark.parametrize("micro", ["\u00b5", "\u03bc"])
+def test_microseconds_are_converted_in_a_log_that_is_not_valid_utf8(micro):
+    log = f"latency: 900 {micro}s\n".encode() + b"\xff"
+    (found,) = read(log, ReaderOptions(format="regex", patterns={"t": r": (\S+) (?P<unit>\S+)"})).measurements
+    assert convert(found.value, found.unit, "ms") == 0.9

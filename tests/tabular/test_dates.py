@@ -3,11 +3,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from nightbench.errors import ReadError
-from nightbench.tabular.dates import read_moments
+from nightbench.tabular.dates import read_dates
 
 
 def read(*texts, **options):
-    found = read_moments(texts, lambda row: f"row {row}", **options)
+    found = read_dates(texts, lambda row: f"row {row}", **options)
     return [moment and f"{moment:%Y-%m-%d %H:%M}" for moment in found]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from nightbench.errors import ReadError
-from nightbench.tabular.dates import read_moments
+from nightbench.tabular.dates import read_dates
 from nightbench.telemetry.reading import read_samples
 from nightbench.telemetry.summary import summarise
 from nightbench.telemetry.text import describe_summary
@@ -129,9 +129,7 @@ def test_a_date_that_imports_is_a_timestamp(spelling):
     stamps = [spelling.format(second) for second in ("00", "05")]
     text = "timestamp;power.draw\n" + "".join(f"{stamp};100\n" for stamp in stamps)
     (track,) = read_samples(text.encode()).tracks
-    assert (
-        list(track.time) == [at.timestamp() for at in read_moments(stamps, str)] == [1711636200, 1711636205]
-    )
+    assert list(track.time) == [at.timestamp() for at in read_dates(stamps, str)] == [1711636200, 1711636205]
 
 
 @pytest.mark.parametrize(

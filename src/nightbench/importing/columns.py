@@ -12,7 +12,7 @@ from nightbench.readers.builtin.csv import column_names
 from nightbench.suite.values import suggestion
 from nightbench.tabular.dates import DateOrder
 from nightbench.tabular.headers import name_key
-from nightbench.tabular.numbers import is_missing, is_moment, parse_cell
+from nightbench.tabular.numbers import is_date, is_missing, parse_cell
 from nightbench.tabular.table import Table
 from nightbench.tabular.text import quote
 
@@ -130,7 +130,7 @@ def _assign_fields(table: Table, options: Options, found: Columns, is_long: bool
         free = [at for at in found.free(table) if name_key(table.header[at]) not in declared]
         if wanted and name not in fields and (at := _find(table, name, free)) is not None:
             fields[name] = at
-    dated = [at for at in found.free(table) if _all(table, at, is_moment)]
+    dated = [at for at in found.free(table) if _all(table, at, is_date)]
     if "time" not in fields and "time" not in options.constants:
         if len(dated) != 1:
             raise ReadError(
@@ -154,7 +154,7 @@ def _assign_rest(table: Table, options: Options, found: Columns, is_long: bool) 
     names = column_names(table, options.fit.metrics)
     for at in found.free(table):
         (name, declared), texts = names[at], set(table.texts(at))
-        if not declared and (name in _REMARKS or _all(table, at, is_moment) or all(map(is_missing, texts))):
+        if not declared and (name in _REMARKS or _all(table, at, is_date) or all(map(is_missing, texts))):
             continue
         if not is_long and (declared or any(map(parse_cell, texts))):
             if not options.metrics:

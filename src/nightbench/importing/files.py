@@ -23,12 +23,10 @@ from nightbench.readers.documents import records
 from nightbench.run.executions import Machine, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE, Run, RunRecord
-from nightbench.tabular.numbers import is_moment, parse_cell
-from nightbench.tabular.table import Table, read_table
-from nightbench.tabular.text import decode
+from nightbench.tabular.numbers import is_date, parse_cell
+from nightbench.tabular.table import Table, read_table, text_of
 
 _EXPECTED = (*own_csv.COLUMNS, *tensorrt_llm.COLUMNS, *" ".join(FIELDS.values()).split())
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_history(sources: Sequence[str], options: Options) -> Found:
@@ -181,9 +179,7 @@ def _text(path: Path) -> str:
         data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
     except (OSError, EOFError, zlib.error) as error:
         raise ReadError(f"{getattr(error, 'strerror', None) or error}; check the path and the file") from None
-    if data.startswith(_WORKBOOKS):
-        raise ReadError("this is a workbook or zip file; save it as CSV")
-    return decode(data)
+    return text_of(data)
 
 
 def _table(text: str, options: Options) -> Table:
@@ -206,7 +202,7 @@ def _table(text: str, options: Options) -> Table:
 def _is_total(above: Sequence[str], last: Sequence[str]) -> bool:
     """A spreadsheet's row of sums has nothing where the others have a date or a name."""
     others = [cell for cell in last[1:] if cell]
-    dated = [at for at, cell in enumerate(above) if is_moment(cell) or RUN_ID.fullmatch(cell)]
+    dated = [at for at, cell in enumerate(above) if is_date(cell) or RUN_ID.fullmatch(cell)]
     undated = bool(dated) and not any(last[at][:1].isdigit() for at in dated)
     return last[0].lower().rstrip(":") in TOTALS and undated and all(map(parse_cell, others))
 

@@ -20,7 +20,7 @@ from nightbench.run.series import Series
 from nightbench.store.importing import LONGEST_RUN
 from nightbench.suite.identity import split_case
 from nightbench.suite.metrics import WALL_TIME
-from nightbench.tabular.dates import read_moments
+from nightbench.tabular.dates import read_dates
 from nightbench.tabular.headers import name_key, plain_name, split_unit
 from nightbench.tabular.numbers import is_missing
 from nightbench.tabular.table import NotANumber, Table
@@ -105,7 +105,7 @@ class _Reader:
             texts = [
                 f"{day} {at}" if day else "" for day, at in zip(texts, self._field("clock", str), strict=True)
             ]
-        return read_moments(
+        return read_dates(
             texts,
             lambda row: f'--set time="{texts[row]}"' if column is None else table.where(row, column),
             options.zone,

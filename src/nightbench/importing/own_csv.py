@@ -22,10 +22,11 @@ from nightbench.importing.export_format import (
 )
 from nightbench.importing.mapped import RUN_ID
 from nightbench.run.record import RunRecord
-from nightbench.run.tables import CASES_COLUMNS, RESULTS_COLUMNS, as_text, from_text
+from nightbench.run.tables import CASES_COLUMNS, RESULTS_COLUMNS
 from nightbench.suite.identity import split_case
 from nightbench.suite.metrics import WALL_TIME
-from nightbench.tabular.dates import read_moments
+from nightbench.tabular.dates import read_dates
+from nightbench.tabular.formulas import as_text, from_text
 from nightbench.tabular.numbers import is_missing
 from nightbench.tabular.table import NotANumber, Table
 
@@ -173,14 +174,14 @@ class _Sheet:
         where = self._table.where(row, self._table.require("run_id"))
         if not match:
             raise ReadError(f"{where} does not start with the run's time; add a column run_started_at")
-        return read_moments([match[1]], lambda _: where)[0] or datetime.now(UTC)
+        return read_dates([match[1]], lambda _: where)[0] or datetime.now(UTC)
 
     def _moments(self, name: str) -> list[datetime | None]:
         table, column = self._table, self._table.find(name)
         if column is None:
             return [None] * len(table.rows)
         zone, order = self._options.zone, self._options.date_order
-        return read_moments(
+        return read_dates(
             table.texts(column), lambda row: table.where(row, column), zone, order, trusted=True
         )
 

@@ -16,7 +16,7 @@ from nightbench.importing.mapped import Found, read_mapped
 from nightbench.readers.documents import record
 from nightbench.run.executions import Machine, Outcome, storable
 from nightbench.run.record import RunRecord
-from nightbench.tabular.dates import read_moments
+from nightbench.tabular.dates import read_dates
 from nightbench.tabular.headers import plain_name
 from nightbench.tabular.numbers import is_missing, number
 from nightbench.tabular.table import Table
@@ -59,7 +59,7 @@ def read_tensorrt_llm(table: Table, session: Table | None, options: Options) -> 
         "end_timestamp": texts("end_timestamp"),
     }
     if when is not None:
-        moments = read_moments(
+        moments = read_dates(
             table.texts(when), lambda r: table.where(r, when), options.zone, options.date_order
         )
         columns |= {"start_timestamp": table.texts(when), "run_id": _sessions(moments, tests)}
@@ -140,7 +140,7 @@ def _with_machine(run: RunRecord, sessions: list[Session], is_only_run: bool) ->
 
 def _covers(said: Session, run: RunRecord) -> bool:
     texts = [said["start_timestamp"] or "", said["end_timestamp"] or ""]
-    start, end = read_moments(texts, lambda row: f'in {SESSION_FILE}, "{texts[row]}"')
+    start, end = read_dates(texts, lambda row: f'in {SESSION_FILE}, "{texts[row]}"')
     return bool(start and end and start <= run.started_at <= end)
 
 

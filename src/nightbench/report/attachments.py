@@ -13,7 +13,7 @@ from nightbench.presentation.wording import printable
 from nightbench.report.telemetry_chart import draw_telemetry
 from nightbench.run.executions import SAMPLES_FILE, Execution
 from nightbench.run.folder import RunFolder
-from nightbench.run.tables import as_text
+from nightbench.tabular.formulas import as_text
 from nightbench.telemetry.reading import read_samples
 
 # What Allure adds to the page to describe one attachment.

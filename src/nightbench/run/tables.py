@@ -1,7 +1,6 @@
 """The run folder's public tables: results.csv, cases.csv, hardware.json and each case.yaml."""
 
 import json
-import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -10,6 +9,7 @@ import yaml
 
 from nightbench.run.executions import OUTCOME_FILE, Execution, Outcome, outcome_bytes
 from nightbench.run.record import Run
+from nightbench.tabular.formulas import as_text
 
 _IDENTITY = ("run_id", "suite", "target", "host", "benchmark", "case", "attempt", "purpose", "revision")
 RESULTS_COLUMNS = (*_IDENTITY, "repeat", "metric", "labels", "value", "unit", "better")
@@ -24,17 +24,7 @@ CASES_COLUMNS = (
     "duration_s",
 )
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
-
-def as_text(cell: str | None) -> str | None:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula. `from_text` takes it off again."""
-    return f"'{cell}" if cell and _FORMULA.match(cell) else cell
-
-
-def from_text(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def write_outcome(run: Run, outcome: Outcome, changed: Iterable[Execution] | None = None) -> None:

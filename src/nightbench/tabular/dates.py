@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import Literal
 
-from dateutil.parser import parse, parserinfo  # type: ignore[import-untyped]
+from dateutil.parser import parse, parserinfo
 
 from nightbench.errors import ReadError
 from nightbench.tabular.numbers import is_missing
@@ -32,7 +32,7 @@ class UnknownZone(Exception):
     """A time has a zone name such as IST, which may mean several."""
 
 
-def read_moments(
+def read_dates(
     texts: Sequence[str],
     where: Callable[[int], str],
     zone: tzinfo = UTC,

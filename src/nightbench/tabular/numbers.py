@@ -101,6 +101,6 @@ def numbers(texts: list[str]) -> list[float | None]:
         return [known[text] for text in texts]
 
 
-def is_moment(text: str) -> bool:
+def is_date(text: str) -> bool:
     """Whether text is a date or a timestamp. As a label, it would start a new series with every run."""
     return bool(_MOMENT.fullmatch(text))

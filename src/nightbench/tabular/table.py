@@ -151,6 +151,13 @@ def _shown_mark(cells: Iterable[Cell]) -> str | None:
     return None
 
 
+def text_of(data: bytes) -> str:
+    for mark, kind in _NOT_TEXT.items():
+        if data.startswith(mark):
+            raise ReadError(f"this is {kind}, not CSV; save it as CSV")
+    return decode(data)
+
+
 def read_table(
     data: bytes | str,
     separator: str | None = None,
@@ -174,10 +181,7 @@ def read_table(
     infinity. Where 1,234 could be either, it names the cell and asks for `decimal`.
     """
     if isinstance(data, bytes):
-        for mark, kind in _NOT_TEXT.items():
-            if data.startswith(mark):
-                raise ReadError(f"this is {kind}, not CSV; save it as CSV")
-        data = decode(data)
+        data = text_of(data)
     data = without_colours(data)
     if data[:4].lower() == "sep=" and data[5:6] == "\n":  # Excel's own hint.
         separator, data = separator or data[4].strip('"\n') or None, data[5:]

@@ -8,7 +8,7 @@ _POWERS = {"": 0, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5}
 _TIMES = {
     "1e-12": "ps",
     "1e-9": "ns nsec nsecs nanoseconds",
-    "1e-6": "us µs μs usec usecs microseconds",
+    "1e-6": "us µs μs usec usecs microseconds Âµs Î¼s",  # the last two are UTF-8 that was read as Windows-1252
     "1e-3": "ms msec msecs milliseconds",
     "1": "s sec secs second seconds",
     "60": "min mins minutes",

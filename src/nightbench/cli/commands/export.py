@@ -54,9 +54,9 @@ def _suite_name(given: str) -> str:
 
 
 def _moment(flag: str, text: str | None) -> datetime | None:
-    from nightbench.tabular.dates import read_moments
+    from nightbench.tabular.dates import read_dates
 
-    return read_moments([text or ""], lambda _: f'{flag} "{text}"', trusted=True)[0]
+    return read_dates([text or ""], lambda _: f'{flag} "{text}"', trusted=True)[0]
 
 
 @contextlib.contextmanager

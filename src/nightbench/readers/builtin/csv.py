@@ -12,7 +12,7 @@ from nightbench.readers.documents import storable
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Better, Collector, Metric, Reading, TooManySeries
 from nightbench.tabular.headers import name_key, plain_name, split_unit
-from nightbench.tabular.numbers import is_missing, is_moment, parse_cell
+from nightbench.tabular.numbers import is_date, is_missing, parse_cell
 from nightbench.tabular.table import NotANumber, Table, TooManyRows, read_table
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert, is_unit
@@ -69,7 +69,7 @@ def _ends_with_a_total(table: Table) -> bool:
     """Under numbers or dates, `Total` marks a spreadsheet's sum. Under other names it may be a result."""
     if len(table.rows) < 2 or table.rows[-1][0].lower().rstrip(":") not in TOTALS:
         return False
-    return all(parse_cell(row[0]) or is_moment(row[0]) for row in table.rows[:-1])
+    return all(parse_cell(row[0]) or is_date(row[0]) for row in table.rows[:-1])
 
 
 def declared_as(header: str, declared: Sequence[str]) -> tuple[str, str | None] | None:
@@ -152,7 +152,7 @@ def _add_columns(
 
 
 def _holds_moments(table: Table, column: int) -> bool:
-    return all(is_moment(row[column]) for row in table.rows if row[column])
+    return all(is_date(row[column]) for row in table.rows if row[column])
 
 
 def _holds_a_number(table: Table, column: int) -> bool:

@@ -18,7 +18,7 @@ _METRICS = {
     for name in ("mean", "median", "stddev", "min", "max", "user", "system")
 }
 # The sign for micro has two forms, and is two characters in a log that is not valid UTF-8.
-_TIME = rf" *+({NUMBER}) ([mun]?s|[^\x00-\x7f]{{1,2}}s)"
+_TIME = rf" *+({NUMBER}) (\w{{0,2}}s)"
 _PRINTED = {
     ("mean", "stddev"): re.compile(rf"Time \([^)\n]{{1,20}}\):{_TIME}(?: \S++{_TIME})?"),
     ("user", "system"): re.compile(rf"\[User:{_TIME}, System:{_TIME}"),
@@ -59,12 +59,8 @@ def _printed_results(text: str) -> Iterator[Record]:
         for names, pattern in _PRINTED.items():
             if match := pattern.search(body):
                 value, unit, second, second_unit = match.groups()
-                result[names[0]] = _seconds(value, unit)
-                result[names[1]] = _seconds(second, second_unit) if second else None
+                result[names[0]] = convert(float(value), unit, "s")
+                result[names[1]] = convert(float(second), second_unit, "s") if second else None
         if "Ignoring non-zero exit code" in body:
             result["exit_codes"] = [1]
         yield result
-
-
-def _seconds(value: str, unit: str) -> float | None:
-    return convert(float(value), unit if unit.isascii() else "us", "s")

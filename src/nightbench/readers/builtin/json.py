@@ -9,7 +9,7 @@ from nightbench.readers.documents import Record, documents, label, record, recor
 from nightbench.readers.json_path import Step, children, follow, parse_path
 from nightbench.readers.options import ReaderOptions
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries, telling_apart
-from nightbench.tabular.numbers import is_missing, is_moment, number, parse_cell
+from nightbench.tabular.numbers import is_date, is_missing, number, parse_cell
 from nightbench.tabular.text import quote
 
 _DEEPEST = 50
@@ -91,7 +91,7 @@ def _guessed_labels(rows: Sequence[object]) -> list[Labels]:
 def _as_label(value: str | bool) -> str | None:
     text = label(value)
     is_value = number(text) is not None or (is_missing(text) and text != "none")
-    return None if is_value or is_moment(text) else text
+    return None if is_value or is_date(text) else text
 
 
 def _named_labels(row: object, named: Paths, taken: tuple[str | int, ...]) -> Labels:
