@@ -22,6 +22,11 @@ from tests.report.runs import measured, unmeasured
         ("broken", "cancelled", "", "Stopped early"),
         ("broken", "host_key", "", "Infrastructure"),
         ("broken", "a_code_of_next_year", "", "Infrastructure"),
+        ("failed", "a_code_of_next_year", "", "Wrong result"),
+        ("failed", "limit_matches_nothing", "", "Wrong result"),
+        ("failed", "imported", "", "Wrong result"),
+        ("broken", "imported", "", "Infrastructure"),
+        ("broken", "requirement", "not reached", "Infrastructure"),
         ("skipped", "requirement", "needs 64 GPUs", "Skipped"),
     ],
 )

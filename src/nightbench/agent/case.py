@@ -7,6 +7,7 @@ from typing import Callable, Dict, List, Optional, Sequence
 from . import keeping, requirements, source
 from .hardware import busy_gpus, given_gpus, visibility
 from .plan import Json, Plan, Step
+from .reasons import COMMAND_FAILURES, HOOK_FAILURES, Reason
 from .service import Service
 from .shell import Command, Ran, Watch, exported
 from .state import MEASURED_FILE, Unmeasured, disk_full, write_json
@@ -17,7 +18,6 @@ from .text import last_lines
 # A hook may download a model or drop caches, so a short timeout for the repeats does not bind it.
 HOOK_LIMIT_S = 3600.0
 _HURRIED_TEARDOWN_S = 30.0
-_OWN_FAILURES = ("exit_code", "signal", "timeout")
 
 
 class Execution:
@@ -124,7 +124,7 @@ class Execution:
                 return
             if time.monotonic() >= until:
                 reason = "the GPUs were still in use after {:g}s: {}; free them, or raise wait_for_idle"
-                raise Unmeasured("gpus_busy", reason.format(self._step.wait_for_idle_s, busy))
+                raise Unmeasured(Reason.GPUS_BUSY, reason.format(self._step.wait_for_idle_s, busy))
             self._shell.wait(min(2.0, until - time.monotonic()), self._watches)
 
     def _hook(
@@ -139,8 +139,8 @@ class Execution:
 
     def _record(self, name: str, ran: Ran) -> None:
         self._outcome["phases"].append(dict(ran.as_json(), name=name))
-        if ran.why and ran.why.code in _OWN_FAILURES:
-            raise Unmeasured(name + "_failed", ran.why.reason)
+        if ran.why and ran.why.code in COMMAND_FAILURES and name in HOOK_FAILURES:
+            raise ran.why.under(HOOK_FAILURES[name])
         if ran.why:
             raise ran.why
 
@@ -172,13 +172,17 @@ class Execution:
         self._fatal.follow(out, err)
         command = Command(name.replace("-", " "), step.command, scope, self._cwd, env, out, err)
         ran = self._shell.run(command, step.timeout_s, [*self._watches, window.check])
-        if (ran.why is None or ran.why.code in _OWN_FAILURES) and self._station.folder.is_full():
+        if (ran.why is None or ran.why.code in COMMAND_FAILURES) and self._station.folder.is_full():
             # Many programs ignore a failed write, and the first half of a number is a number too.
             ran = ran._replace(why=disk_full("the output of {} may be cut short".format(command.name)))
         self._shell.processes.end(scope)
-        if ran.why and ran.why.code in ("exit_code", "signal") and ran.exit_code == step.skip_exit_code:
+        if (
+            ran.why
+            and ran.why.code in (Reason.EXIT_CODE, Reason.SIGNAL)
+            and ran.exit_code == step.skip_exit_code
+        ):
             said = last_lines(err, 1) or last_lines(out, 1)
-            ran = ran._replace(why=Unmeasured("requirement", said or ran.why.reason, "skipped"))
+            ran = ran._replace(why=Unmeasured(Reason.REQUIREMENT, said or ran.why.reason, "skipped"))
         record = dict(ran.as_json(), name=name, cut=keeping.tidy((out, err, results)))
         self._outcome["phases"].append(record)
         if kind == "repeat":
@@ -228,7 +232,9 @@ class Execution:
             except Unmeasured:
                 since[:] = since or [time.monotonic()]
                 if time.monotonic() - since[0] > _HURRIED_TEARDOWN_S:
-                    raise Unmeasured("timeout", "teardown was cut short, since the run is ending") from None
+                    raise Unmeasured(
+                        Reason.TIMEOUT, "teardown was cut short, since the run is ending"
+                    ) from None
             return False
 
         return watch

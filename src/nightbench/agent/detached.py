@@ -11,6 +11,7 @@ from .launch import agent_command, detach
 from .plan import Json
 from .processes import end_strays
 from .progress import progress
+from .reasons import Reason
 from .state import RoundFolder, Unmeasured, cancelled, disk_full, names_in
 from .text import last_lines
 
@@ -70,7 +71,7 @@ def _start(folder: RoundFolder, lock: int) -> None:
         reason = "the agent keeps dying on the target: " + (
             last_lines(folder.path("logs", "agent.log")) or "killed"
         )
-        wind_up(folder, Unmeasured("agent_died", reason))
+        wind_up(folder, Unmeasured(Reason.AGENT_DIED, reason))
     else:
         folder.require_room()
         os.mkdir(folder.path("runners", starts + 1))
@@ -88,7 +89,7 @@ def _recover(folder: RoundFolder) -> None:
     reason = "the agent died while this case ran: " + (said or "it was killed, or the host restarted")
     for number in folder.claimed() - folder.done():
         was_full = folder.met_full_disk(len(names_in(folder.path("runners"))))
-        folder.abandon(number, disk_full() if was_full else Unmeasured("agent_died", reason))
+        folder.abandon(number, disk_full() if was_full else Unmeasured(Reason.AGENT_DIED, reason))
 
 
 def wind_up(folder: RoundFolder, why: Optional[Unmeasured]) -> None:
@@ -104,5 +105,5 @@ def run(root: str, name: str) -> None:
     folder = RoundFolder(root)
     with folder.noting_full_disk(name):
         why = Runner(folder, name).run()
-    if why is None or why.code != "terminated":
+    if why is None or why.code != Reason.TERMINATED:
         wind_up(folder, why)

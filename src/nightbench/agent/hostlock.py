@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 
+from .reasons import Reason
 from .state import Unmeasured
 from .text import expanded
 
@@ -15,7 +16,7 @@ class HostLock:
             self._descriptor = _open(expanded(path))
         except OSError as error:
             reason = "cannot open the host lock {}: {}; set lock to another path, or to false"
-            raise Unmeasured("host_lock", reason.format(path, error.strerror)) from None
+            raise Unmeasured(Reason.HOST_LOCK, reason.format(path, error.strerror)) from None
 
     def acquire(self) -> bool:
         try:

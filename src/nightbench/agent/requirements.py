@@ -3,6 +3,7 @@
 from typing import List, Optional
 
 from .plan import Json
+from .reasons import Reason
 from .state import Unmeasured
 
 # Makers round up: an 80 GB card or a 64 GB host reports a few percent less.
@@ -15,10 +16,10 @@ def require(wanted: Json, hardware: Json, gpus: List[Json]) -> List[Json]:
     fitting = [gpu for gpu in gpus if _fits(gpu, wanted)]
     _check_probe(wanted, hardware)
     shortfall = _host_shortfall(wanted, hardware)
-    if len(fitting) < _count(wanted):
+    if lacks_gpus(wanted, gpus):
         shortfall = "{}, and found {}".format(_describe(wanted), _found(gpus))
     if shortfall:
-        raise Unmeasured("requirement", "needs " + shortfall, "skipped")
+        raise Unmeasured(Reason.REQUIREMENT, "needs " + shortfall, "skipped")
     return fitting
 
 
@@ -30,7 +31,13 @@ def expect(wanted: Json, hardware: Json, gpus: List[Json]) -> None:
     if miscounted or not all(_fits(gpu, wanted) for gpu in gpus):
         shortfall = "{}, and found {}".format(_describe(wanted), _found(gpus))
     if shortfall:
-        raise Unmeasured("unexpected_hardware", "expected {}; check the node".format(shortfall), "failed")
+        raise Unmeasured(
+            Reason.UNEXPECTED_HARDWARE, "expected {}; check the node".format(shortfall), "failed"
+        )
+
+
+def lacks_gpus(wanted: Json, gpus: List[Json]) -> bool:
+    return sum(_fits(gpu, wanted) for gpu in gpus) < _count(wanted)
 
 
 def _count(wanted: Json) -> int:
@@ -39,7 +46,9 @@ def _count(wanted: Json) -> int:
 
 def _check_probe(wanted: Json, hardware: Json) -> None:
     if _count(wanted) and hardware["gpus"] is None:
-        raise Unmeasured("probe_failed", "the GPUs could not be listed: " + "; ".join(hardware["errors"]))
+        raise Unmeasured(
+            Reason.PROBE_FAILED, "the GPUs could not be listed: " + "; ".join(hardware["errors"])
+        )
 
 
 def _fits(gpu: Json, wanted: Json) -> bool:

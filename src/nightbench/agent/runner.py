@@ -14,6 +14,7 @@ from .hostlock import HostLock
 from .launch import agent_command, detach
 from .plan import Json, Step
 from .processes import Processes
+from .reasons import Reason
 from .service import Service
 from .shell import Command, Environment, Shell, exported
 from .state import RoundFolder, Unmeasured, cancelled, disk_full, os_error_code, past_deadline, write_json
@@ -23,7 +24,7 @@ from .text import last_lines, native
 _SAMPLER_PATIENCE_S = 25.0
 _VERSION_LIMIT_S = 120.0
 _LONGEST_REASON = 600
-_TRUE_ANYWAY = ("disk_full", "cancelled", "deadline", "terminated")
+_TRUE_ANYWAY = (Reason.DISK_FULL, Reason.CANCELLED, Reason.DEADLINE, Reason.TERMINATED)
 
 
 def node_name() -> str:
@@ -82,7 +83,7 @@ class Runner:
         if self.folder.is_cancelled():
             raise cancelled()
         if self._terminated:
-            raise Unmeasured("terminated", "the agent was told to stop (SIGTERM) while this case ran")
+            raise Unmeasured(Reason.TERMINATED, "the agent was told to stop (SIGTERM) while this case ran")
         if self._limits["deadline"] is not None and time.time() > self._limits["deadline"]:
             raise past_deadline()
         return False
@@ -144,7 +145,7 @@ class Runner:
                 self._interruption()
                 if time.monotonic() > until:
                     reason = "another suite held {} for {:g}s; raise queue_timeout, or move one schedule"
-                    raise Unmeasured("queue_timeout", reason.format(path, self.plan.queue_timeout_s))
+                    raise Unmeasured(Reason.QUEUE_TIMEOUT, reason.format(path, self.plan.queue_timeout_s))
                 time.sleep(0.1)
             self._report("")
         return lock
@@ -180,7 +181,7 @@ class Runner:
         shell.processes.keep(command.scope)
         env = exported(cwd + ".exports", env)
         if ran.why:
-            raise Unmeasured("setup_failed", ran.why.reason)
+            raise ran.why.under(Reason.SETUP_FAILED)
         return env
 
     def _version(self, station: Station, script: str) -> Optional[str]:
@@ -244,6 +245,7 @@ class Runner:
         )
 
     def _complete(self, step: Step, outcome: Json) -> None:
+        outcome.pop("killed_by", None)
         if outcome.get("reason"):
             outcome["reason"] = self._presentable(outcome["reason"])
         outcome["notes"] = [self._presentable(note) for note in outcome.get("notes", ())]

@@ -5,6 +5,7 @@ import os
 import shutil
 from typing import Dict, Iterable, List
 
+from .reasons import Reason
 from .state import RoundFolder, Unmeasured, names_in, read_json
 from .text import expanded, native, readable
 
@@ -46,9 +47,11 @@ def _look_up(source: str) -> str:
                 value = file.read(100000).decode("utf-8", "replace").rstrip("\r\n")
         except OSError as error:
             reason = "the secret's file {} cannot be read on the target: {}".format(name, error.strerror)
-            raise Unmeasured("missing_secret", reason) from None
+            raise Unmeasured(Reason.MISSING_SECRET, reason) from None
     if not value:
-        raise Unmeasured("missing_secret", "the secret {}: {} is missing or empty; set it".format(kind, name))
+        raise Unmeasured(
+            Reason.MISSING_SECRET, "the secret {}: {} is missing or empty; set it".format(kind, name)
+        )
     return value
 
 

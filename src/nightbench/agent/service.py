@@ -7,6 +7,7 @@ from typing import Dict, Optional
 
 from . import keeping
 from .plan import Step
+from .reasons import COMMAND_FAILURES, Reason
 from .shell import Command, Environment, exit_reason
 from .state import Unmeasured
 from .station import Station
@@ -56,12 +57,12 @@ class Service:
             code = None if self._pid is None else self._station.shell.processes.exit_code(self._pid)
             # A command that exits 0 has put its server in the background.
             if code or (code == 0 and not self._station.shell.processes.any_in(self._scope + "server/")):
-                raise Unmeasured("service_died", exit_reason(self._command, code).reason)
+                raise exit_reason(self._command, code).under(Reason.SERVICE_DIED)
         except Unmeasured as why:
             self._halt()
             if self._starts >= _MAX_STARTS:
-                reason = "the service died twice, so its other cases were not run: " + why.reason
-                self._given_up = Unmeasured("service_died", reason)
+                reason = "the service died twice, so its other cases were not run: "
+                self._given_up = why.under(Reason.SERVICE_DIED, reason)
             raise
         return more
 
@@ -98,13 +99,13 @@ class Service:
             shell.processes.end(ready.scope)
             if ran.why is None:
                 return time.monotonic() - began
-            if ran.why.code not in ("exit_code", "signal", "timeout"):
+            if ran.why.code not in COMMAND_FAILURES:
                 raise ran.why
             shell.wait(min(1.0, _ASK_EVERY_S + (time.monotonic() - began) / 100), watches)
         reason = (
             "the service was not ready within {:g}s; raise ready_timeout, or see service.log. It said: {}"
         )
         raise Unmeasured(
-            "service_not_ready",
+            Reason.SERVICE_NOT_READY,
             reason.format(limit_s, last_lines(self._log) or last_lines(answer, 1) or "nothing"),
         )

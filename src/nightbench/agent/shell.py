@@ -8,6 +8,7 @@ import time
 from typing import Callable, Dict, Mapping, NamedTuple, Optional, Sequence
 
 from .processes import Processes
+from .reasons import Reason
 from .state import Unmeasured
 from .text import last_lines
 
@@ -96,7 +97,7 @@ class Shell:
                     break
                 if wall_s > timeout_s:
                     reason = "{} timed out after {:g}s; raise timeout, or see its log for where it hung"
-                    raise Unmeasured("timeout", reason.format(command.name, timeout_s))
+                    raise Unmeasured(Reason.TIMEOUT, reason.format(command.name, timeout_s))
                 if not _poll(watches):
                     self.processes.pause(min(TICK_S, timeout_s - wall_s))
             _drain([watch for watch in watches if code or watch != self.interruption])
@@ -144,17 +145,20 @@ def exported(path: str, before: Environment) -> Environment:
 
 
 def exit_reason(command: Command, code: int) -> Unmeasured:
-    number, kind = (-code, "signal") if code < 0 else (code - 128, "exit_code")
+    number, kind = (-code, Reason.SIGNAL) if code < 0 else (code - 128, Reason.EXIT_CODE)
     name = None
     with contextlib.suppress(ValueError):
         name = signal.Signals(number).name
     what = "was killed by {}".format(name or number) if code < 0 else "ended with exit code {}".format(code)
     if name and code > 0:
-        what, kind = "{} ({})".format(what, name), "signal"
+        what, kind = "{} ({})".format(what, name), Reason.SIGNAL
     if number == signal.SIGPIPE:
         what += ": a pipe's reader, such as head, left early, and commands run with pipefail"
-        kind = "exit_code"
+        kind = Reason.EXIT_CODE
     elif number == signal.SIGKILL:
         what += ", which is often the kernel's answer to running out of memory"
     said = last_lines(command.err) or last_lines(command.out)
-    return Unmeasured(kind, "{} {}{}".format(command.name, what, "; it said: " + said if said else ""))
+    reason = "{} {}{}".format(command.name, what, "; it said: " + said if said else "")
+    # A launcher such as torchrun exits 1, and names the signal that ended its worker.
+    killed_by = signal.SIGKILL if "SIGKILL" in said else number if name else 0
+    return Unmeasured(kind, reason, killed_by=killed_by)

@@ -7,6 +7,7 @@ from typing import Callable
 
 from . import keeping
 from .plan import Step
+from .reasons import Reason
 from .state import Unmeasured
 from .station import Station
 from .text import native
@@ -29,13 +30,13 @@ def built(station: Station, suite: str, step: Step, build: Callable[[str, str], 
                 station.shell.wait(0.5, [station.shell.interruption])
         if os.path.exists(failure):
             with open(failure, "rb") as file:
-                raise Unmeasured("build_failed", file.read().decode("utf-8"))
+                raise Unmeasured(Reason.BUILD_FAILED, file.read().decode("utf-8"))
         if not os.path.exists(tree + ".built"):
             keeping.fresh_folder(tree, station.folder.path("sources", step.revision))
             try:
                 build(step.build or ":", tree)
             except Unmeasured as why:
-                if why.code == "build_failed":  # the round's other cases need not find out again
+                if why.code == Reason.BUILD_FAILED:  # the round's other cases need not find out again
                     with open(failure, "wb") as note:
                         note.write(why.reason.encode("utf-8", "replace"))
                 raise

@@ -17,20 +17,25 @@ import time
 from typing import Iterator, List, Optional, Set
 
 from .plan import Json, Plan, Step, plan_from_json
+from .reasons import Reason
 
 _ROOM_BYTES = 65536
 MEASURED_FILE = ".measured.json"
 
 
 class Unmeasured(Exception):
-    """Ends a case, or a round, with a reason that a person can act on."""
+    """Ends a case, or a round, with a reason that a person can act on. `killed_by` is a signal's number."""
 
-    def __init__(self, code: str, reason: str, status: str = "broken") -> None:
+    def __init__(self, code: str, reason: str, status: str = "broken", killed_by: int = 0) -> None:
         super().__init__(reason)
-        self.code, self.reason, self.status = code, reason, status
+        self.code, self.reason, self.status, self.killed_by = code, reason, status, killed_by
+
+    def under(self, code: str, prefix: str = "") -> "Unmeasured":
+        return Unmeasured(code, prefix + self.reason, self.status, self.killed_by)
 
     def as_json(self) -> Json:
-        return {"status": self.status, "code": self.code, "reason": self.reason}
+        said = {"status": self.status, "code": self.code, "reason": self.reason}
+        return dict(said, killed_by=self.killed_by) if self.killed_by else said
 
 
 def write_json(path: str, value: object) -> None:
@@ -104,7 +109,7 @@ class RoundFolder:
     def abandon(self, number: int, why: Unmeasured) -> None:
         """Gives a step the outcome that its runner never will. One that had only its teardown left stands."""
         measured = read_json(self.path("cases", number, MEASURED_FILE))
-        if measured and why.code in ("agent_died", "disk_full"):
+        if measured and why.code in (Reason.AGENT_DIED, Reason.DISK_FULL):
             note = "teardown did not finish, and logs and artifacts were not kept: " + why.reason
             self.complete(number, {**self.started(number), **measured, "notes": [note]})
         else:
@@ -124,7 +129,7 @@ class RoundFolder:
         try:
             self.require_room()
         except OSError as error:
-            return os_error_code(error) == "disk_full"
+            return os_error_code(error) == Reason.DISK_FULL
         return False
 
     @contextlib.contextmanager
@@ -133,7 +138,7 @@ class RoundFolder:
         try:
             yield
         except OSError as error:
-            if os_error_code(error) == "disk_full":
+            if os_error_code(error) == Reason.DISK_FULL:
                 open(self.path("logs", "{}.disk_full".format(runner)), "ab").close()
             raise
 
@@ -163,17 +168,17 @@ class RoundFolder:
 
 
 def cancelled() -> Unmeasured:
-    return Unmeasured("cancelled", "the run was cancelled; clear submit, or run again, to measure it")
+    return Unmeasured(Reason.CANCELLED, "the run was cancelled; clear submit, or run again, to measure it")
 
 
 def past_deadline() -> Unmeasured:
-    return Unmeasured("deadline", "the suite's deadline passed; raise deadline, or measure less")
+    return Unmeasured(Reason.DEADLINE, "the suite's deadline passed; raise deadline, or measure less")
 
 
 def disk_full(detail: str = "") -> Unmeasured:
     reason = "the disk of the target's workdir was full; free some space, or set another workdir"
-    return Unmeasured("disk_full", "{} ({})".format(reason, detail) if detail else reason)
+    return Unmeasured(Reason.DISK_FULL, "{} ({})".format(reason, detail) if detail else reason)
 
 
 def os_error_code(error: OSError) -> str:
-    return "disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "agent_error"
+    return Reason.DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else Reason.AGENT_ERROR

@@ -7,6 +7,7 @@ import re
 import time
 from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
+from .reasons import Reason
 from .state import Unmeasured
 from .text import native
 
@@ -83,7 +84,7 @@ class FatalPatterns:
             if match:
                 start = text.rfind("\n", 0, match.start()) + 1
                 line = text[max(start, match.start() - 200) :].partition("\n")[0].strip()
-                raise Unmeasured("fatal_pattern", 'the output matched fail_on: "{}"'.format(line))
+                raise Unmeasured(Reason.FATAL_PATTERN, 'the output matched fail_on: "{}"'.format(line))
 
 
 def _size(path: str) -> int:

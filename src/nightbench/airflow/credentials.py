@@ -7,6 +7,7 @@ from airflow.sdk import Variable
 from airflow.sdk.exceptions import AirflowNotFoundException
 from airflow.sdk.log import mask_secret
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import TargetError
 from nightbench.steps.credentials import Credentials
 
@@ -20,7 +21,7 @@ async def _connect_ssh(connection_id: str) -> Any:
         message = (
             f'there is no connection "{connection_id}"; add it under Admin > Connections, with the type ssh'
         )
-        raise TargetError(message, "connection", permanent=True) from None
+        raise TargetError(message, Reason.CONNECTION, permanent=True) from None
 
 
 def _masked_variable(name: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from airflow.sdk.exceptions import AirflowException
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import TargetError
 
 
@@ -19,7 +20,7 @@ async def api_client(connection_id: str | None) -> AsyncIterator[Any]:
     except ImportError:
         raise TargetError(
             "Airflow has no Kubernetes provider; install nightbench's extra `kubernetes`",
-            "connection",
+            Reason.CONNECTION,
             permanent=True,
         ) from None
 
@@ -33,7 +34,7 @@ async def api_client(connection_id: str | None) -> AsyncIterator[Any]:
         except AirflowException as error:
             raise TargetError(
                 f'the connection "{connection_id}" cannot be used: {error}; see Admin > Connections',
-                "connection",
+                Reason.CONNECTION,
                 permanent=True,
             ) from None
         yield client

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from nightbench import agent
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.agent.serve import REPLY_MARK
 from nightbench.backends.protocol import Progress, Work
 from nightbench.backends.transport import Transport
@@ -90,7 +91,7 @@ class RemoteAgent:
             return _PROGRESS.validate_python(answer)
         except ValidationError:
             raise TargetError(
-                f"the agent on {self.transport.name} gave a damaged answer", "agent_error"
+                f"the agent on {self.transport.name} gave a damaged answer", Reason.AGENT_ERROR
             ) from None
 
     async def fetch(self, work: Work, into: Path) -> float:
@@ -126,7 +127,7 @@ class RemoteAgent:
                 raise TargetError(
                     message_text,
                     answer["code"],
-                    permanent=answer.get("permanent", answer["code"] == "workdir"),
+                    permanent=answer.get("permanent", answer["code"] == Reason.WORKDIR),
                 )
             if answer.get("missing") != "agent":
                 return answer
@@ -140,18 +141,18 @@ class RemoteAgent:
             wanted = f'"{self._target.python}" is not a' if self._target.python else "there is no"
             return TargetError(
                 f"on {name} {wanted} Python 3.6 or later; set the target's python or init",
-                "no_python",
+                Reason.NO_PYTHON,
                 permanent=True,
             )
         if code == _INIT_FAILED:
             return TargetError(
                 f"the target's init failed on {name}: {said or 'it said nothing'}",
-                "init_failed",
+                Reason.INIT_FAILED,
                 permanent=True,
             )
         return TargetError(
             f"the agent gave no answer on {name} (exit code {code}): {said or 'it said nothing'}",
-            "agent_error",
+            Reason.AGENT_ERROR,
         )
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, BinaryIO, Protocol
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import TargetError
 from nightbench.suite.targets import ReachedOverSsh
 
@@ -61,7 +62,7 @@ async def _exchange(process: Any, script: bytes, output: BinaryIO, silence_s: fl
                 limit.reschedule(loop.time() + silence_s)
                 if output.tell() > _MAX_OUTPUT_BYTES:
                     raise TargetError(
-                        "the target sent over 20 GB; keep fewer artifacts", "too_large", permanent=True
+                        "the target sent over 20 GB; keep fewer artifacts", Reason.TOO_LARGE, permanent=True
                     )
             # A ControlMaster that ssh leaves behind may hold standard error open.
             await asyncio.wait(side_tasks, timeout=1)
@@ -180,7 +181,7 @@ class ConnectionSsh:
             raise _refused(self.name, str(error)) from None
         except (ValueError, FileNotFoundError, PermissionError) as error:
             raise TargetError(
-                f"{self.name} cannot be used: {error}; correct it", "connection", permanent=True
+                f"{self.name} cannot be used: {error}; correct it", Reason.CONNECTION, permanent=True
             ) from None
         except (OSError, asyncssh.Error) as error:
             await self.close()
@@ -194,14 +195,14 @@ class ConnectionSsh:
 
 def _bad_host_key(name: str, remedy: str) -> TargetError:
     return TargetError(
-        f"the host key of {name} is unknown or has changed; {remedy}", "host_key", permanent=True
+        f"the host key of {name} is unknown or has changed; {remedy}", Reason.HOST_KEY, permanent=True
     )
 
 
 def _refused(name: str, said: str) -> TargetError:
     # Permanent, since trying again locks accounts.
     return TargetError(
-        f"{name} refused the login ({said}); check the user and key", "login_refused", permanent=True
+        f"{name} refused the login ({said}); check the user and key", Reason.LOGIN_REFUSED, permanent=True
     )
 
 

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import TargetError
 
 MAX_FILE_BYTES = 4 * 1000**3
@@ -27,7 +28,7 @@ def unpack(stream: BinaryIO, into: Path) -> None:
                 if total > MAX_TOTAL_BYTES or count > MAX_FILES:
                     raise TargetError(
                         "the target sent over 50 GB or two million files; keep fewer artifacts",
-                        "too_large",
+                        Reason.TOO_LARGE,
                         permanent=True,
                     )
                 name = PurePosixPath(member.name)

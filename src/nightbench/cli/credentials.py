@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nightbench import locations
+from nightbench.agent.reasons import Reason
 from nightbench.backends.connections import StoredConnection, connect_ssh, parse_connection
 from nightbench.errors import NightbenchError, TargetError
 from nightbench.steps.credentials import Credentials
@@ -50,7 +51,7 @@ async def _connect_ssh(connection_id: str) -> Any:
     try:
         connection = await asyncio.to_thread(stored_connection, connection_id)
     except NightbenchError as error:
-        raise TargetError(str(error), "connection", permanent=True) from None
+        raise TargetError(str(error), Reason.CONNECTION, permanent=True) from None
     return await connect_ssh(connection)
 
 

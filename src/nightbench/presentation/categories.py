@@ -2,44 +2,15 @@
 
 import re
 
+from nightbench.agent.reasons import TABLE, Category
 from nightbench.run.executions import Execution
 
-REGRESSION = "Regression"
-LIMIT = "Outside a limit"
-WRONG = "Wrong result"
-HARDWARE = "Unexpected hardware"
-GPU_FAULT = "GPU fault"
-OUT_OF_MEMORY = "Out of memory"
-TIMEOUT = "Time-out"
-CRASH = "Benchmark error"
-NO_RESULTS = "Missing results"
-DEPENDENCY = "Depends on another case"
-INFRASTRUCTURE = "Infrastructure"
-STOPPED = "Stopped early"
-QUARANTINED = "Quarantined"
-SKIPPED = "Skipped"
-
-# In the order in which they are listed.
-CATEGORIES = {
-    REGRESSION: ("regression",),
-    LIMIT: ("limit",),
-    WRONG: ("correctness", "assertion"),
-    HARDWARE: ("unexpected_hardware",),
-    GPU_FAULT: ("gpu_fault",),
-    OUT_OF_MEMORY: ("out_of_memory",),
-    TIMEOUT: ("timeout",),
-    CRASH: (
-        "exit_code", "signal", "fatal_pattern", "setup_failed", "before_each_failed", "build_failed",
-        "service_died", "service_not_ready",
-    ),
-    NO_RESULTS: ("missing_metric", "unreadable_results"),
-    DEPENDENCY: ("needs_failed", "needs_unverified"),
-    INFRASTRUCTURE: (),
-    STOPPED: ("cancelled", "deadline", "terminated"),
-    QUARANTINED: (),
-    SKIPPED: (),
-}  # fmt: skip
-_BY_CODE = {code: name for name, codes in CATEGORIES.items() for code in codes}
+CATEGORIES = tuple(each.value for each in Category)
+REGRESSION, QUARANTINED, SKIPPED = (
+    Category.REGRESSION.value,
+    Category.QUARANTINED.value,
+    Category.SKIPPED.value,
+)
 
 _MEMORY_TEXT = re.compile(
     r"out[ _-]?of[ _-]?memory|\boom[ _-]?kill|\bMemoryError\b|std::bad_alloc|cannot allocate memory"
@@ -52,21 +23,33 @@ _GPU_TEXT = re.compile(
     re.IGNORECASE,
 )
 # These reasons are made of the names of metrics and cases, and `ecc errors` may well be one.
-_QUOTES_NO_OUTPUT = (REGRESSION, LIMIT, HARDWARE, NO_RESULTS, DEPENDENCY)
+_QUOTES_NO_OUTPUT = (
+    Category.REGRESSION,
+    Category.LIMIT,
+    Category.HARDWARE,
+    Category.NO_RESULTS,
+    Category.DEPENDENCY,
+)
 
 
 def category(each: Execution) -> str | None:
-    if each.status == "passed":
-        return None
+    return None if each.status == "passed" else _category(each).value
+
+
+def _category(each: Execution) -> Category:
     if each.status == "skipped":
-        return SKIPPED
+        return Category.SKIPPED
     if each.quarantined:
-        return QUARANTINED
-    by_code = _BY_CODE.get(each.reason_code or "", INFRASTRUCTURE if each.status == "broken" else WRONG)
+        return Category.QUARANTINED
+    row = TABLE.get(each.reason_code or "")
+    by_code = row.category if row else None
+    # An imported file may hold any code with any status, and a skipped pytest run breaks its tests.
+    if by_code is None or by_code in (Category.INFRASTRUCTURE, Category.SKIPPED):
+        by_code = Category.INFRASTRUCTURE if each.status == "broken" else Category.WRONG
     if by_code not in _QUOTES_NO_OUTPUT:
         # First, since "CUDA error: out of memory" is no fault of the GPU.
         if _MEMORY_TEXT.search(each.reason or ""):
-            return OUT_OF_MEMORY
+            return Category.OUT_OF_MEMORY
         if _GPU_TEXT.search(each.reason or ""):
-            return GPU_FAULT
+            return Category.GPU_FAULT
     return by_code

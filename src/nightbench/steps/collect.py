@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from nightbench.agent.plan import Json, Plan, Step
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import MEASURED_FILE, cancelled
 from nightbench.backends.protocol import Backend, Releasing, Work
 from nightbench.errors import TargetError
@@ -53,7 +54,7 @@ async def _fetch(sites: Sites, round_: Round, site: Site, plan: Plan, into: Path
         try:
             await backend.cancel(work)
         except TargetError as error:
-            if error.code != "disk_full":
+            if error.code != Reason.DISK_FULL:
                 raise
             # The work has been stopped, only that could not be written down. What finished can still be read.
             site.lose(sites.run.folder, loss_from(error))
@@ -130,7 +131,7 @@ class _Fetched:
     def keep(self, plan: Plan) -> None:
         loss = self._site.loss(self._run.folder)
         ending = read_object(self._root / "finished.json") or cancelled().as_json()
-        if loss and ending.get("code") == "cancelled":
+        if loss and ending.get("code") == Reason.CANCELLED:
             ending = {"status": "broken", "code": loss.code, "reason": loss.reason}
         reports = {step.number: self._report(step, ending) for step in plan.steps}
         moves = {

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, cast
 
 from nightbench.agent.plan import Step
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured, cancelled
 from nightbench.errors import ReadError
 from nightbench.readers import Measurement, Reading
@@ -72,7 +73,7 @@ class _Evaluation:
             code, reason = (
                 (loss.code, loss.reason)
                 if loss
-                else ("cancelled", "not started: the run was cancelled, or submit failed; see its log")
+                else (Reason.CANCELLED, "not started: the run was cancelled, or submit failed; see its log")
             )
             yield replace(
                 _blank(wanted.case, wanted.host),
@@ -99,7 +100,7 @@ class _Evaluation:
                 reason = f"expected {expectation.nodes} nodes, and found {len(nodes) - len(out)} usable"
                 reason += f"; not usable: {', '.join(out[:20])}" if out else ""
                 row = replace(
-                    row, status="failed", reason_code="unexpected_hardware", reason=storable(reason)
+                    row, status="failed", reason_code=Reason.UNEXPECTED_HARDWARE, reason=storable(reason)
                 )
             yield row
 
@@ -255,7 +256,7 @@ def _measured(
         return replace(
             execution,
             status="failed",
-            reason_code="correctness",
+            reason_code=Reason.CORRECTNESS,
             reason=storable(failure),
             values=tuple(found),
         )
@@ -272,6 +273,6 @@ def _reading(outputs: Outputs, repeat: ReportedRepeat, spec: Benchmark) -> Readi
             return Reading(given)  # it is just timed
         if isinstance(error, NoResults):
             named = f'; expected "{wanted[0]}"' if wanted else ""
-            raise Unmeasured("missing_metric", f"repeat {repeat.number}: {error}{named}") from None
-        raise Unmeasured("unreadable_results", f"repeat {repeat.number}: {error}") from None
+            raise Unmeasured(Reason.MISSING_METRIC, f"repeat {repeat.number}: {error}{named}") from None
+        raise Unmeasured(Reason.UNREADABLE_RESULTS, f"repeat {repeat.number}: {error}") from None
     return replace(reading, measurements=given + reading.measurements)

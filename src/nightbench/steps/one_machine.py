@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from nightbench.agent.reasons import Reason
 from nightbench.backends.protocol import Work
 from nightbench.errors import TargetError
 from nightbench.run.record import Run
@@ -40,7 +41,7 @@ class Refusing:
     reason: str
 
     async def probe(self) -> NoReturn:
-        raise TargetError(self.reason, "other_machine", permanent=True)
+        raise TargetError(self.reason, Reason.OTHER_MACHINE, permanent=True)
 
     async def advance(self, work: Work, wait_s: float = 0) -> NoReturn:
         await self.probe()

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import ReadError
 from nightbench.readers import Measurement
 from nightbench.run.executions import SAMPLES_FILE, Execution, Phase, Status, Value, storable
@@ -18,7 +19,12 @@ from nightbench.suite.identity import slug
 from nightbench.telemetry.samples import Samples
 
 _WORST_FIRST = ("broken", "failed", "skipped", "passed")
-_CODES = {"broken": "test_error", "failed": "assertion", "skipped": "test_skipped", "passed": None}
+_CODES = {
+    "broken": Reason.TEST_ERROR,
+    "failed": Reason.ASSERTION,
+    "skipped": Reason.TEST_SKIPPED,
+    "passed": None,
+}
 
 
 class _Event(BaseModel):
@@ -65,7 +71,7 @@ def expand_tests(
             replace(
                 planned,
                 status="broken",
-                reason_code="no_tests",
+                reason_code=Reason.NO_TESTS,
                 reason="pytest collected no test; check path and markers",
             )
         ]
@@ -90,13 +96,13 @@ def _verdict(planned: Execution, event: _Event) -> tuple[Status, str | None, str
     if event.state == "collected":
         return (
             "broken",
-            planned.reason_code or "test_error",
+            planned.reason_code or Reason.TEST_ERROR,
             f"not reached: {planned.reason or 'pytest stopped early'}",
         )
     if event.state == "running":
         return (
             "broken",
-            planned.reason_code or "test_error",
+            planned.reason_code or Reason.TEST_ERROR,
             f"during this test, {planned.reason or 'pytest ended'}",
         )
     return (

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.run.executions import storable
 
 _MAX_BYTES = 20_000_000
@@ -131,7 +132,7 @@ def checked_report(said: Json | None) -> Reported:
     except ValidationError as error:
         problem = error.errors()[0]
         reason = f"the target's record of this case is damaged ({'.'.join(map(str, problem['loc']))}: {problem['msg']})"
-        return Reported(status="broken", code="agent_error", reason=reason)
+        return Reported(status="broken", code=Reason.AGENT_ERROR, reason=reason)
 
 
 def checked_facts(said: Json | None) -> Json | None:

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
 from nightbench.agent.plan import Plan
+from nightbench.agent.reasons import Reason
 from nightbench.backends.protocol import Backend, Cargo, Work, open_backend
 from nightbench.errors import NightbenchError, TargetError
 from nightbench.run import record
@@ -61,7 +62,7 @@ class Sites:
             try:
                 secrets = await look_up(wanted, self._credentials)
             except NightbenchError as error:
-                raise TargetError(str(error), "missing_secret", permanent=True) from None
+                raise TargetError(str(error), Reason.MISSING_SECRET, permanent=True) from None
             deadline = round_.observe_until if plan.observe_s else round_.deadline
             return Cargo(
                 await asyncio.to_thread(self._bundle, plan), secrets, deadline and deadline - time.time()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured
 from nightbench.readers import Measurement
 from nightbench.run.executions import Value, labels_text, storable
@@ -63,7 +64,7 @@ def require_declared(
                 "see the case's telemetry.csv.gz, or declare it only where it can be measured"
             )
         raise Unmeasured(
-            "missing_metric",
+            Reason.MISSING_METRIC,
             f'repeat {repeat} gave no metric "{missing[0]}"{empty}; found {", ".join(shown[:30]) or "none"}. '
             + remedy,
         )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from nightbench.agent.reasons import Reason
 from nightbench.run.executions import Execution, Outcome, Value, median
 from nightbench.suite.cases import Case, Suite, checks_of
 from nightbench.suite.identity import metric_name
@@ -33,7 +34,7 @@ def apply_limits(execution: Execution, metrics: Mapping[str, Metric], gpu_models
     return replace(
         execution,
         status="failed",
-        reason_code="correctness" if gates else "limit",
+        reason_code=Reason.CORRECTNESS if gates else Reason.LIMIT,
         reason=reason,
         trended=not gates,
     )
@@ -105,7 +106,7 @@ def flag_idle_limits(outcome: Outcome, suite: Suite) -> Outcome:
             reason = f"the limit on {name} with where: {{{where}}} matches nothing"
             reason += f"; correct or remove it. Labels found: {seen}"
             flagged[id(rows[0])] = replace(
-                rows[0], status="failed", reason_code="limit_matches_nothing", reason=reason
+                rows[0], status="failed", reason_code=Reason.LIMIT_MATCHES_NOTHING, reason=reason
             )
     return replace(outcome, executions=tuple(flagged.get(id(each), each) for each in outcome.executions))
 
@@ -149,7 +150,7 @@ def apply_needs(outcome: Outcome, suite: Suite) -> Outcome:
             if each.trended and (
                 check := min(unmet(case, each.host), key=lambda e: e.status != "failed", default=None)
             ):
-                code = "needs_failed" if check.status == "failed" else "needs_unverified"
+                code = Reason.NEEDS_FAILED if check.status == "failed" else Reason.NEEDS_UNVERIFIED
                 reason = f"it needs {check.case}, which is {check.status}: {check.reason}"
                 changed[id(each)] = replace(
                     each, status="failed", reason_code=code, reason=reason, trended=False

@@ -10,6 +10,7 @@ from .. import secrets
 from ..detached import wind_up
 from ..plan import Json
 from ..progress import progress
+from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured, cancelled, past_deadline, read_json, write_json
 from . import endings, queue
 from .commands import SlurmError, SlurmMissing
@@ -284,18 +285,18 @@ class _Dispatch:
         longest_s = max([60 * job.minutes for job in self._live() if not self._is_waiting(job)], default=0)
         if not self._live() and (self._ending or not self._open_steps()):
             if len(self._ledger.jobs()) == len(self._jobs):
-                lost = Unmeasured("agent_died", "its job ended just as this case was starting")
+                lost = Unmeasured(Reason.AGENT_DIED, "its job ended just as this case was starting")
                 wind_up(
                     self._folder,
                     self._ending or (lost if self._folder.claimed() - self._folder.done() else None),
                 )
         elif isinstance(self._trouble, SlurmMissing) and not self._jobs:
-            wind_up(self._folder, Unmeasured("no_slurm", str(self._trouble)))
+            wind_up(self._folder, Unmeasured(Reason.NO_SLURM, str(self._trouble)))
         elif self._ending and time.time() > self._ending_at + _CANCEL_PATIENCE_S:
             self.abort(self._ending)
         elif silent_s > self._plan.queue_timeout_s + longest_s:
             reason = "Slurm did not answer for {:.0f}s: {}".format(silent_s, self._trouble)
-            self.abort(Unmeasured("unreachable", reason))
+            self.abort(Unmeasured(Reason.UNREACHABLE, reason))
 
     def _note_silence(self) -> float:
         """For how long Slurm has not answered."""

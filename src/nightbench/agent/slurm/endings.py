@@ -3,6 +3,7 @@
 import re
 from typing import Optional
 
+from ..reasons import Reason
 from ..state import Unmeasured
 from .ledger import Job
 
@@ -13,14 +14,14 @@ OUT_OF_MEMORY_WORDS = re.compile(
 )
 
 _ENDINGS = {
-    "TIMEOUT": ("timeout", "reached its time limit; raise time, or use a partition that allows more"),
-    "DEADLINE": ("timeout", "could not end by its --deadline"),
-    "CANCELLED": ("cancelled", "was cancelled from outside nightbench; clear submit, or run again"),
-    "OUT_OF_MEMORY": ("out_of_memory", "ran out of memory; raise mem"),
-    "NODE_FAIL": ("node_fail", "lost a node; see `sinfo -R`"),
-    "BOOT_FAIL": ("node_fail", "got a node that did not boot; see `sinfo -R`"),
-    "PREEMPTED": ("preempted", "was preempted; use a partition or qos that is not"),
-    "REQUEUED": ("requeued", "was requeued, and no case is measured twice; clear submit, or run again"),
+    "TIMEOUT": (Reason.TIMEOUT, "reached its time limit; raise time, or use a partition that allows more"),
+    "DEADLINE": (Reason.TIMEOUT, "could not end by its --deadline"),
+    "CANCELLED": (Reason.CANCELLED, "was cancelled from outside nightbench; clear submit, or run again"),
+    "OUT_OF_MEMORY": (Reason.OUT_OF_MEMORY, "ran out of memory; raise mem"),
+    "NODE_FAIL": (Reason.NODE_FAIL, "lost a node; see `sinfo -R`"),
+    "BOOT_FAIL": (Reason.NODE_FAIL, "got a node that did not boot; see `sinfo -R`"),
+    "PREEMPTED": (Reason.PREEMPTED, "was preempted; use a partition or qos that is not"),
+    "REQUEUED": (Reason.REQUEUED, "was requeued, and no case is measured twice; clear submit, or run again"),
 }
 _LOGGED_CAUSES = {
     " DUE TO TIME LIMIT": "TIMEOUT",
@@ -57,17 +58,17 @@ def why_ended(job: Job, state: str, log: Optional[str], workdir: str) -> Unmeasu
     if log is None and state:
         reason = "{} ended {} without writing to {}, so its node does not share that folder; "
         reason += "set workdir to one that all nodes share"
-        return Unmeasured("workdir", reason.format(job.label(), state, workdir))
+        return Unmeasured(Reason.WORKDIR, reason.format(job.label(), state, workdir))
     if log is None:
         reason = (
             "{} left the queue without a trace: it was cancelled, or its node does not share the workdir {}"
         )
-        return Unmeasured("job_lost", reason.format(job.label(), workdir))
+        return Unmeasured(Reason.JOB_LOST, reason.format(job.label(), workdir))
     said = " | ".join(log.strip().splitlines()[-3:]) or "nothing"
     reason = "{} ended ({}) before its agent did. It said: {}".format(
         job.label(), state or "state unknown", said
     )
-    return Unmeasured("no_python" if NO_PYTHON in log else "agent_died", reason)
+    return Unmeasured(Reason.NO_PYTHON if NO_PYTHON in log else Reason.AGENT_DIED, reason)
 
 
 def never_starts(job: Job, several_partitions: bool) -> Optional[Unmeasured]:
@@ -75,13 +76,13 @@ def never_starts(job: Job, several_partitions: bool) -> Optional[Unmeasured]:
     if not _NEVER_CLEARS.fullmatch(job.reason) or (several_partitions and job.reason.startswith("Partition")):
         return None
     reason = "{} could never start ({}); change what it asks for: {}"
-    return Unmeasured("never_starts", reason.format(job.label(), job.reason, " ".join(job.arguments)))
+    return Unmeasured(Reason.NEVER_STARTS, reason.format(job.label(), job.reason, " ".join(job.arguments)))
 
 
 def waited_too_long(job: Job, limit_s: float) -> Unmeasured:
     reason = "{} was still waiting after {:g}s ({}); raise queue_timeout, or ask for less"
-    return Unmeasured("queue_timeout", reason.format(job.label(), limit_s, job.reason))
+    return Unmeasured(Reason.QUEUE_TIMEOUT, reason.format(job.label(), limit_s, job.reason))
 
 
 def rejected(said: str) -> Unmeasured:
-    return Unmeasured("rejected", "Slurm rejected the job: " + said)
+    return Unmeasured(Reason.REJECTED, "Slurm rejected the job: " + said)

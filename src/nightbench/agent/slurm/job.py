@@ -12,6 +12,7 @@ from typing import List, Optional
 from .. import requirements
 from ..plan import Json, Step
 from ..processes import end_strays
+from ..reasons import Reason
 from ..runner import Runner, node_name
 from ..state import RoundFolder, Unmeasured, names_in, read_json
 from ..station import Station
@@ -30,7 +31,7 @@ _PEERS_PATIENCE_S = 90.0
 _SIGNAL_LAG_S = 2.0
 _KILLED = re.compile(r"\(SIG(TERM|KILL)\)|by SIG(TERM|KILL)|\*\*\* STEP \S+ ON |srun: Job step aborted")
 _LOST_NODE = re.compile(r"srun: error: Node failure on ([\w.,\[\]-]+)")
-_OWN_ENDINGS = ("cancelled", "deadline", "fatal_pattern", "timeout")
+_OWN_ENDINGS = (Reason.CANCELLED, Reason.DEADLINE, Reason.FATAL_PATTERN, Reason.TIMEOUT)
 
 
 def run(root: str, number: str) -> None:
@@ -147,8 +148,12 @@ class JobRunner(Runner):
         if outcome["status"] == "broken":
             self._end_everywhere(self.scope + "case/")
         verdict = self._verdict(step, outcome, oom_kills() > kills)
-        outcome.update(verdict.as_json() if verdict else {})
-        return outcome
+        return dict(outcome, killed_by=0, **verdict.as_json()) if verdict else outcome
+
+    def _complete(self, step: Step, outcome: Json) -> None:
+        if outcome.get("killed_by") == signal.SIGKILL:  # the job's last state may show that it was for memory
+            Ledger(self.folder).mark(int(self.name), "killed-{}".format(step.number), {})
+        super()._complete(step, outcome)
 
     def _check_peers(self) -> List[str]:
         """Holds the other nodes to the target's `expect`. Returns notes on those that gave no answer."""
@@ -160,7 +165,7 @@ class JobRunner(Runner):
                 try:
                     requirements.expect(self.plan.expect, facts, given)
                 except Unmeasured as why:
-                    raise Unmeasured(why.code, "on {}: {}".format(node, why.reason), why.status) from None
+                    raise why.under(why.code, "on {}: ".format(node)) from None
             elif not facts and node != node_name():
                 silent.append(node)
         note = "there is no telemetry from {}; see the job's log".format(", ".join(silent[:20]))
@@ -201,15 +206,18 @@ class JobRunner(Runner):
         lost = _LOST_NODE.search(said + last_lines(Ledger(self.folder).log(int(self.name)), 50))
         if lost:
             self._lost_node = Unmeasured(
-                "node_fail", "NODE_FAIL: the job lost {}; see `sinfo -R`".format(lost.group(1))
+                Reason.NODE_FAIL, "NODE_FAIL: the job lost {}; see `sinfo -R`".format(lost.group(1))
             )
             return self._lost_node
         if reason and (oom_killed or OUT_OF_MEMORY_WORDS.search(said)):
-            return Unmeasured("out_of_memory", "OUT_OF_MEMORY: raise mem, since " + reason)
+            return Unmeasured(Reason.OUT_OF_MEMORY, "OUT_OF_MEMORY: raise mem, since " + reason)
         # Slurm ends a job's steps before it tells the job. Only the job's state will say why.
-        until = time.monotonic() + (_SIGNAL_LAG_S if _KILLED.search(reason + said) else 0)
+        killed = outcome.get("killed_by") in (signal.SIGTERM, signal.SIGKILL) or _KILLED.search(said)
+        until = time.monotonic() + (_SIGNAL_LAG_S if killed else 0)
         while not self._terminated and time.monotonic() < until:
             time.sleep(0.05)
         return (
-            Unmeasured("terminated", "Slurm ended the job while this case ran") if self._terminated else None
+            Unmeasured(Reason.TERMINATED, "Slurm ended the job while this case ran")
+            if self._terminated
+            else None
         )

@@ -1,7 +1,7 @@
 """What a round knows of its jobs, as files in its folder.
 
 slurm/N.json          job N, written on the login node, and before sbatch is called
-runners/N/began.json  written by the job as it starts, and ended.json as it ends
+runners/N/began.json  written by the job as it starts; killed-STEP.json after a SIGKILL; ended.json as it ends
 logs/job-N.log        what Slurm and the agent printed
 """
 

@@ -6,6 +6,7 @@ import re
 from typing import List, NamedTuple, Optional
 
 from ..plan import Json
+from ..reasons import Reason
 from ..state import RoundFolder
 from .commands import SlurmError, SlurmMissing, call
 from .notation import gpu_count, limit_minutes
@@ -72,9 +73,9 @@ def probe(_folder: RoundFolder, request: Json) -> Json:
     try:
         nodes = in_partition(list_nodes(), request["partition"])
     except SlurmMissing as error:
-        return {"error": str(error), "code": "no_slurm", "permanent": True}
+        return {"error": str(error), "code": Reason.NO_SLURM, "permanent": True}
     except SlurmError as error:
-        return {"error": "Slurm does not answer: {}".format(error), "code": "unreachable"}
+        return {"error": "Slurm does not answer: {}".format(error), "code": Reason.UNREACHABLE}
     return {
         "nodes": {
             node.name: {

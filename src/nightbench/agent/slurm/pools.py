@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from ..plan import Plan, Step
+from ..reasons import Reason
 from ..state import Unmeasured
 from .ledger import Job
 from .nodes import Node, in_partition
@@ -88,20 +89,20 @@ def own_node(pool: Pool, plan: Plan, nodes: List[Node]) -> Node:
     """The node of an `each_node` pool. Raises `Unmeasured` if it cannot take the job."""
     if pool.node == plan.host:
         reason = "Slurm listed no nodes when the run began; check partition and constraint, and run again"
-        raise Unmeasured("no_nodes", reason)
+        raise Unmeasured(Reason.NO_NODES, reason)
     node = next(
         (each for each in in_partition(nodes, pool.option("partition")) if each.name == pool.node), None
     )
     if node is None:
-        raise Unmeasured("node_unusable", "{} is not in the job's partition".format(pool.node))
+        raise Unmeasured(Reason.NODE_UNUSABLE, "{} is not in the job's partition".format(pool.node))
     if not node.meets(pool.option("constraint")):
         reason = "needs the constraint {}, and found {}"
         raise Unmeasured(
-            "requirement", reason.format(pool.option("constraint"), ",".join(node.features)), "skipped"
+            Reason.REQUIREMENT, reason.format(pool.option("constraint"), ",".join(node.features)), "skipped"
         )
     why = node.unusable(reserved=bool(pool.option("reservation")))
     if why:
-        raise Unmeasured("node_unusable", "Slurm says that {} is {}".format(node.name, why))
+        raise Unmeasured(Reason.NODE_UNUSABLE, "Slurm says that {} is {}".format(node.name, why))
     return node
 
 
@@ -112,5 +113,5 @@ def _gpus_to_ask(needed: Optional[int], expected: int, candidates: List[Node]) -
         return 0
     if needed > most and not expected:
         reason = "needs {} GPUs, and found at most {} on a node".format(needed, most)
-        raise Unmeasured("requirement", reason, "skipped")
+        raise Unmeasured(Reason.REQUIREMENT, reason, "skipped")
     return min(most, max(needed, expected))

@@ -6,12 +6,13 @@ import time
 from typing import Dict, Iterable, Optional
 
 from ..plan import Json
+from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured, disk_full, names_in, read_json
 from . import endings, queue
 from .ledger import Job, Ledger
 
 _LOG_TAIL_BYTES = 65536
-_FINAL_CODES = ("cancelled", "workdir", "job_lost", "no_python")
+_FINAL_CODES = (Reason.CANCELLED, Reason.WORKDIR, Reason.JOB_LOST, Reason.NO_PYTHON)
 
 
 def job_details(job: Job) -> Json:
@@ -32,9 +33,10 @@ def settle(folder: RoundFolder, job: Job, state: str, ending: Optional[Unmeasure
     elif ending and (state == "CANCELLED" or not endings.is_telling(state)):
         why = ending
     for number, outcome in outcomes.items():
+        for_memory = state == "OUT_OF_MEMORY" and ledger.marked(job.number, "killed-{}".format(number)) == {}
         if outcome is None:
             folder.abandon(number, why)
-        elif outcome.get("code") == "terminated" or (state == "OUT_OF_MEMORY" and _was_killed(outcome)):
+        elif outcome.get("code") == Reason.TERMINATED or for_memory:
             folder.complete(number, dict(outcome, **why.as_json()))
     _mark_samplers_stopped(folder.path("runners", job.number, "telemetry"))
     return job._replace(
@@ -74,10 +76,6 @@ def _outcomes(folder: RoundFolder, job: Job) -> Dict[int, Optional[Json]]:
         for number in sorted(folder.claimed().intersection(job.steps))
         if folder.started(number).get("runner") == str(job.number)
     }
-
-
-def _was_killed(outcome: Json) -> bool:
-    return outcome.get("code") != "out_of_memory" and "SIGKILL" in (outcome.get("reason") or "")
 
 
 def _log_tail(path: str) -> Optional[str]:

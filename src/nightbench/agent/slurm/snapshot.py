@@ -8,6 +8,7 @@ import zlib
 from typing import IO, Dict, Iterable, List, Sequence
 
 from ..plan import Json
+from ..reasons import Reason
 from ..state import RoundFolder
 from .commands import SlurmError, SlurmMissing, call
 
@@ -32,7 +33,11 @@ def take(_folder: RoundFolder, request: Json) -> Json:
         }
     except SlurmError as error:
         missing = isinstance(error, SlurmMissing)
-        return {"error": str(error), "code": "no_slurm" if missing else "unreachable", "permanent": missing}
+        return {
+            "error": str(error),
+            "code": Reason.NO_SLURM if missing else Reason.UNREACHABLE,
+            "permanent": missing,
+        }
     problems: List[str] = []
     try:
         with tempfile.TemporaryFile() as output:

@@ -3,6 +3,7 @@
 import time
 from typing import Dict, List, Optional
 
+from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured
 from . import queue
 from .ledger import DEFERRED, UNSURE, Job, Ledger
@@ -59,6 +60,6 @@ class Tracker:
         if job.state != UNSURE or time.time() - job.since < _LATE_JOB_S:
             return job
         why = Unmeasured(
-            "unreachable", "Slurm did not take the job: " + (job.reason or "sbatch was interrupted")
+            Reason.UNREACHABLE, "Slurm did not take the job: " + (job.reason or "sbatch was interrupted")
         )
         return job._replace(ended_at=time.time(), failure=why.as_json())

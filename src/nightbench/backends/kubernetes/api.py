@@ -11,6 +11,7 @@ import yaml
 from kubernetes_asyncio.config import ConfigException
 
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.backends.kubernetes.clients import own_client
 from nightbench.backends.protocol import Access
 from nightbench.errors import TargetError
@@ -29,13 +30,15 @@ class Refusal(TargetError):
         # Admission answers 403 too, but in other words than the authoriser.
         self.by_role = status == 403 and " cannot " in said and " in API group " in said
         if self.by_role:
-            super().__init__(f"{said}; {ROLE_REMEDY}", "forbidden", permanent=True)
+            super().__init__(f"{said}; {ROLE_REMEDY}", Reason.FORBIDDEN, permanent=True)
         elif status == 401:
             text = "the cluster refused the credentials; renew the token in the connection or kubeconfig"
-            super().__init__(text, "login_refused", permanent=True)
+            super().__init__(text, Reason.LOGIN_REFUSED, permanent=True)
         else:
             lasting = status < 500 and status not in (408, 409, 429) and not self.is_over_quota()
-            super().__init__(f"the cluster answered {status}: {said}", "cluster_error", permanent=lasting)
+            super().__init__(
+                f"the cluster answered {status}: {said}", Reason.CLUSTER_ERROR, permanent=lasting
+            )
 
     def is_over_quota(self) -> bool:
         return self.status == 403 and (
@@ -157,7 +160,7 @@ class Api:
             said = "it is not valid YAML" if isinstance(error, yaml.YAMLError) else error
             remedy = "correct it" if self._connection else "set KUBECONFIG, or give the target a connection"
             raise TargetError(
-                f"{source} cannot be used: {said}; {remedy}", "connection", permanent=True
+                f"{source} cannot be used: {said}; {remedy}", Reason.CONNECTION, permanent=True
             ) from None
 
     @contextlib.contextmanager

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from kubernetes_asyncio import client, config
 
+from nightbench.agent.reasons import Reason
 from nightbench.backends.protocol import Access
 from nightbench.errors import NightbenchError, TargetError
 
@@ -32,7 +33,7 @@ async def own_client(connection_id: str | None, access: Access) -> AsyncIterator
         try:
             extras = await asyncio.to_thread(access.connection_extras, connection_id)
         except NightbenchError as error:
-            raise TargetError(str(error), "connection", permanent=True) from None
+            raise TargetError(str(error), Reason.CONNECTION, permanent=True) from None
     extras = {name.removeprefix("extra__kubernetes__"): value for name, value in extras.items()}
     settings, context = client.Configuration(), extras.get("cluster_context") or None
     if str(extras.get("in_cluster")).lower() == "true":

@@ -10,6 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from nightbench.agent.plan import Json, Step
+from nightbench.agent.reasons import Reason
+from nightbench.agent.requirements import lacks_gpus
 from nightbench.agent.state import Unmeasured, read_json
 from nightbench.backends.kubernetes import diagnosis, manifests
 from nightbench.backends.kubernetes.ledger import Claim, Page
@@ -26,15 +28,22 @@ from nightbench.suite.values import describe_seconds
 _LONGEST_LOOK_S = 10.0
 _OCCUPY = ': >"$1/occupied" || exit; command -v bash >/dev/null && echo bash; exit 0'
 # What a case says when it was ended from outside, and what it says when one of its processes was killed.
-_CUT_SHORT = ("cancelled", "agent_died", "terminated")
+_CUT_SHORT = (Reason.CANCELLED, Reason.AGENT_DIED, Reason.TERMINATED)
 _KILLED = (
-    "agent_died",
-    "signal",
-    "exit_code",
-    "service_died",
-    "setup_failed",
-    "before_each_failed",
-    "build_failed",
+    Reason.AGENT_DIED,
+    Reason.SIGNAL,
+    Reason.EXIT_CODE,
+    Reason.SERVICE_DIED,
+    Reason.SETUP_FAILED,
+    Reason.BEFORE_EACH_FAILED,
+    Reason.BUILD_FAILED,
+)
+_NOT_THE_PODS_FAULT = (
+    Reason.FORBIDDEN,
+    Reason.LOGIN_REFUSED,
+    Reason.CONNECTION,
+    Reason.CANCELLED,
+    Reason.CLUSTER_ERROR,
 )
 
 
@@ -78,7 +87,7 @@ class CommandPod:
     def _trouble(self, pod: Json, events: Sequence[Json] = ()) -> Unmeasured | None:
         found = diagnosis.trouble(pod, events) or diagnosis.restarted(pod, self._container)
         if found and "executable file not found" in found.reason:
-            return Unmeasured("pod_failed", f"{found.reason}. To run a command, the image needs sh")
+            return Unmeasured(Reason.POD_FAILED, f"{found.reason}. To run a command, the image needs sh")
         return found
 
     async def _note(self, **changes: object) -> None:
@@ -113,7 +122,7 @@ class CommandPod:
         said = diagnosis.waiting_for(pod, await self._pods.events(self.name) if waited_s > 2 else ())
         if waited_s > limit_s:
             reason = f"the container did not start within {describe_seconds(limit_s)}: {said}"
-            raise Unmeasured("start_timeout", f"{reason}; correct the pod, or raise start_timeout")
+            raise Unmeasured(Reason.START_TIMEOUT, f"{reason}; correct the pod, or raise start_timeout")
         return Status(said, pause_s=self._pause_s())
 
     async def _follow(self, pod: Json, wait_s: float) -> Status:
@@ -132,7 +141,7 @@ class CommandPod:
 
     def _bear(self, error: TargetError) -> Status:
         """A pod that does not answer costs its own cases, and never the round."""
-        if error.code in ("forbidden", "login_refused", "connection", "cancelled", "cluster_error"):
+        if error.code in _NOT_THE_PODS_FAULT:
             raise error
         self._silent_since = self._silent_since or time.monotonic()
         if error.permanent or time.monotonic() - self._silent_since > self._pods.target.lost_after:
@@ -144,14 +153,14 @@ class CommandPod:
         ended = await self._exec.sh(_OCCUPY, [target.workdir], b"", output)
         if ended.code:
             raise TargetError(
-                f"{self._exec.name} cannot write to {target.workdir}: {ended.stderr}", "workdir"
+                f"{self._exec.name} cannot write to {target.workdir}: {ended.stderr}", Reason.WORKDIR
             )
         if b"bash" in output.getvalue():
             try:
                 await self._agent().ask("clock")
                 return "agent"
             except TargetError as error:
-                if error.code != "no_python" or target.python:
+                if error.code != Reason.NO_PYTHON or target.python:
                     raise
         check_fit(self._steps[0], self._pods.plan)
         return "shell"
@@ -235,7 +244,7 @@ class CommandPod:
             if pod and self._sight and self._sight.oom_kills and report.get("code") in _KILLED:
                 why = diagnosis.out_of_memory(pod, self._container)
                 report |= {"code": why.code, "reason": f"{why.reason} ({report['reason']})"}
-            if report.get("code") == "requirement" and "GPU" in report["reason"] and not self._steps[0].gpus:
+            if _should_ask_for_gpus(self._steps[index], report, parcel):
                 report["reason"] += "; a pod has only the GPUs that it asks for, with gpus"
             if report.get("status") == "broken":
                 put_text(folder, self._tails.get(index, {}), hidden)
@@ -264,7 +273,7 @@ def _reports(parcel: Path, steps: Sequence[Step], why: Unmeasured | None, lost: 
     ending = read_json(str(parcel / "finished.json"))
     (parcel / "finished.json").unlink(missing_ok=True)
     verdict = (
-        why.as_json() if why else ending or Unmeasured("agent_error", "the pod left no record").as_json()
+        why.as_json() if why else ending or Unmeasured(Reason.AGENT_ERROR, "the pod left no record").as_json()
     )
     for report in reports.values() if why else ():
         if report.get("code") in _CUT_SHORT:
@@ -272,6 +281,17 @@ def _reports(parcel: Path, steps: Sequence[Step], why: Unmeasured | None, lost: 
     for step in steps[: max(lost, 0 if reports else 1)]:
         reports.setdefault(step.number, dict(verdict))
     return reports
+
+
+def _should_ask_for_gpus(step: Step, report: Json, parcel: Path) -> bool:
+    if report.get("code") != Reason.REQUIREMENT or step.gpus:
+        return False
+    if report.get("phases"):  # the command skipped itself, and the reason is its own last line
+        return "GPU" in report["reason"]
+    probes = [read_json(str(path)) or {} for path in parcel.glob("runners/*/hardware.json")]
+    gpus = [gpu for facts in probes[:1] for gpu in facts.get("gpus") or ()]
+    given = [gpu["uuid"] for gpu in report.get("gpus") or ()]
+    return lacks_gpus(step.requires, [gpu for gpu in gpus if gpu["uuid"] in given])
 
 
 def _name_runners(parcel: Path, pod: str, node: str | None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured
 from nightbench.suite.values import describe_seconds
 
@@ -50,7 +51,7 @@ def trouble(pod: Json, events: Sequence[Json] = ()) -> Unmeasured | None:
         if said.get("reason") == "DeadlineExceeded":
             seconds = pod["spec"].get("activeDeadlineSeconds")
             return Unmeasured(
-                "deadline", f"{_words(said)} ({seconds}s); raise activeDeadlineSeconds or timeout"
+                Reason.DEADLINE, f"{_words(said)} ({seconds}s); raise activeDeadlineSeconds or timeout"
             )
         if said.get("reason") in ("Evicted", "Preempted", "Preempting"):
             return _evicted(_words(said))
@@ -62,7 +63,7 @@ def trouble(pod: Json, events: Sequence[Json] = ()) -> Unmeasured | None:
     if found is None and is_leaving(pod):
         ends = [f'"{each["name"]}" {_ending(each)}' for each in statuses(pod) if _last_end(each)]
         said = _words(status) or "; ".join(ends)
-        return Unmeasured("pod_failed", f"the pod ended too early: {said}; see its logs and events")
+        return Unmeasured(Reason.POD_FAILED, f"the pod ended too early: {said}; see its logs and events")
     return found
 
 
@@ -74,7 +75,7 @@ def vanished(events: Sequence[Json]) -> Unmeasured:
 
 
 def _evicted(said: str) -> Unmeasured:
-    return Unmeasured("evicted", f"the pod was taken away: {said}; run the case again")
+    return Unmeasured(Reason.EVICTED, f"the pod was taken away: {said}; run the case again")
 
 
 def _container_trouble(pod: Json, status: Json) -> Unmeasured | None:
@@ -84,16 +85,16 @@ def _container_trouble(pod: Json, status: Json) -> Unmeasured | None:
         return out_of_memory(pod, status["name"])
     if waiting.get("reason") in _NO_IMAGE:
         remedy = "check the image's name and imagePullSecrets"
-        return Unmeasured("image_missing", f"{name} has no image: {_words(waiting)}; {remedy}")
+        return Unmeasured(Reason.IMAGE_MISSING, f"{name} has no image: {_words(waiting)}; {remedy}")
     if waiting.get("reason") in _UNFIT and not any(text in _words(waiting) for text in _PASSING):
-        return Unmeasured("pod_failed", f"{name} cannot be made: {_words(waiting)}; correct the pod")
+        return Unmeasured(Reason.POD_FAILED, f"{name} cannot be made: {_words(waiting)}; correct the pod")
     finished_well = state.get("terminated", {}).get("exitCode") == 0 and status in pod["status"].get(
         "initContainerStatuses", ()
     )
     ends = status.get("restartCount", 0) + ("running" not in state and bool(_last_end(status)))
     if waiting.get("reason") == "CrashLoopBackOff" or (ends >= 2 and not finished_well):
         return Unmeasured(
-            "crash_loop", f"CrashLoopBackOff: {name} {_ending(status)}, and did so before; see its log"
+            Reason.CRASH_LOOP, f"CrashLoopBackOff: {name} {_ending(status)}, and did so before; see its log"
         )
     return None
 
@@ -105,7 +106,7 @@ def out_of_memory(pod: Json, container: str) -> Unmeasured:
     )
     room = f"its limit of {limits['memory']}" if "memory" in limits else "the node's memory"
     return Unmeasured(
-        "out_of_memory", f'OOMKilled: the container "{container}" outgrew {room}; give it more memory'
+        Reason.OUT_OF_MEMORY, f'OOMKilled: the container "{container}" outgrew {room}; give it more memory'
     )
 
 
@@ -113,7 +114,9 @@ def restarted(pod: Json, container: str) -> Unmeasured | None:
     status = status_of(pod, container)
     if not _last_end(status):
         return None
-    return Unmeasured("pod_failed", f'the container "{container}" {_ending(status)}; see its log and events')
+    return Unmeasured(
+        Reason.POD_FAILED, f'the container "{container}" {_ending(status)}; see its log and events'
+    )
 
 
 def _last_end(status: Json) -> Json:
@@ -141,7 +144,7 @@ def waiting_for(pod: Json, events: Sequence[Json] = ()) -> str:
 
 def never_scheduled(said: str, timeout_s: float) -> Unmeasured:
     reason = f"the pod found no place within {describe_seconds(timeout_s)}: {said}"
-    return Unmeasured("queue_timeout", f"{reason}; ask for less, or raise queue_timeout")
+    return Unmeasured(Reason.QUEUE_TIMEOUT, f"{reason}; ask for less, or raise queue_timeout")
 
 
 def image_pulls(events: Sequence[Json]) -> list[str]:

@@ -3,6 +3,7 @@
 import asyncio
 
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.backends.kubernetes import diagnosis
 from nightbench.backends.kubernetes.api import ROLE_REMEDY, Api, Refusal
 from nightbench.errors import TargetError
@@ -32,7 +33,7 @@ async def check_access(api: Api) -> None:
     answers = [await lacks(*first), *await asyncio.gather(*(lacks(*each) for each in others))]
     if lacking := ", ".join(filter(None, answers)):
         text = f'in the namespace "{api.namespace}" this user may not: {lacking}; {ROLE_REMEDY}'
-        raise TargetError(text, "forbidden", permanent=True)
+        raise TargetError(text, Reason.FORBIDDEN, permanent=True)
 
 
 async def list_nodes(api: Api, gpu_resource: str, needed: bool) -> dict[str, Json]:
@@ -44,7 +45,7 @@ async def list_nodes(api: Api, gpu_resource: str, needed: bool) -> dict[str, Jso
             raise
         if needed:
             text = "expect: {nodes} needs the right to list nodes; grant it with a ClusterRole"
-            raise TargetError(text, "forbidden", permanent=True) from None
+            raise TargetError(text, Reason.FORBIDDEN, permanent=True) from None
         return {}
     return {node["metadata"]["name"]: _described(node, gpu_resource) for node in nodes}
 

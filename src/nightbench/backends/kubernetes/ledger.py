@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.backends.kubernetes.api import Api, Refusal
 from nightbench.backends.protocol import Work
 from nightbench.errors import TargetError
@@ -166,7 +167,7 @@ class Ledger:
         text = (
             f"the Job {self.name}, which holds this round and its results, was deleted; run the suite again"
         )
-        return TargetError(text, "cancelled", permanent=True)
+        return TargetError(text, Reason.CANCELLED, permanent=True)
 
 
 def _change(operation: str, annotation: str, value: str) -> Json:

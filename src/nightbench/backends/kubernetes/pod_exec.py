@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import aiohttp
 
+from nightbench.agent.reasons import Reason
 from nightbench.backends.kubernetes.api import Api
 from nightbench.backends.transport import Exit
 from nightbench.errors import TargetError
@@ -66,7 +67,7 @@ class _Exchange:
                     return Exit(_exit_code(data), errors.decode(errors="replace").strip())
                 if output.tell() > _MAX_OUTPUT_BYTES:
                     raise TargetError(
-                        "the pod sent over 20 GB; keep fewer files", "too_large", permanent=True
+                        "the pod sent over 20 GB; keep fewer files", Reason.TOO_LARGE, permanent=True
                     )
         finally:
             feeding.cancel()

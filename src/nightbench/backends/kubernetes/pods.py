@@ -8,6 +8,7 @@ from typing import Any
 
 from nightbench.agent import secrets
 from nightbench.agent.plan import Json, Plan
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured, write_json
 from nightbench.backends.kubernetes import diagnosis, shelf
 from nightbench.backends.kubernetes.api import Api, Refusal
@@ -66,7 +67,7 @@ class Pods:
             if refusal.by_role or refusal.status not in (400, 403, 413, 422):
                 raise
             reason = f"the cluster refused the pod: {refusal.said}; correct the template or set"
-            raise Unmeasured("pod_refused", reason) from None
+            raise Unmeasured(Reason.POD_REFUSED, reason) from None
 
     async def events(self, name: str) -> list[Json]:
         found = await self.api.items("events", fieldSelector=f"involvedObject.name={name}")

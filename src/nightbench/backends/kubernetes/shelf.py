@@ -13,6 +13,7 @@ import tarfile
 import zlib
 from pathlib import Path
 
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import read_json, write_json
 from nightbench.backends.kubernetes.api import Api
 from nightbench.backends.kubernetes.ledger import Ledger
@@ -45,7 +46,7 @@ async def retrieve(api: Api, newest: str | None, into: Path) -> None:
         found = await api.get(f"configmaps/{newest}")
         if found is None:
             text = f"the ConfigMap {newest}, which held results, was deleted; run the suite again"
-            raise TargetError(text, "results_lost", permanent=True)
+            raise TargetError(text, Reason.RESULTS_LOST, permanent=True)
         pieces.insert(0, base64.b64decode(found["binaryData"]["piece"]))
         if found["data"]["offset"] == "0":
             await asyncio.to_thread(unpack, io.BytesIO(b"".join(pieces)), into)

@@ -16,6 +16,7 @@ from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.keeping import MAX_FILE_BYTES
 from nightbench.agent.plan import Plan, Step
 from nightbench.agent.pod.live import TAIL_BYTES, presentable_tail
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured
 from nightbench.backends.kubernetes.occupants import Sight
 from nightbench.backends.kubernetes.pod_exec import PodExec
@@ -53,7 +54,9 @@ def check_fit(step: Step, plan: Plan) -> None:
         "a secret's file": any(source.startswith("file:") for source in sources),
     }
     for name in (name for name, needed in needs.items() if needed):
-        raise Unmeasured("no_python", f"{name} needs bash and Python 3.6 or later in the image; add them")
+        raise Unmeasured(
+            Reason.NO_PYTHON, f"{name} needs bash and Python 3.6 or later in the image; add them"
+        )
 
 
 class ShellOccupant:
@@ -104,7 +107,7 @@ class ShellOccupant:
         if ended.code:
             reason = f"the case could not be put into {self._pod.name}: {ended.stderr}"
             remedy = "the image needs sh, cat, head, tail and the like, and room in its workdir"
-            raise TargetError(f"{reason}; {remedy}", "pod_failed", permanent=True)
+            raise TargetError(f"{reason}; {remedy}", Reason.POD_FAILED, permanent=True)
 
     def _load(self, cargo: Cargo) -> bytes:
         """Needs no tar, which small images lack."""
@@ -129,7 +132,9 @@ class ShellOccupant:
         env["NIGHTBENCH_CACHE"] = f"{self._workdir}/cache"
         for name, source in {**plan.secrets, **step.secrets}.items():
             if source not in sent:
-                raise TargetError(f"the secret {source} is missing; set it", "missing_secret", permanent=True)
+                raise TargetError(
+                    f"the secret {source} is missing; set it", Reason.MISSING_SECRET, permanent=True
+                )
             env[name] = sent[source]
         settings = {
             "warmup": step.warmup,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nightbench.agent import secrets
 from nightbench.agent.plan import Json, Step
+from nightbench.agent.reasons import HOOK_FAILURES, Reason
 from nightbench.agent.shell import Command, Environment, exit_reason
 from nightbench.agent.state import RoundFolder, Unmeasured, cancelled
 from nightbench.agent.text import last_lines
@@ -21,7 +22,7 @@ def fatal_output(step: Step, texts: Iterable[str]) -> Unmeasured | None:
         for match in filter(None, (re.search(pattern, text, re.MULTILINE) for pattern in step.fail_on)):
             start = max(text.rfind("\n", 0, match.start()) + 1, match.start() - 200)
             line = text[start : match.start() + 400].partition("\n")[0].strip()
-            return Unmeasured("fatal_pattern", f'the output matched fail_on: "{line}"')
+            return Unmeasured(Reason.FATAL_PATTERN, f'the output matched fail_on: "{line}"')
     return None
 
 
@@ -108,9 +109,10 @@ def _failure(step: Step, name: str, code: int, timed_out: bool, folder: Path) ->
     if timed_out:
         after = f" after {step.timeout_s:g}s" if is_turn else ""
         why = Unmeasured(
-            "timeout", f"{title} timed out{after}; raise timeout, or see its log for where it hung"
+            Reason.TIMEOUT, f"{title} timed out{after}; raise timeout, or see its log for where it hung"
         )
     elif is_turn and code == step.skip_exit_code:
-        return Unmeasured("requirement", last_lines(err, 1) or last_lines(out, 1) or why.reason, "skipped")
-    code_name = why.code if is_turn else f"{name.removeprefix('suite_')}_failed"
-    return Unmeasured(code_name, why.reason[:600])
+        return Unmeasured(
+            Reason.REQUIREMENT, last_lines(err, 1) or last_lines(out, 1) or why.reason, "skipped"
+        )
+    return Unmeasured(HOOK_FAILURES.get(name, why.code), why.reason[:600])

@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 
 from nightbench.agent.plan import Json, Step
+from nightbench.agent.reasons import Reason
 from nightbench.agent.secrets import masked
 from nightbench.agent.state import Unmeasured
 from nightbench.backends.kubernetes import diagnosis
@@ -180,7 +181,7 @@ class Stopwatch:
             raise diagnosis.never_scheduled(self.waiting, queue_timeout_s)
         if now - self._marks.get("scheduled", now) > timeout_s:
             reason = f"the pod was not Ready within {describe_seconds(timeout_s)}: {self.waiting}"
-            raise Unmeasured("timeout", f"{reason}; raise timeout, or see its log")
+            raise Unmeasured(Reason.TIMEOUT, f"{reason}; raise timeout, or see its log")
 
 
 def _version(pod: Json | None) -> str | None:

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from nightbench.agent.plan import Json, Step
+from nightbench.agent.reasons import Reason
 from nightbench.agent.secrets import masked
 from nightbench.agent.state import Unmeasured, read_json
 from nightbench.backends.kubernetes import diagnosis, manifests
@@ -89,7 +90,7 @@ class TimedPod:
         sent = (await self._pods.cargo()).secrets
         for source in set(self._sources.values()) - set(sent):
             raise Unmeasured(
-                "missing_secret", f"the secret {source} is not set where nightbench runs; set it"
+                Reason.MISSING_SECRET, f"the secret {source} is not set where nightbench runs; set it"
             )
         data = {
             name: base64.b64encode(sent[source].encode()).decode() for name, source in self._sources.items()
@@ -110,7 +111,7 @@ class TimedPod:
                 return
             reason = f"the watch of the pod was interrupted {_MOST_INTERRUPTIONS} times running"
             remedy = "check for an idle timeout between Airflow and the API server, or a busy triggerer"
-            await self._record(None, Unmeasured("watch_interrupted", f"{reason}; {remedy}"))
+            await self._record(None, Unmeasured(Reason.WATCH_INTERRUPTED, f"{reason}; {remedy}"))
         else:
             await self._record(timing, None)
 
