@@ -4,12 +4,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from nightbench.suite.kubernetes import PodKeys
-from nightbench.suite.matrix import Sweep
+from nightbench.suite.hardware import Hardware, IdleWait
+from nightbench.suite.matrix import MatrixKeys
 from nightbench.suite.metrics import Metric, Results
+from nightbench.suite.pod_keys import PodKeys
 from nightbench.suite.section import Section, at_key
-from nightbench.suite.slurm import SlurmKeys
-from nightbench.suite.targets import Hardware, IdleWait
+from nightbench.suite.slurm_keys import SlurmKeys
 from nightbench.suite.values import (
     Bytes,
     Many,
@@ -94,7 +94,7 @@ class Pytest(Section):
     args: Many[Text] = ()
 
 
-class Benchmark(PodKeys, SlurmKeys, Sweep):
+class Benchmark(PodKeys, SlurmKeys, MatrixKeys):
     description: Text | None = None
     command: Shell | None = None
     """Runs under `bash -e -o pipefail`, with parameters and variables in its environment."""

@@ -1,19 +1,16 @@
-"""The keys of a Kubernetes target, and of a benchmark that runs on one."""
+"""The keys of a Kubernetes target."""
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field
 
 from nightbench.suite import pod_template
+from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.pod_template import Manifest
-from nightbench.suite.section import Section, at_key
 from nightbench.suite.targets import Target
 from nightbench.suite.values import Bytes, PositiveSeconds, Text
-
-if TYPE_CHECKING:
-    from nightbench.suite.benchmark import Benchmark
 
 COLD_READY = "cold_scheduled_to_ready"
 # With `measure: ready` the pod runs as its template says, and nothing is run inside it.
@@ -33,41 +30,6 @@ def _mount_path(path: str) -> str:
     if not re.fullmatch(r"(/[\w-][\w.-]*)+", path):
         raise ValueError(f'"{path}" cannot be mounted in a pod; write a plain path such as /nightbench')
     return path
-
-
-class PodKeys(Section):
-    """What `Benchmark` has for Kubernetes."""
-
-    image: Text | None = None
-    """On Kubernetes, the image that the command runs in. It may hold `${name}`."""
-    pod: Text | None = None
-    """On Kubernetes, a file with a Pod's manifest, relative to the suite file."""
-    set: dict[str, Text] = Field(default_factory=dict)
-    """Fields of the pod, as JSON pointers, and their text, in which `${name}` takes a value."""
-    measure: Literal["command", "ready"] = "command"
-    """`ready` times the pod from its creation until it is Ready, and runs no command."""
-
-    _template: str = PrivateAttr("")
-
-    @model_validator(mode="after")
-    def _read_template(self, info: ValidationInfo) -> Self:
-        try:
-            if self.pod and info.context:
-                self._template = info.context["read"](self.pod)
-                self.template()
-        except ValueError as error:
-            raise at_key("pod", str(error)) from None
-        try:
-            for pointer in self.set:
-                pod_template.pointer_parts(pointer)
-        except ValueError as error:
-            raise at_key("set", str(error)) from None
-        return self
-
-    def template(self) -> Manifest:
-        if self.pod:
-            return pod_template.parse_template(self._template, self.pod)
-        return {"spec": {"containers": [{"name": "benchmark"}]}}
 
 
 class KubernetesTarget(Target):
@@ -90,17 +52,17 @@ class KubernetesTarget(Target):
     workdir: Annotated[str, AfterValidator(_mount_path)] = "/nightbench"
     """Where an emptyDir for the agent's files is mounted."""
 
-    def objection(self, benchmark: "Benchmark", values: Mapping[str, str]) -> str | None:
+    def objection(self, benchmark: Benchmark, values: Mapping[str, str]) -> str | None:
         if benchmark.measure == "ready":
             _check_timed(benchmark)
         else:
             super().objection(benchmark, values)
         return pod_template.request_over_limit(self._pod(benchmark, values))
 
-    def placement(self, benchmark: "Benchmark", values: Mapping[str, str]) -> dict[str, Any]:
+    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> dict[str, Any]:
         return {"measure": benchmark.measure, "pod": self._pod(benchmark, values)}
 
-    def _pod(self, benchmark: "Benchmark", values: Mapping[str, str]) -> Manifest:
+    def _pod(self, benchmark: Benchmark, values: Mapping[str, str]) -> Manifest:
         pod = benchmark.template()
         for pointer, text in benchmark.set.items():
             pod_template.put(pod, pointer, pod_template.interpolated(text, values))
@@ -118,7 +80,7 @@ class KubernetesTarget(Target):
         return pod
 
 
-def _check_timed(benchmark: "Benchmark") -> None:
+def _check_timed(benchmark: Benchmark) -> None:
     for key in _NEED_A_COMMAND:
         if getattr(benchmark, key):
             raise ValueError(f'measure: ready runs the pod as its template says; remove "{key}"')

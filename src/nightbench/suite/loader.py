@@ -13,7 +13,7 @@ from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Case, Suite
 from nightbench.suite.document import MAX_BYTES, Document, KeyPath
 from nightbench.suite.identity import case_id
-from nightbench.suite.matrix import MAX_CASES, Params, Sweep
+from nightbench.suite.matrix import MAX_CASES, MatrixKeys, Params
 from nightbench.suite.model import Settings
 from nightbench.suite.references import filled, references
 from nightbench.suite.section import ReadInput, Section, validated
@@ -81,9 +81,9 @@ class _Expansion:
             raise self.document.error(
                 ["benchmarks"], 'the suite has no benchmarks; add "benchmarks:" with one by name'
             )
-        sweeps = {name: self._sweep(name, raw) for name, raw in benchmarks.items()}
-        self._check_size(sweeps)
-        cases = tuple(case for name, sweep in sweeps.items() for case in self._cases(name, sweep))
+        matrices = {name: self._matrix(name, raw) for name, raw in benchmarks.items()}
+        self._check_size(matrices)
+        cases = tuple(case for name, matrix in matrices.items() for case in self._cases(name, matrix))
         if not cases:
             raise self.document.error(["benchmarks"], f"every case is left out: {self._left_out[0]}")
         suite = Suite(self._settings, cases, self._text, self._inputs, tuple(self._left_out))
@@ -145,7 +145,7 @@ class _Expansion:
             Settings, tree, (), {k: v if isinstance(v, str) else "" for k, v in declared.items()}
         )
 
-    def _sweep(self, name: str, raw: Any) -> Sweep:
+    def _matrix(self, name: str, raw: Any) -> MatrixKeys:
         path = ("benchmarks", name)
         validated(lambda: _NAME.validate_python(name), self.document, path)
         if not isinstance(raw, dict):
@@ -155,19 +155,19 @@ class _Expansion:
                 raise self.document.error(
                     path, f'unknown key "{key}"; {suggestion(key, Benchmark.model_fields)}', key
                 )
-        tree = {key: value for key, value in raw.items() if key in Sweep.model_fields}
-        sweep = self._validate(Sweep, tree, path, self._settings.variables)
-        for parameter in sweep.parameter_names():
+        tree = {key: value for key, value in raw.items() if key in MatrixKeys.model_fields}
+        matrix = self._validate(MatrixKeys, tree, path, self._settings.variables)
+        for parameter in matrix.parameter_names():
             if parameter in self._settings.variables:
                 message = f'"{parameter}" is in both matrix and variables; rename one'
                 raise self.document.error((*path, "matrix"), message, parameter)
-        return sweep
+        return matrix
 
-    def _check_size(self, sweeps: Mapping[str, Sweep]) -> None:
+    def _check_size(self, matrices: Mapping[str, MatrixKeys]) -> None:
         total = 0
-        for name, sweep in sweeps.items():
+        for name, matrix in matrices.items():
             targets = listed(self._tree["benchmarks"][name].get("targets", "")) or self._settings.targets
-            total += sweep.upper_count() * len(targets)
+            total += matrix.upper_count() * len(targets)
             if total > MAX_CASES:
                 raise self.document.error(
                     ("benchmarks", name, "matrix"),
@@ -175,11 +175,11 @@ class _Expansion:
                     "use fewer values or sweep: one-at-a-time, or split the suite",
                 )
 
-    def _cases(self, name: str, sweep: Sweep) -> Iterator[Case]:
+    def _cases(self, name: str, matrix: MatrixKeys) -> Iterator[Case]:
         path = ("benchmarks", name)
-        tree = {k: v for k, v in self._tree["benchmarks"][name].items() if k not in Sweep.model_fields}
+        tree = {k: v for k, v in self._tree["benchmarks"][name].items() if k not in MatrixKeys.model_fields}
         try:
-            combinations = sweep.combinations()
+            combinations = matrix.combinations()
         except ValueError as error:
             raise self.document.error((*path, "exclude"), str(error)) from None
         if not combinations:

@@ -114,7 +114,7 @@ Axis = Annotated[
 ]
 
 
-class Sweep(Section):
+class MatrixKeys(Section):
     """The keys of a benchmark that decide its cases."""
 
     matrix: dict[VariableName, Axis] = Field(default_factory=dict)

@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.hardware import Expectation, IdleWait
 from nightbench.suite.section import Section, at_key
-from nightbench.suite.values import Bytes, Many, Name, PositiveSeconds, Shell, Text, seconds
-
-if TYPE_CHECKING:
-    from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.values import (
+    SWITCH_OR_TEXT,
+    Many,
+    Name,
+    PositiveSeconds,
+    Shell,
+    Text,
+    switch,
+)
 
 HOST_LOCK = "/tmp/nightbench.lock"
-_DEFAULT_IDLE_WAIT_S = 3600.0
 
 
 def _host(host: str) -> str:
@@ -22,41 +28,8 @@ def _host(host: str) -> str:
     return host
 
 
-def _switch(given: object) -> bool | None:
-    word = str(given).lower()
-    return True if word in ("true", "yes", "on") else False if word in ("false", "no", "off") else None
-
-
 def _lock(given: object) -> object:
-    return {True: HOST_LOCK, False: None, None: given}[_switch(given)]
-
-
-def _idle_wait(given: object) -> float:
-    switch = _switch(given)
-    return seconds(given) if switch is None else _DEFAULT_IDLE_WAIT_S * switch
-
-
-_SWITCH_OR_TEXT = WithJsonSchema({"type": ["boolean", "string", "number"]})
-IdleWait = Annotated[float, BeforeValidator(_idle_wait), _SWITCH_OR_TEXT]
-
-
-class Hardware(Section):
-    """What each node must have."""
-
-    gpus: int | None = Field(None, ge=0)
-    gpu_vendor: Text | None = None
-    gpu_model: Text | None = None
-    """Text that the model's name holds, in any letter case, such as H100."""
-    gpu_memory: Bytes | None = None
-    """The least memory of each GPU."""
-    cpus: int | None = Field(None, ge=1)
-    """The least number of hardware threads."""
-    memory: Bytes | None = None
-
-
-class Expectation(Hardware):
-    nodes: int | None = Field(None, ge=1)
-    """How many hosts, or usable nodes, the target has."""
+    return {True: HOST_LOCK, False: None, None: given}[switch(given)]
 
 
 class Target(Section):
@@ -72,7 +45,7 @@ class Target(Section):
     """The agent's Python, 3.6 or later. Default: the first one found."""
     init: Shell | None = None
     """Shell that runs first, in a login shell, such as `module load slurm`."""
-    lock: Annotated[str | None, BeforeValidator(_lock), _SWITCH_OR_TEXT] = HOST_LOCK
+    lock: Annotated[str | None, BeforeValidator(_lock), SWITCH_OR_TEXT] = HOST_LOCK
     """The file whose lock keeps two suites from measuring on one host at once, or false."""
     queue_timeout: PositiveSeconds = 6 * 3600
     """How long to wait for the host's lock or in the scheduler's queue."""
@@ -89,17 +62,17 @@ class Target(Section):
         """One back end is opened for each."""
         return ("",)
 
-    def objection(self, benchmark: "Benchmark", values: Mapping[str, str]) -> str | None:
+    def objection(self, benchmark: Benchmark, values: Mapping[str, str]) -> str | None:
         """Why this one combination could never run here. Raises `ValueError` if the benchmark is unfit."""
         if not benchmark.command and not benchmark.pytest:
             raise ValueError('"command" is missing; add the shell command to measure')
         return None
 
-    def placement(self, benchmark: "Benchmark", values: Mapping[str, str]) -> dict[str, Any]:
+    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> dict[str, Any]:
         """What the back end needs to know of a case beyond its commands, as JSON."""
         return {}
 
-    def runs_on_each_node(self, benchmark: "Benchmark") -> bool:
+    def runs_on_each_node(self, benchmark: Benchmark) -> bool:
         """Whether a case is run once on every node that the probe lists."""
         return False
 

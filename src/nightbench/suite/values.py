@@ -20,6 +20,7 @@ UNIT_SCALES = _PREFIXES | {f"{prefix}B": scale for prefix, scale in _PREFIXES.it
 _RESERVED = ("PATH", "HOME", "IFS", "BASH_ENV")
 # Bash sets these itself, so a command would never see the suite's value.
 _OWNED_BY_BASH = ("UID", "EUID", "PPID", "PWD", "RANDOM", "SECONDS", "LINENO", "SHELLOPTS", "BASHOPTS", "_")
+SWITCH_OR_TEXT = WithJsonSchema({"type": ["boolean", "string", "number"]})
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -28,6 +29,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if close:
         return f'did you mean "{close[0]}"?'
     return f"choose from {', '.join(names[:40])}" if names else "there are none"
+
+
+def switch(given: object) -> bool | None:
+    word = str(given).lower()
+    return True if word in ("true", "yes", "on") else False if word in ("false", "no", "off") else None
 
 
 def quantity(text: str) -> tuple[Decimal, str]:
