@@ -33,7 +33,7 @@ def suite_of(template=TEMPLATE, target=None, **keys):
 
 def pods_of(suite):
     values = suite.settings.variables
-    return [case.target_spec.placement(case.spec, values | dict(case.params))["pod"] for case in suite.cases]
+    return [case.target_spec.placement(case.spec, values | dict(case.params)).pod for case in suite.cases]
 
 
 def test_values_go_inside_scalars_and_never_become_yaml():

@@ -43,7 +43,7 @@ class Step(NamedTuple):
     artifacts_max_bytes: int = 0
     window: Dict[str, str] = {}  # "start" and "end" -> regular expression
     interval_s: float = 0.2
-    placement: Json = {}  # what the back end needs to place it, such as Slurm's resources
+    placement: Json = {}  # the back end's own record, such as a JobPlacement, as it is stored
 
     def longest_s(self) -> float:
         """The most that its repeats, their waits and its server's start can take."""

@@ -140,7 +140,7 @@ class _Evaluation:
         started_at, spec = report.started_at, case.spec
         inputs: dict[str, Any] = {
             "command": step.command,
-            "script": step.placement.get("script"),
+            "script": case.target_spec.script(step),
             "setup": step.setup,
             "before_each": step.before_each,
             "teardown": step.teardown,

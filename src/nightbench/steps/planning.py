@@ -98,6 +98,7 @@ def _step(run: Run, wanted: Wanted) -> Step:
     case, spec = wanted.case, wanted.case.spec
     from_variable = [source for source in spec.result_sources() if source.uses_results_variable()]
     expected = bool(spec.results) or not all(map(is_built_in, spec.metrics))
+    placement = case.target_spec.placement(spec, {**run.suite.settings.variables, **case.params})
     return Step(
         number=0,
         case=case.id,
@@ -136,7 +137,7 @@ def _step(run: Run, wanted: Wanted) -> Step:
         artifacts_max_bytes=spec.artifacts_max_size if spec.artifacts else 0,
         window={edge: _regex(pattern) for edge, pattern in spec.window or () if pattern},
         interval_s=telemetry_setting(run.suite, case, "interval") or DEFAULT_INTERVAL_S,
-        placement=case.target_spec.placement(spec, {**run.suite.settings.variables, **case.params}),
+        placement=placement._asdict() if placement else {},
     )
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
+from nightbench.agent.plan import Step
 from nightbench.suite import pod_template
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.pod_template import Manifest
@@ -30,6 +31,15 @@ def _mount_path(path: str) -> str:
     if not re.fullmatch(r"(/[\w-][\w.-]*)+", path):
         raise ValueError(f'"{path}" cannot be mounted in a pod; write a plain path such as /nightbench')
     return path
+
+
+class PodPlacement(NamedTuple):
+    measure: Literal["command", "ready"]
+    pod: Manifest
+
+    @staticmethod
+    def of(step: Step) -> "PodPlacement":
+        return PodPlacement(**step.placement)
 
 
 class KubernetesTarget(Target):
@@ -59,8 +69,8 @@ class KubernetesTarget(Target):
             super().objection(benchmark, values)
         return pod_template.request_over_limit(self._pod(benchmark, values))
 
-    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> dict[str, Any]:
-        return {"measure": benchmark.measure, "pod": self._pod(benchmark, values)}
+    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> PodPlacement:
+        return PodPlacement(benchmark.measure, self._pod(benchmark, values))
 
     def _pod(self, benchmark: Benchmark, values: Mapping[str, str]) -> Manifest:
         pod = benchmark.template()

@@ -9,6 +9,8 @@ from pydantic import (
     model_validator,
 )
 
+from nightbench.agent.plan import Step
+from nightbench.agent.slurm.placement import JobPlacement
 from nightbench.suite import sbatch
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.section import at_key
@@ -61,24 +63,27 @@ class SlurmTarget(Resources, SlurmLogin):
     def runs_on_each_node(self, benchmark: Benchmark) -> bool:
         return bool(self._setting(benchmark, "each_node"))
 
-    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> dict[str, Any]:
+    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> JobPlacement:
         options, script = self._options(benchmark), benchmark.slurm.script
         time = options.pop("time", None)
         in_turn = self.parallel is False and not benchmark.scheduling("parallel")
         at_once = 1 if benchmark.scheduling("parallel") is False else benchmark.scheduling("max_jobs")
-        return {
-            "options": options,
-            "minutes": time and time_minutes(time),
+        return JobPlacement(
+            options=options,
+            minutes=time_minutes(time) if time else None,
             # A script's own limit was written for it, where the limits of a case are mostly defaults.
-            "exact_time": bool(script and time and "time" not in benchmark.slurm.options(self.options())),
-            "gpus": None if sbatch.asks_for_gpus(options) else _gpus_needed(benchmark),
-            "each_node": self.runs_on_each_node(benchmark),
-            "pack": script is None and self._setting(benchmark, "pack") is not False,
-            "max_jobs": 1 if in_turn else max(self.max_jobs or _DEFAULT_MAX_JOBS, at_once or 0),
-            "at_once": at_once,
-            "script": script and script.text,
-            "chdir": script and script.chdir,
-        }
+            exact_time=bool(script and time and "time" not in benchmark.slurm.options(self.options())),
+            gpus=None if sbatch.asks_for_gpus(options) else _gpus_needed(benchmark),
+            each_node=self.runs_on_each_node(benchmark),
+            pack=script is None and self._setting(benchmark, "pack") is not False,
+            max_jobs=1 if in_turn else max(self.max_jobs or _DEFAULT_MAX_JOBS, at_once or 0),
+            at_once=at_once,
+            script=script.text if script else None,
+            chdir=script.chdir if script else None,
+        )
+
+    def script(self, step: Step) -> str | None:
+        return JobPlacement.of(step).script
 
     def _options(self, benchmark: Benchmark) -> sbatch.Options:
         script = benchmark.slurm.script

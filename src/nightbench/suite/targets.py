@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from nightbench.agent.plan import Step
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.hardware import Expectation, IdleWait
 from nightbench.suite.section import Section, at_key
@@ -68,9 +69,13 @@ class Target(Section):
             raise ValueError('"command" is missing; add the shell command to measure')
         return None
 
-    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> dict[str, Any]:
-        """What the back end needs to know of a case beyond its commands, as JSON."""
-        return {}
+    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> "NamedTuple | None":
+        """What the back end needs to know of a case beyond its commands. Its fields are stored as JSON."""
+        return None
+
+    def script(self, step: Step) -> str | None:
+        """The text that the back end runs in place of the step's command."""
+        return None
 
     def runs_on_each_node(self, benchmark: Benchmark) -> bool:
         """Whether a case is run once on every node that the probe lists."""

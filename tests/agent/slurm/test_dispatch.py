@@ -17,7 +17,7 @@ class Scripted:
     def __init__(self, folder, queue_timeout_s=3600):
         self.bin, self.folder = folder, RoundFolder(str(folder / "runs/run/site/round-1"))
         placement = SlurmTarget(backend="slurm").placement(Benchmark(command="true"), {})
-        steps = [Step(0, "b", "b", "true", placement=placement)]
+        steps = [Step(0, "b", "b", "true", placement=placement._asdict())]
         plan = Plan("run", "suite", "hpc", "", 1, steps, queue_timeout_s=queue_timeout_s)
         transfer.install(
             self.folder, {"plan": plan.as_json(), "secrets": {}, "time_left_s": None}, bytes(1024)

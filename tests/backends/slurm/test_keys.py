@@ -32,7 +32,12 @@ def suite_of(tmp_path):
 def requests(suite):
     steps = [
         Step(
-            n, c.id, c.benchmark, "", timeout_s=c.spec.timeout, placement=c.target_spec.placement(c.spec, {})
+            n,
+            c.id,
+            c.benchmark,
+            "",
+            timeout_s=c.spec.timeout,
+            placement=c.target_spec.placement(c.spec, {})._asdict(),
         )
         for n, c in enumerate(suite.cases)
     ]

@@ -22,6 +22,7 @@ from .ledger import Job, Ledger
 from .memory import oom_kills
 from .notation import node_names
 from .peers import Peers
+from .placement import JobPlacement
 from .settling import job_details
 
 _SPARE_S = 5.0
@@ -143,8 +144,9 @@ class JobRunner(Runner):
         kills = oom_kills()
         outcome = super()._execute(station, self._runnable(step))
         outcome["notes"] = [*outcome.get("notes", ()), *notes]
-        if step.placement["script"]:
-            outcome["details"] = dict(self._started["details"], script=step.placement["script"])
+        script = JobPlacement.of(step).script
+        if script:
+            outcome["details"] = dict(self._started["details"], script=script)
         if outcome["status"] == "broken":
             self._end_everywhere(self.scope + "case/")
         verdict = self._verdict(step, outcome, oom_kills() > kills)
@@ -174,7 +176,8 @@ class JobRunner(Runner):
     def _runnable(self, step: Step) -> Step:
         """Batch scripts begin with `cd $SLURM_SUBMIT_DIR`, and expect their files there."""
         env = dict(step.env, SLURM_SUBMIT_DIR=readable(self.folder.path("work", step.number)))
-        script, chdir = step.placement["script"], step.placement["chdir"]
+        placement = JobPlacement.of(step)
+        script, chdir = placement.script, placement.chdir
         if not script:
             return step._replace(env=env)
         path = self.folder.path("work", "{}.sbatch".format(step.number))

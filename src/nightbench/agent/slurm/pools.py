@@ -10,6 +10,7 @@ from ..reasons import Reason
 from ..state import Unmeasured
 from .ledger import Job
 from .nodes import Node, in_partition
+from .placement import JobPlacement
 
 DEFAULT_MINUTES = 240
 # For the agent's start and the hooks, when a job is sized to its longest case.
@@ -21,14 +22,14 @@ class Pool(NamedTuple):
 
     steps: List[Step]
     node: Optional[str]
+    placement: JobPlacement
 
     @property
     def first(self) -> Step:
         return self.steps[0]
 
     def option(self, name: str) -> Optional[str]:
-        value: Optional[str] = self.first.placement["options"].get(name)
-        return value
+        return self.placement.options.get(name)
 
 
 class Request(NamedTuple):
@@ -40,11 +41,11 @@ def pools_of(plan: Plan) -> Dict[int, Pool]:
     """By the number of their first step."""
     found: Dict[str, Pool] = {}
     for step in plan.steps:
-        placement = step.placement
-        node = step.host if placement["each_node"] else None
-        apart = step.service["group"] if step.service else None if placement["pack"] else step.number
-        key = json.dumps([placement, node, apart, placement["at_once"] and step.benchmark], sort_keys=True)
-        found.setdefault(key, Pool([], node)).steps.append(step)
+        placement = JobPlacement.of(step)
+        node = step.host if placement.each_node else None
+        apart = step.service["group"] if step.service else None if placement.pack else step.number
+        key = json.dumps([placement, node, apart, placement.at_once and step.benchmark], sort_keys=True)
+        found.setdefault(key, Pool([], node, placement)).steps.append(step)
     return {pool.first.number: pool for pool in found.values()}
 
 
@@ -54,12 +55,12 @@ def next_pool(pools: Mapping[int, Pool], wanted: Mapping[int, int], live: Sequen
     by_benchmark = Counter(pools[job.pool].first.benchmark for job in live)
 
     def has_room(key: int) -> bool:
-        step, at_once = pools[key].first, pools[key].first.placement["at_once"]
+        step, placement = pools[key].first, pools[key].placement
         # A second job would start the server again, or compete for the node.
         single = step.service is not None or pools[key].node is not None
         return (
-            len(live) < step.placement["max_jobs"]
-            and not (at_once and by_benchmark[step.benchmark] >= at_once)
+            len(live) < placement.max_jobs
+            and not (placement.at_once and by_benchmark[step.benchmark] >= placement.at_once)
             and not (single and by_pool[key])
         )
 
@@ -69,16 +70,16 @@ def next_pool(pools: Mapping[int, Pool], wanted: Mapping[int, int], live: Sequen
 
 def request_for(pool: Pool, plan: Plan, nodes: List[Node]) -> Request:
     """Raises `Unmeasured` if no job could serve it."""
-    placement, options = pool.first.placement, dict(pool.first.placement["options"])
+    placement, options = pool.placement, dict(pool.placement.options)
     candidates = in_partition(nodes, pool.option("partition"))
     if pool.node is not None:
         candidates = [own_node(pool, plan, nodes)]
         options.update(nodes="1", nodelist=pool.node)
-    gpus = _gpus_to_ask(placement["gpus"], plan.expect.get("gpus", 0), candidates)
+    gpus = _gpus_to_ask(placement.gpus, plan.expect.get("gpus", 0), candidates)
     if gpus:
         options["gres"] = ",".join(filter(None, [options.get("gres"), "gpu:{}".format(gpus)]))
-    minutes = placement["minutes"] or DEFAULT_MINUTES
-    if not placement["exact_time"]:
+    minutes = placement.minutes or DEFAULT_MINUTES
+    if not placement.exact_time:
         minutes = max(minutes, math.ceil((max(step.longest_s() for step in pool.steps) + _SPARE_S) / 60))
     minutes = min([minutes, *(node.limit_minutes for node in candidates if node.limit_minutes)])
     options["time"] = str(minutes)

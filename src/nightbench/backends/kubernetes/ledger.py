@@ -15,6 +15,7 @@ from nightbench.agent.reasons import Reason
 from nightbench.backends.kubernetes.api import Api, Refusal
 from nightbench.backends.protocol import Work
 from nightbench.errors import TargetError
+from nightbench.suite.kubernetes import PodPlacement
 from nightbench.suite.pod_template import main_container
 
 FORMAT = 1
@@ -137,7 +138,7 @@ class Ledger:
         plan = self._plan
         longest_s = sum(plan.queue_timeout_s + step.longest_s() for step in plan.steps)
         # A policy may check the template of a Job that starts nothing, so it is given the benchmark's image.
-        image = main_container(plan.steps[0].placement["pod"])["image"] if plan.steps else "none"
+        image = main_container(PodPlacement.of(plan.steps[0]).pod)["image"] if plan.steps else "none"
         template = {"restartPolicy": "Never", "containers": [{"name": "unused", "image": image}]}
         return {
             "metadata": {"name": self.name, "labels": self._labels(), "annotations": notes},

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.plan import Json, Plan, Step
 from nightbench.agent.pod.live import TERMINATING
-from nightbench.suite.kubernetes import KubernetesTarget
+from nightbench.suite.kubernetes import KubernetesTarget, PodPlacement
 from nightbench.suite.pod_template import main_container
 
 # A pod whose work has ended waits at least this long for a caller to take its files.
@@ -19,7 +19,7 @@ while :; do sleep 3600 & wait $! || sleep 1; done"""
 
 
 def is_timed(step: Step) -> bool:
-    return bool(step.placement["measure"] == "ready")
+    return PodPlacement.of(step).measure == "ready"
 
 
 def sharing_a_pod(steps: Sequence[Step]) -> list[Step]:
@@ -67,7 +67,7 @@ def timed_pod(step: Step, plan: Plan, metadata: Json, secret: str, secret_keys: 
 
 
 def _pod(step: Step, metadata: Json, deadline_s: float) -> Json:
-    template = copy.deepcopy(step.placement["pod"])
+    template = copy.deepcopy(PodPlacement.of(step).pod)
     own, spec = template.get("metadata", {}), template["spec"]
     # An autoscaler that tidies nodes would otherwise evict a measurement.
     notes = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false", "karpenter.sh/do-not-disrupt": "true"}
