@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -14,8 +13,7 @@ import psycopg2
 from psycopg2.extensions import connection as Connection
 
 from nightbench import locations
-from nightbench.backends.remote import RemoteAgent
-from nightbench.backends.transport import LocalTransport, transport_for
+from nightbench.backends.protocol import open_backend
 from nightbench.backends.zipapp import build_agent
 from nightbench.errors import NightbenchError
 from nightbench.run import pending
@@ -28,7 +26,7 @@ from nightbench.steps.sites import AT_ONCE
 from nightbench.store import pruning
 from nightbench.suite.identity import site_name
 from nightbench.suite.model import Settings
-from nightbench.suite.targets import LocalTarget, ReachedOverSsh
+from nightbench.suite.targets import Target
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +79,7 @@ def prune(
         # This is every night's default, so it must not cost more with every year of run folders.
         work.survey(f"{now - timedelta(seconds=retention.remote) - _LOOK_BACK:%Y%m%d}")
     if retention.remote and (work.settled or work.loaded or strays):
-        asyncio.run(work.sweep_targets(retention.remote, credentials, strays))
+        asyncio.run(work.prune_targets(retention.remote, credentials, strays))
     if retention.runs:
         work.drop_runs(now - timedelta(seconds=retention.runs))
     if retention.samples:
@@ -175,7 +173,7 @@ class _Pruning:
         if sizes:
             self.pruned.dropped.append(Dropped("samples", run.folder.url, sum(sizes.values())))
 
-    async def sweep_targets(self, age_s: float, credentials: Credentials, strays: bool) -> None:
+    async def prune_targets(self, age_s: float, credentials: Credentials, strays: bool) -> None:
         request = {
             "suites": self._suites,
             "age_s": age_s,
@@ -184,25 +182,25 @@ class _Pruning:
             "kept": sorted(self._kept),
             "strays": strays,
         }
-        turn = asyncio.Semaphore(AT_ONCE)
+        access, turn = credentials.access(build_agent()), asyncio.Semaphore(AT_ONCE)
 
-        async def sweep(name: str, target: LocalTarget | ReachedOverSsh, host: str) -> None:
+        async def prune_host(name: str, target: Target, host: str) -> None:
             async with turn:
                 with self._noting(name):
-                    agent = _agent(target, host, credentials)
+                    backend = open_backend(target, host, access)
                     try:
-                        answer = await agent.ask("prune.sweep", None, **request)
+                        dropped = await backend.prune(request)
                     finally:
-                        await agent.transport.close()
+                        await backend.close()
                     self.pruned.dropped += [
-                        Dropped("remote", f"{name}:{path}", size) for path, size in answer["dropped"]
+                        Dropped("remote", f"{name}:{path}", size) for path, size in dropped
                     ]
 
         await asyncio.gather(
             *(
-                sweep(site_name(name, host), target, host)
+                prune_host(site_name(name, host), target, host)
                 for name, target in self._settings.targets.items()
-                if isinstance(target, LocalTarget | ReachedOverSsh)
+                if target.keeps_rounds
                 for host in target.host_keys()
             )
         )
@@ -213,12 +211,6 @@ class _Pruning:
             yield
         except (NightbenchError, OSError, EOFError, ValueError, psycopg2.Error) as error:
             self.pruned.problems.append(f"{where}: {str(error).strip()}")
-
-
-def _agent(target: LocalTarget | ReachedOverSsh, host: str, credentials: Credentials) -> RemoteAgent:
-    if isinstance(target, LocalTarget):
-        return RemoteAgent(LocalTransport(), target, build_agent(), sys.executable)
-    return RemoteAgent(transport_for(target, host, credentials.connect_ssh), target, build_agent())
 
 
 def _is_over(run: Run) -> bool:

@@ -18,7 +18,7 @@ _AGENT = r"[0-9a-f]{16}\.pyz"
 _TREE = r"[0-9a-f]{7,64}-[0-9a-f]{10}"
 
 
-def sweep(folder: RoundFolder, request: Json) -> Json:
+def prune(folder: RoundFolder, request: Json) -> Json:
     """The request has `suites`, `age_s`, `dry_run`, the run ids `fetched` and `kept`, and `strays` to drop
     the runs in neither list too. The answer lists each path that goes, with its size.
     """

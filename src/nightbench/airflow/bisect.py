@@ -105,9 +105,8 @@ def start_bisecting(run: Run, findings: Sequence[int]) -> None:
 
 
 def inline_patience_s(run: Run) -> float:
-    # On Kubernetes any wait would begin to time a pod, and deferring would then spoil that timing.
-    backends = {run.suite.settings.targets[name].backend for name in run.targets()}
-    return 0 if "kubernetes" in backends else _INLINE_PATIENCE_S
+    targets = run.suite.settings.targets
+    return 0 if any(targets[name].caller_measures for name in run.targets()) else _INLINE_PATIENCE_S
 
 
 def wait_for(task: BaseOperator, run: Run, rounds: Mapping[str, int]) -> None:

@@ -32,8 +32,7 @@ class TelemetrySensor(BaseSensorOperator):
         from nightbench.airflow.trigger import RoundTrigger
 
         run, round_, watch = self._watch(context)
-        # On Kubernetes any wait would begin to time a pod, and deferring would then spoil its one cold start.
-        look_s = 0 if run.suite.settings.targets[self.target].backend == "kubernetes" else _FIRST_LOOK_S
+        look_s = 0 if run.suite.settings.targets[self.target].caller_measures else _FIRST_LOOK_S
         if not asyncio.run(watch.until_ended(look_s)):
             self.defer(
                 trigger=RoundTrigger(run.folder.url, {self.target: round_.number}),

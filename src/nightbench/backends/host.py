@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nightbench.agent.plan import Json
 from nightbench.backends.protocol import Inventory, Progress, Work
 from nightbench.backends.remote import RemoteAgent
 
@@ -21,6 +22,9 @@ class HostBackend:
 
     async def fetch(self, work: Work, into: Path) -> float:
         return await self._agent.fetch(work, into)
+
+    async def prune(self, request: Json) -> list[tuple[str, int]]:
+        return list((await self._agent.ask("prune.prune", None, **request))["dropped"])
 
     async def close(self) -> None:
         await self._agent.transport.close()

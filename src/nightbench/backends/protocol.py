@@ -85,6 +85,9 @@ class Backend(Protocol):
     async def fetch(self, work: Work, into: Path) -> float:
         """Fills `into` like the agent's round folder. Returns how far the target's clock is ahead, in seconds."""
 
+    async def prune(self, request: Json) -> list[tuple[str, int]]:
+        """Drops old work, as `agent.prune` is asked to. Returns the path and size of all that goes."""
+
     async def close(self) -> None: ...
 
 

@@ -1,8 +1,8 @@
 """`backend: slurm`: a cluster, through its login node or from a machine that has sbatch."""
 
 import sys
-from pathlib import Path
 
+from nightbench.backends.host import HostBackend
 from nightbench.backends.protocol import Access, Inventory, Progress, Work
 from nightbench.backends.remote import RemoteAgent
 from nightbench.backends.transport import transport_for
@@ -15,9 +15,12 @@ def login_agent(login: SlurmLogin, access: Access) -> RemoteAgent:
     return RemoteAgent(transport_for(login, host, access.connect_ssh), login, access.agent, python)
 
 
-class SlurmBackend:
+class SlurmBackend(HostBackend):
+    """The workdir is on the login node, so fetching and pruning are as on any host."""
+
     def __init__(self, target: SlurmTarget, host: str, access: Access) -> None:
-        self._target, self._agent = target, login_agent(target, access)
+        super().__init__(login_agent(target, access))
+        self._target = target
 
     async def probe(self) -> Inventory:
         options = self._target.options()
@@ -35,12 +38,6 @@ class SlurmBackend:
 
     async def cancel(self, work: Work) -> None:
         await self._agent.ask("slurm.dispatch.cancel", work)
-
-    async def fetch(self, work: Work, into: Path) -> float:
-        return await self._agent.fetch(work, into)
-
-    async def close(self) -> None:
-        await self._agent.transport.close()
 
 
 BACKEND = SlurmBackend

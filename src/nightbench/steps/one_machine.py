@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from nightbench.agent.plan import Json
 from nightbench.agent.reasons import Reason
 from nightbench.backends.protocol import Work
 from nightbench.errors import TargetError
@@ -50,6 +51,9 @@ class Refusing:
         await self.probe()
 
     async def fetch(self, work: Work, into: Path) -> NoReturn:
+        await self.probe()
+
+    async def prune(self, request: Json) -> NoReturn:
         await self.probe()
 
     async def close(self) -> None:

@@ -39,7 +39,7 @@ class Sites:
     @contextlib.asynccontextmanager
     async def backend(self, target: str, host: str) -> AsyncIterator[Backend]:
         settings = self.run.suite.settings.targets[target]
-        refused = await asyncio.to_thread(refusal, self.run, target) if settings.backend == "local" else None
+        refused = await asyncio.to_thread(refusal, self.run, target) if settings.is_callers_machine else None
         backend: Backend = Refusing(refused) if refused else open_backend(settings, host, self._access)
         try:
             yield backend

@@ -5,13 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from nightbench.suite.section import Section
-from nightbench.suite.values import (
-    SWITCH_OR_TEXT,
-    Bytes,
-    Text,
-    seconds,
-    switch,
-)
+from nightbench.suite.values import SWITCH_OR_TEXT, Bytes, Text, seconds, switch
 
 _DEFAULT_IDLE_WAIT_S = 3600.0
 

@@ -44,6 +44,8 @@ class PodPlacement(NamedTuple):
 
 class KubernetesTarget(Target):
     follows_matrix: ClassVar[frozenset[str]] = frozenset({"image", "gpus"})
+    caller_measures: ClassVar[bool] = True
+    keeps_rounds: ClassVar[bool] = False
 
     backend: Literal["kubernetes"]
     namespace: Annotated[str, AfterValidator(_namespace)]

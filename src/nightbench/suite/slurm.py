@@ -3,11 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    WithJsonSchema,
-    model_validator,
-)
+from pydantic import BeforeValidator, WithJsonSchema, model_validator
 
 from nightbench.agent.plan import Step
 from nightbench.agent.slurm.placement import JobPlacement
@@ -37,9 +33,6 @@ class SlurmLogin(ReachedOverSsh):
                 "hosts", "Slurm is reached through one login node; keep one, and list each cluster apart"
             )
         return self
-
-    def host_keys(self) -> tuple[str, ...]:
-        return self.hosts or ("",)
 
 
 class SlurmTarget(Resources, SlurmLogin):

@@ -38,6 +38,12 @@ class Target(Section):
 
     # Keys that may be `$name` of a matrix parameter, and so differ between cases.
     follows_matrix: ClassVar[frozenset[str]] = frozenset()
+    # Whether it is the machine of whoever opens it, so that every step must run on the same one.
+    is_callers_machine: ClassVar[bool] = False
+    # Whether a caller that waits for a round may begin a measurement, which is spoilt if that caller then leaves.
+    caller_measures: ClassVar[bool] = False
+    # Whether its rounds stay in `workdir` until they are pruned.
+    keeps_rounds: ClassVar[bool] = True
 
     backend: str
     workdir: Text = "~/.nightbench"
@@ -63,6 +69,10 @@ class Target(Section):
         """One back end is opened for each."""
         return ("",)
 
+    def measured_hosts(self) -> tuple[str, ...]:
+        """The host keys that each have series of their own. A cluster's login node is only a way in."""
+        return ("",)
+
     def objection(self, benchmark: Benchmark, values: Mapping[str, str]) -> str | None:
         """Why this one combination could never run here. Raises `ValueError` if the benchmark is unfit."""
         if not benchmark.command and not benchmark.pytest:
@@ -83,6 +93,8 @@ class Target(Section):
 
 
 class LocalTarget(Target):
+    is_callers_machine: ClassVar[bool] = True
+
     backend: Literal["local"]
 
 
@@ -102,6 +114,9 @@ class ReachedOverSsh(Target):
             raise at_key("hosts", "a host is listed twice; remove one")
         return self
 
+    def host_keys(self) -> tuple[str, ...]:
+        return self.hosts or ("",)
+
 
 class SshTarget(ReachedOverSsh):
     backend: Literal["ssh"]
@@ -112,5 +127,5 @@ class SshTarget(ReachedOverSsh):
             raise ValueError("an ssh target needs connection (an Airflow connection id) or hosts (a list)")
         return self
 
-    def host_keys(self) -> tuple[str, ...]:
-        return self.hosts or ("",)
+    def measured_hosts(self) -> tuple[str, ...]:
+        return self.host_keys()

@@ -57,6 +57,9 @@ class KubernetesBackend:
     async def release(self, work: Work) -> None:
         await Ledger(self._api, work).remove()
 
+    async def prune(self, request: Json) -> list[tuple[str, int]]:
+        return []
+
     async def close(self) -> None:
         try:
             for round_ in self._rounds.values():

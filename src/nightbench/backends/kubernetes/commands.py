@@ -18,7 +18,8 @@ from nightbench.backends.kubernetes.ledger import Claim, Page
 from nightbench.backends.kubernetes.occupants import AgentOccupant, Occupant, Sight
 from nightbench.backends.kubernetes.pod_exec import PodExec
 from nightbench.backends.kubernetes.pods import OverQuota, Pods, Status, details, put_json, put_text
-from nightbench.backends.kubernetes.shell_occupant import ShellOccupant, check_fit
+from nightbench.backends.kubernetes.shell_occupant import ShellOccupant
+from nightbench.backends.kubernetes.shell_support import check_supported
 from nightbench.backends.protocol import Cargo, Work
 from nightbench.backends.remote import RemoteAgent
 from nightbench.errors import TargetError
@@ -162,7 +163,7 @@ class CommandPod:
             except TargetError as error:
                 if error.code != Reason.NO_PYTHON or target.python:
                     raise
-        check_fit(self._steps[0], self._pods.plan)
+        check_supported(self._steps[0], self._pods.plan, target)
         return "shell"
 
     def _agent(self) -> RemoteAgent:

@@ -14,10 +14,8 @@ from typing import BinaryIO
 
 from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.keeping import MAX_FILE_BYTES
-from nightbench.agent.plan import Plan, Step
 from nightbench.agent.pod.live import TAIL_BYTES, presentable_tail
 from nightbench.agent.reasons import Reason
-from nightbench.agent.state import Unmeasured
 from nightbench.backends.kubernetes.occupants import Sight
 from nightbench.backends.kubernetes.pod_exec import PodExec
 from nightbench.backends.kubernetes.shell_report import fatal_output, write_report
@@ -39,24 +37,6 @@ if mkdir ../claimed 2>/dev/null; then
 else rm -r "$1"; fi
 """
 _FATAL_LOOK_S = 2
-
-
-def check_fit(step: Step, plan: Plan) -> None:
-    """Raises if the case needs what only the agent can do."""
-    sources = [*plan.secrets.values(), *step.secrets.values()]
-    needs = {
-        "service": step.service,
-        "requires": step.requires,
-        "expect": plan.expect,
-        "wait_for_idle": step.wait_for_idle_s,
-        "source": step.revision,
-        "pytest": step.results_suffix == ".jsonl",
-        "a secret's file": any(source.startswith("file:") for source in sources),
-    }
-    for name in (name for name, needed in needs.items() if needed):
-        raise Unmeasured(
-            Reason.NO_PYTHON, f"{name} needs bash and Python 3.6 or later in the image; add them"
-        )
 
 
 class ShellOccupant:
