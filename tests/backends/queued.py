@@ -38,13 +38,13 @@ class QueuedBackend:
     async def advance(self, work, wait_s=0):
         folder, until = self._folder(work), time.monotonic() + wait_s
         if not folder.is_installed():
-            cargo = await work.load_cargo()
+            payload = await work.load_payload()
             shipment = {
                 "plan": work.plan.as_json(),
-                "secrets": dict(cargo.secrets),
-                "time_left_s": cargo.time_left_s,
+                "secrets": dict(payload.secrets),
+                "time_left_s": payload.time_left_s,
             }
-            transfer.install(folder, shipment, cargo.bundle)
+            transfer.install(folder, shipment, payload.bundle)
             Path(folder.path("agent.pyz")).write_bytes(self._agent)
             return Progress(len(work.plan.steps), 0, False, waiting="queued")
         while not self._schedule(folder) and time.monotonic() < until:

@@ -5,13 +5,13 @@ import time
 from typing import Callable, Dict, List, Optional, Sequence
 
 from . import keeping, requirements, source
+from .context import RunnerContext
 from .hardware import busy_gpus, given_gpus, visibility
 from .plan import Json, Plan, Step
 from .reasons import COMMAND_FAILURES, HOOK_FAILURES, Reason
 from .service import Service
 from .shell import Command, Ran, Watch, exported
 from .state import MEASURED_FILE, Unmeasured, disk_full, write_json
-from .station import Station
 from .tails import FatalPatterns, WindowMarks
 from .text import last_lines
 
@@ -20,28 +20,23 @@ HOOK_LIMIT_S = 3600.0
 _HURRIED_TEARDOWN_S = 30.0
 
 
-class Execution:
+class CaseRunner:
     def __init__(
         self,
-        station: Station,
+        context: RunnerContext,
         plan: Plan,
         step: Step,
         service: Optional[Service],
         report: Callable[[str], None],
     ) -> None:
-        self._station, self._plan, self._step, self._service, self._report = (
-            station,
-            plan,
-            step,
-            service,
-            report,
-        )
-        self._shell, self._began = station.shell, time.monotonic()
-        self._scope = station.scope + "case/"
-        self._folder = station.folder.path("cases", step.number)
-        self._cwd = station.folder.path("work", step.number)
-        self._env = station.env.plus(
-            {**step.env, **station.secret_values(step.secrets), "NIGHTBENCH_CASE": step.case}
+        self._context, self._plan, self._step = context, plan, step
+        self._service, self._report = service, report
+        self._shell, self._began = context.shell, time.monotonic()
+        self._scope = context.scope + "case/"
+        self._folder = context.folder.path("cases", step.number)
+        self._cwd = context.folder.path("work", step.number)
+        self._env = context.env.plus(
+            {**step.env, **context.secret_values(step.secrets), "NIGHTBENCH_CASE": step.case}
         )
         self._watches: List[Watch] = [self._shell.interruption]
         self._fatal = FatalPatterns(step.fail_on, self._cwd, step.logs)
@@ -61,20 +56,20 @@ class Execution:
         return self._outcome
 
     def _gpus(self) -> List[Json]:
-        return given_gpus(self._station.hardware["gpus"], self._env.values)
+        return given_gpus(self._context.hardware["gpus"], self._env.values)
 
     def _note_gpus(self) -> None:
-        known = self._station.hardware["gpus"] is not None
+        known = self._context.hardware["gpus"] is not None
         self._outcome["gpus"] = (
             [{key: gpu[key] for key in ("uuid", "model")} for gpu in self._gpus()] if known else None
         )
 
     def _choose_gpus(self) -> Dict[str, str]:
-        step, hardware = self._step, self._station.hardware
+        step, hardware = self._step, self._context.hardware
         self._note_gpus()
         if self._plan.expect:
             requirements.expect(
-                self._plan.expect, hardware, given_gpus(hardware["gpus"], self._station.env.values)
+                self._plan.expect, hardware, given_gpus(hardware["gpus"], self._context.env.values)
             )
         wanted = dict(step.requires)
         if step.gpus:
@@ -87,15 +82,15 @@ class Execution:
 
     def _prepare(self, shared: Dict[str, str]) -> None:
         step = self._step
-        keeping.fresh_folder(self._cwd, self._station.bundled(step.files))
+        keeping.fresh_folder(self._cwd, self._context.bundled(step.files))
         if step.revision:
             shared = dict(
-                shared, NIGHTBENCH_SOURCE=source.built(self._station, self._plan.suite, step, self._build)
+                shared, NIGHTBENCH_SOURCE=source.built(self._context, self._plan.suite, step, self._build)
             )
             self._env = self._env.plus(shared)
         self._wait_for_idle()
         if self._service:
-            self._outcome["service_start_s"] = self._service.ensure(self._station.env, shared)
+            self._outcome["service_start_s"] = self._service.ensure(self._context.env, shared)
             self._watches.append(self._service.watch)
         self._watches.append(self._fatal.check)
         if step.setup:
@@ -108,7 +103,7 @@ class Execution:
 
     def _build(self, script: str, tree: str) -> None:
         log, scope = os.path.join(self._folder, "build.log"), self._scope + "build/"
-        env = self._station.env.plus({"NIGHTBENCH_SOURCE": tree})
+        env = self._context.env.plus({"NIGHTBENCH_SOURCE": tree})
         ran = self._shell.run(
             Command("build", script, scope, tree, env, log, log, login=True), 6 * HOOK_LIMIT_S, self._watches
         )
@@ -167,12 +162,12 @@ class Execution:
             stem + end for end in (".stdout.log", ".stderr.log", ".results" + step.results_suffix, ".window")
         )
         env = self._env.plus({"NIGHTBENCH_RESULTS": results, "NIGHTBENCH_WINDOW": marks})
-        env = env.plus({"NIGHTBENCH_PLUGINS": self._station.bundled("plugins")})
+        env = env.plus({"NIGHTBENCH_PLUGINS": self._context.bundled("plugins")})
         window = WindowMarks(marks, step.window, (out, err))
         self._fatal.follow(out, err)
         command = Command(name.replace("-", " "), step.command, scope, self._cwd, env, out, err)
         ran = self._shell.run(command, step.timeout_s, [*self._watches, window.check])
-        if (ran.why is None or ran.why.code in COMMAND_FAILURES) and self._station.folder.is_full():
+        if (ran.why is None or ran.why.code in COMMAND_FAILURES) and self._context.folder.is_full():
             # Many programs ignore a failed write, and the first half of a number is a number too.
             ran = ran._replace(why=disk_full("the output of {} may be cut short".format(command.name)))
         self._shell.processes.end(scope)

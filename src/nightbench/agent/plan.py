@@ -68,6 +68,9 @@ class Plan(NamedTuple):
     expect: Json = {}
     observe_s: Optional[float] = None  # with no steps: only sample, at this interval, until cancelled
 
+    def secret_sources(self) -> List[str]:
+        return [*self.secrets.values(), *(source for step in self.steps for source in step.secrets.values())]
+
     def as_json(self) -> Json:
         defaults = Step._field_defaults
         steps = [

@@ -9,7 +9,8 @@ import time
 from typing import Collection, Dict, List, Optional
 
 from . import hardware, keeping, sampling, secrets
-from .case import HOOK_LIMIT_S, Execution
+from .case import HOOK_LIMIT_S, CaseRunner
+from .context import RunnerContext
 from .hostlock import HostLock
 from .launch import agent_command, detach
 from .plan import Json, Step
@@ -18,7 +19,6 @@ from .reasons import Reason
 from .service import Service
 from .shell import Command, Environment, Shell, exported
 from .state import RoundFolder, Unmeasured, cancelled, disk_full, os_error_code, past_deadline, write_json
-from .station import Station
 from .text import last_lines, native
 
 _SAMPLER_PATIENCE_S = 25.0
@@ -63,15 +63,15 @@ class Runner:
         try:
             with contextlib.ExitStack() as stack:
                 try:
-                    station = self._open(stack)
+                    context = self._open(stack)
                 except Unmeasured as why:
                     self._interruption()
                     self.folder.require_room()
                     self._break_all(why)
                     return None
-                self._run_steps(station)
+                self._run_steps(context)
                 while self.plan.observe_s:
-                    station.shell.wait(60, [self._interruption])
+                    context.shell.wait(60, [self._interruption])
         except Unmeasured as why:
             return why
         return None
@@ -99,7 +99,7 @@ class Runner:
             if self.folder.claim(step, **self._started):
                 self._complete(step, why.as_json())
 
-    def _open(self, stack: contextlib.ExitStack) -> Station:
+    def _open(self, stack: contextlib.ExitStack) -> RunnerContext:
         if self.plan.lock:
             stack.callback(self._lock_host(self.plan.lock).release)
         self._started["queued_s"] = max(0.0, time.time() - self._limits["installed_at"])
@@ -110,29 +110,29 @@ class Runner:
         shell = Shell(Processes(), self._interruption)
         stack.callback(shell.processes.end, self.scope)
         shell.processes.keep("sampler/")
-        sources = [source for each in [self.plan, *self._steps()] for source in each.secrets.values()]  # type: ignore[attr-defined]
+        sources = self.plan._replace(steps=self._steps()).secret_sources()
         self._secrets = secrets.resolve(self.folder, self.name, sources)
         cache = os.path.join(self.folder.workdir, "cache", native(self.plan.suite))
         os.makedirs(cache, exist_ok=True)
-        station = Station(
+        context = RunnerContext(
             self.folder, self.name, self.scope, shell, Environment(dict(os.environ), {}), facts, self._secrets
         )
-        env = station.env.plus(
-            {**self.plan.env, **station.secret_values(self.plan.secrets), "NIGHTBENCH_CACHE": cache}
+        env = context.env.plus(
+            {**self.plan.env, **context.secret_values(self.plan.secrets), "NIGHTBENCH_CACHE": cache}
         )
-        station = station._replace(env=self._set_up(shell, env))
+        context = context._replace(env=self._set_up(shell, env))
         self._save(
             dict(
                 facts,
                 versions={
-                    name: self._version(station, script) for name, script in self.plan.versions.items()
+                    name: self._version(context, script) for name, script in self.plan.versions.items()
                 },
             )
         )
         until = time.monotonic() + _SAMPLER_PATIENCE_S
         while not self._sampler_says("ready", "stopped") and time.monotonic() < until:
             shell.wait(0.01, [self._interruption])
-        return station
+        return context
 
     def _save(self, facts: Json) -> None:
         write_json(self.folder.path("runners", self.name, "hardware.json"), dict(facts, node=node_name()))
@@ -184,27 +184,27 @@ class Runner:
             raise ran.why.under(Reason.SETUP_FAILED)
         return env
 
-    def _version(self, station: Station, script: str) -> Optional[str]:
+    def _version(self, context: RunnerContext, script: str) -> Optional[str]:
         out, err = (self.folder.path("work", self.name + end) for end in (".version", ".version-errors"))
         command = Command(
-            "versions", script, self.scope + "version/", self.folder.path("work"), station.env, out, err
+            "versions", script, self.scope + "version/", self.folder.path("work"), context.env, out, err
         )
-        ran = station.shell.run(command, _VERSION_LIMIT_S, [self._interruption])
-        station.shell.processes.end(command.scope)
+        ran = context.shell.run(command, _VERSION_LIMIT_S, [self._interruption])
+        context.shell.processes.end(command.scope)
         said = None if ran.why else last_lines(out, 5) or last_lines(err, 5)
         for path in (out, err):
             os.remove(path)
         return self._presentable(said) if said else None
 
-    def _run_steps(self, station: Station) -> None:
+    def _run_steps(self, context: RunnerContext) -> None:
         try:
             for step in self._steps():
                 self._interruption()
                 fits = self._until is None or time.time() + step.longest_s() <= self._until
                 if fits and self._claim(step):
-                    self._complete(step, self._execute(station, step))
+                    self._complete(step, self._execute(context, step))
         finally:
-            self._use_service(station, None)
+            self._use_service(context, None)
 
     def _claim(self, step: Step) -> bool:
         """On a full disk this runner ends, which leaves the remaining steps to one that has room."""
@@ -213,21 +213,21 @@ class Runner:
         self.folder.require_room()
         return self.folder.claim(step, **self._started)
 
-    def _use_service(self, station: Station, step: Optional[Step]) -> Optional[Service]:
+    def _use_service(self, context: RunnerContext, step: Optional[Step]) -> Optional[Service]:
         group = step.service["group"] if step and step.service else None
         if self._service and self._service.group != group:
             self._service.stop()
             self._service = None
         if step and group and not self._service:
-            self._service = Service(station, step)
+            self._service = Service(context, step)
         return self._service
 
-    def _execute(self, station: Station, step: Step) -> Json:
+    def _execute(self, context: RunnerContext, step: Step) -> Json:
         sampling.set_interval(self._samples, step.interval_s)
-        service = self._use_service(station, step)
+        service = self._use_service(context, step)
         started_at, began = time.time(), time.monotonic()
         try:
-            outcome = Execution(station, self.plan, step, service, self._report).run()
+            outcome = CaseRunner(context, self.plan, step, service, self._report).run()
         except OSError as error:
             reason = "the agent could not run the case: {}; check the target's workdir".format(error)
             outcome = Unmeasured(os_error_code(error), reason).as_json()

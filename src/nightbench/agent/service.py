@@ -6,11 +6,11 @@ import time
 from typing import Dict, Optional
 
 from . import keeping
+from .context import RunnerContext
 from .plan import Step
 from .reasons import COMMAND_FAILURES, Reason
 from .shell import Command, Environment, exit_reason
 from .state import Unmeasured
-from .station import Station
 from .tails import FatalPatterns
 from .text import last_lines
 
@@ -19,12 +19,12 @@ _ASK_EVERY_S = 0.1
 
 
 class Service:
-    def __init__(self, station: Station, step: Step) -> None:
+    def __init__(self, context: RunnerContext, step: Step) -> None:
         assert step.service is not None
         self.group = step.service["group"]
-        self._station, self._step, self._spec = station, step, step.service
-        self._scope = station.scope + "service/"
-        self.cwd = station.folder.path("work", station.runner + "-service")
+        self._context, self._step, self._spec = context, step, step.service
+        self._scope = context.scope + "service/"
+        self.cwd = context.folder.path("work", context.runner + "-service")
         self._log = self.cwd + ".log"
         self._fatal = FatalPatterns((), self.cwd)
         self._command: Optional[Command] = None
@@ -41,7 +41,7 @@ class Service:
                 self.watch()
                 return None
             return self.ensure(env, extra)
-        secrets = self._station.secret_values(self._step.secrets)
+        secrets = self._context.secret_values(self._step.secrets)
         try:
             took_s = self._start(env.plus({**self._spec["env"], **secrets, **extra}))
         except Unmeasured as why:
@@ -54,9 +54,9 @@ class Service:
         assert self._command is not None
         try:
             more = self._fatal.check()
-            code = None if self._pid is None else self._station.shell.processes.exit_code(self._pid)
+            code = None if self._pid is None else self._context.shell.processes.exit_code(self._pid)
             # A command that exits 0 has put its server in the background.
-            if code or (code == 0 and not self._station.shell.processes.any_in(self._scope + "server/")):
+            if code or (code == 0 and not self._context.shell.processes.any_in(self._scope + "server/")):
                 raise exit_reason(self._command, code).under(Reason.SERVICE_DIED)
         except Unmeasured as why:
             self._halt()
@@ -78,13 +78,13 @@ class Service:
             os.remove(self._log)
 
     def _halt(self) -> None:
-        self._station.shell.processes.end(self._scope)
+        self._context.shell.processes.end(self._scope)
         self._pid = None
 
     def _start(self, env: Environment) -> float:
-        shell = self._station.shell
+        shell = self._context.shell
         self._starts += 1
-        keeping.fresh_folder(self.cwd, self._station.bundled(self._step.files))
+        keeping.fresh_folder(self.cwd, self._context.bundled(self._step.files))
         self._fatal = FatalPatterns(self._step.fail_on, self.cwd, [self._log, *self._step.logs])
         script, scope = self._spec["command"], self._scope + "server/"
         self._command = Command("the service", script, scope, self.cwd, env, self._log, self._log, login=True)

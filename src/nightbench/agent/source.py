@@ -6,20 +6,20 @@ import os
 from typing import Callable
 
 from . import keeping
+from .context import RunnerContext
 from .plan import Step
 from .reasons import Reason
 from .state import Unmeasured
-from .station import Station
 from .text import native
 
 
-def built(station: Station, suite: str, step: Step, build: Callable[[str, str], None]) -> str:
+def built(context: RunnerContext, suite: str, step: Step, build: Callable[[str, str], None]) -> str:
     """The built tree. `build(script, folder)` is called if there is none yet."""
     recipe = hashlib.sha256((step.build or "").encode("utf-8")).hexdigest()[:10]
     tree = os.path.join(
-        station.folder.workdir, "sources", native(suite), "{}-{}".format(step.revision, recipe)
+        context.folder.workdir, "sources", native(suite), "{}-{}".format(step.revision, recipe)
     )
-    failure = station.folder.path("work", os.path.basename(tree) + ".failed")
+    failure = context.folder.path("work", os.path.basename(tree) + ".failed")
     os.makedirs(os.path.dirname(tree), exist_ok=True)
     with open(tree + ".lock", "wb") as lock:
         while True:
@@ -27,12 +27,12 @@ def built(station: Station, suite: str, step: Step, build: Callable[[str, str], 
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
             except BlockingIOError:
-                station.shell.wait(0.5, [station.shell.interruption])
+                context.shell.wait(0.5, [context.shell.interruption])
         if os.path.exists(failure):
             with open(failure, "rb") as file:
                 raise Unmeasured(Reason.BUILD_FAILED, file.read().decode("utf-8"))
         if not os.path.exists(tree + ".built"):
-            keeping.fresh_folder(tree, station.folder.path("sources", step.revision))
+            keeping.fresh_folder(tree, context.folder.path("sources", step.revision))
             try:
                 build(step.build or ":", tree)
             except Unmeasured as why:

@@ -12,7 +12,7 @@ from nightbench.suite.targets import Target
 
 
 @dataclass(frozen=True)
-class Cargo:
+class Payload:
     """What travels with a plan, once."""
 
     bundle: bytes
@@ -24,7 +24,7 @@ class Cargo:
 @dataclass(frozen=True)
 class Work:
     plan: Plan
-    load_cargo: Callable[[], Awaitable[Cargo]]
+    load_payload: Callable[[], Awaitable[Payload]]
 
     @property
     def name(self) -> str:

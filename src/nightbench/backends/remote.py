@@ -78,15 +78,15 @@ class RemoteAgent:
         """Like `ask`, for a function that answers with progress, but puts `work` on the target first if need be."""
         answer = await self.ask(verb, work, **arguments)
         if "missing" in answer:
-            cargo = await work.load_cargo()
+            payload = await work.load_payload()
             shipment = {
                 "plan": work.plan.as_json(),
-                "secrets": cargo.secrets,
-                "time_left_s": cargo.time_left_s,
+                "secrets": payload.secrets,
+                "time_left_s": payload.time_left_s,
             }
             with tempfile.TemporaryFile() as output:
                 request = _request(verb, work, arguments | {"shipment": shipment})
-                answer = await self._call(request, cargo.bundle, output)
+                answer = await self._call(request, payload.bundle, output)
         try:
             return _PROGRESS.validate_python(answer)
         except ValidationError:

@@ -110,13 +110,8 @@ class _Fetched:
     def __init__(
         self, run: Run, site: Site, root: Path, offset_s: float, observed: Sequence[_Observed]
     ) -> None:
-        self._run, self._site, self._root, self._offset_s, self._observed = (
-            run,
-            site,
-            root,
-            offset_s,
-            observed,
-        )
+        self._run, self._site, self._root = run, site, root
+        self._offset_s, self._observed = offset_s, observed
         self._cases = {case.id: case for case in run.suite.cases if case.target == site.target}
         self._hardware = {
             runner.name: [

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from nightbench.agent.plan import Plan
 from nightbench.agent.reasons import Reason
-from nightbench.backends.protocol import Backend, Cargo, Work, open_backend
+from nightbench.backends.protocol import Backend, Payload, Work, open_backend
 from nightbench.errors import NightbenchError, TargetError
 from nightbench.run import record
 from nightbench.run.record import Run
@@ -54,21 +54,17 @@ class Sites:
         return self.run.info.trigger == "scheduled"
 
     def work(self, round_: Round, plan: Plan) -> Work:
-        async def load_cargo() -> Cargo:
-            wanted = [
-                *plan.secrets.values(),
-                *(source for step in plan.steps for source in step.secrets.values()),
-            ]
+        async def load_payload() -> Payload:
             try:
-                secrets = await look_up(wanted, self._credentials)
+                secrets = await look_up(plan.secret_sources(), self._credentials)
             except NightbenchError as error:
                 raise TargetError(str(error), Reason.MISSING_SECRET, permanent=True) from None
             deadline = round_.observe_until if plan.observe_s else round_.deadline
-            return Cargo(
+            return Payload(
                 await asyncio.to_thread(self._bundle, plan), secrets, deadline and deadline - time.time()
             )
 
-        return Work(plan, load_cargo)
+        return Work(plan, load_payload)
 
     def _bundle(self, plan: Plan) -> bytes:
         """Gzipped tars, one after another, which the agent reads as one."""

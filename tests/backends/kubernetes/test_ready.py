@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from nightbench.backends.kubernetes.stopwatch import Stopwatch
+from nightbench.backends.kubernetes.ready_timer import ReadyTimer
 from nightbench.steps.watch import Watch
 from tests.rigs.kubernetes import NODE
 from tests.rigs.kubernetes_bench import pod_bench
@@ -32,7 +32,7 @@ asyncio.run(Watch(run, read_rounds(run.folder, "rig")[0], OUTSIDE_AIRFLOW).until
 @pytest.fixture(scope="module", autouse=True)
 def _patient_with_a_busy_machine():
     """These tests count pods, and a stall would add one."""
-    with mock.patch("nightbench.backends.kubernetes.stopwatch._LONGEST_STALL_S", 60):
+    with mock.patch("nightbench.backends.kubernetes.ready_timer._LONGEST_STALL_S", 60):
         yield
 
 
@@ -163,13 +163,13 @@ def test_an_interrupted_timing_is_measured_again(bench, monkeypatch):
 
 
 def test_a_watch_that_drops_in_the_queue_resumes(bench, monkeypatch):
-    heard, hear = [], Stopwatch._hear
+    heard, hear = [], ReadyTimer._on_event
 
-    def spy(stopwatch, event, is_old):
+    def spy(timer, event, is_old):
         heard.extend([event] if event["type"] == "ADDED" else [])
-        return hear(stopwatch, event, is_old)
+        return hear(timer, event, is_old)
 
-    monkeypatch.setattr(Stopwatch, "_hear", spy)
+    monkeypatch.setattr(ReadyTimer, "_on_event", spy)
     gated = bench.server("load", "true") | {"set": {"/spec/schedulingGates/0/name": "example.com/held"}}
 
     def cut_and_admit():

@@ -18,7 +18,7 @@ from .ledger import DEFERRED, UNSURE, Job, Ledger
 from .nodes import Node, list_nodes
 from .pools import next_pool, own_node, pools_of, request_for
 from .settling import give_up, settle
-from .submitting import new_job, secret_sources, submit
+from .submitting import new_job, submit
 from .tracking import Tracker
 
 _MAX_IDLE_JOBS = 3
@@ -31,9 +31,9 @@ _WAITING = ("PENDING", DEFERRED, UNSURE)
 
 
 def advance(folder: RoundFolder, _request: Json) -> Json:
-    with _turn(folder) as ours:
+    with _locked(folder) as ours:
         if ours:
-            _Dispatch(folder).tend()
+            _Dispatch(folder).update()
     answer = progress(folder)
     waiting = "" if answer["finished"] else _waiting(folder)
     return dict(answer, waiting="; ".join(filter(None, [answer["waiting"], waiting])))
@@ -54,17 +54,17 @@ def _wind_down(folder: RoundFolder) -> None:
     began = time.monotonic()
     while not folder.is_finished():
         waited_s = time.monotonic() - began
-        with _turn(folder) as ours:
+        with _locked(folder) as ours:
             if waited_s > _CANCEL_PATIENCE_S and not folder.is_finished():
                 _Dispatch(folder).abort(cancelled())
             elif ours:
-                _Dispatch(folder).tend()
+                _Dispatch(folder).update()
         if not folder.is_finished():
             time.sleep(min(3.0, 0.3 + waited_s / 4))
 
 
 @contextlib.contextmanager
-def _turn(folder: RoundFolder) -> Iterator[bool]:
+def _locked(folder: RoundFolder) -> Iterator[bool]:
     """Whether there is work to do, and no other caller is at it."""
     os.makedirs(folder.path("slurm"), exist_ok=True)
     with open(folder.path("slurm", ".lock"), "ab") as lock:
@@ -112,10 +112,10 @@ class _Dispatch:
         elif time.time() > self._ending_at:
             self._ending = past_deadline()
 
-    def tend(self) -> None:
+    def update(self) -> None:
         if not self._jobs and not self._ending:
             try:
-                secrets.resolve(self._folder, "login", secret_sources(self._plan))
+                secrets.resolve(self._folder, "login", sorted(set(self._plan.secret_sources())))
             except Unmeasured as why:
                 wind_up(self._folder, why)
                 return

@@ -10,12 +10,12 @@ import time
 from typing import List, Optional
 
 from .. import requirements
+from ..context import RunnerContext
 from ..plan import Json, Step
 from ..processes import end_strays
 from ..reasons import Reason
 from ..runner import Runner, node_name
 from ..state import RoundFolder, Unmeasured, names_in, read_json
-from ..station import Station
 from ..text import last_lines, readable
 from .endings import OUT_OF_MEMORY_WORDS, RESTARTED
 from .ledger import Job, Ledger
@@ -111,7 +111,7 @@ class JobRunner(Runner):
             except OSError as error:
                 print("srun cannot start the samplers: {}".format(error))
 
-    def _run_steps(self, station: Station) -> None:
+    def _run_steps(self, context: RunnerContext) -> None:
         until = time.monotonic() + _PEERS_PATIENCE_S
         while self._peers and not self._peers.wait(0.1) and time.monotonic() < until:
             self._interruption()
@@ -121,11 +121,11 @@ class JobRunner(Runner):
                 self._interruption()
                 if (is_first or self._fits(step)) and self._claim(step):
                     is_first = False
-                    self._complete(step, self._execute(station, step))
+                    self._complete(step, self._execute(context, step))
                 if self._lost_node:  # the rest go to the next job
                     return
         finally:
-            self._use_service(station, None)
+            self._use_service(context, None)
 
     def _fits(self, step: Step) -> bool:
         needed_s = step.longest_s() + _SPARE_S
@@ -133,7 +133,7 @@ class JobRunner(Runner):
             needed_s = self._whole_s * (1 - _FRESH_SHARE)
         return time.time() + needed_s <= self._ends_at
 
-    def _execute(self, station: Station, step: Step) -> Json:
+    def _execute(self, context: RunnerContext, step: Step) -> Json:
         if self._peers and step.interval_s != self._interval_s:
             self._interval_s = step.interval_s
             self._peers.tell("interval", step.interval_s)
@@ -142,7 +142,7 @@ class JobRunner(Runner):
         except Unmeasured as why:
             return why.as_json()
         kills = oom_kills()
-        outcome = super()._execute(station, self._runnable(step))
+        outcome = super()._execute(context, self._runnable(step))
         outcome["notes"] = [*outcome.get("notes", ()), *notes]
         script = JobPlacement.of(step).script
         if script:

@@ -23,10 +23,6 @@ exit 1
 """
 
 
-def secret_sources(plan: Plan) -> List[str]:
-    return sorted({*plan.secrets.values(), *(each for step in plan.steps for each in step.secrets.values())})
-
-
 def new_job(
     folder: RoundFolder, plan: Plan, number: int, pool: int, steps: List[int], request: Request
 ) -> Optional[Job]:
@@ -48,7 +44,7 @@ def submit(folder: RoundFolder, plan: Plan, job: Job) -> Job:
     log = readable(ledger.log(job.number)).replace("%", "%%")
     own = ["--job-name=" + job.name, "--chdir=" + readable(folder.root), "--open-mode=append"]
     # Slurm stores a job's environment. Secrets reach the job through the round's private folder instead.
-    hidden = [source[4:] for source in secret_sources(plan) if source.startswith("env:")]
+    hidden = [source[4:] for source in plan.secret_sources() if source.startswith("env:")]
     answer = queue.submit([*job.arguments, *own, "--output=" + log, "--error=" + log], job.script, hidden)
     job = job._replace(id=answer.id, reason=answer.said, since=time.time())
     if answer.result == "rejected":

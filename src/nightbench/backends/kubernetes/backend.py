@@ -9,11 +9,11 @@ from pathlib import Path
 
 from nightbench.agent.plan import Json
 from nightbench.agent.state import Unmeasured, cancelled, past_deadline, read_json
-from nightbench.backends.kubernetes import manifests, shelf
+from nightbench.backends.kubernetes import manifests, result_store
 from nightbench.backends.kubernetes.api import Api
 from nightbench.backends.kubernetes.commands import CommandPod
 from nightbench.backends.kubernetes.inventory import check_access, list_nodes
-from nightbench.backends.kubernetes.ledger import Claim, Ledger, Outdated, Page
+from nightbench.backends.kubernetes.ledger import ClaimedPod, Entry, Ledger, Outdated
 from nightbench.backends.kubernetes.pods import Pods, Status, put_json
 from nightbench.backends.kubernetes.timings import TimedPod, complete_report
 from nightbench.backends.protocol import Access, Inventory, Progress, Work
@@ -42,12 +42,12 @@ class KubernetesBackend:
         await self._round(work).cancel()
 
     async def fetch(self, work: Work, into: Path) -> float:
-        page = await Ledger(self._api, work).read()
-        if page is None:
+        entry = await Ledger(self._api, work).read()
+        if entry is None:
             return 0.0
-        await shelf.retrieve(self._api, page.state.newest, into)
-        if page.state.ending is not None:
-            put_json(into / "finished.json", page.state.ending)
+        await result_store.retrieve(self._api, entry.state.newest, into)
+        if entry.state.ending is not None:
+            put_json(into / "finished.json", entry.state.ending)
         clocks = [(read_json(str(path)) or {})["offset_s"] for path in into.glob("clocks/*.json")]
         offset_s = float(statistics.median(clocks or [0]))
         for step in filter(manifests.is_timed, work.plan.steps):
@@ -85,11 +85,11 @@ class _Round:
         until = time.monotonic() + wait_s
         self._stays = self._stays or wait_s > 0
         while self._ended is None:
-            page = await self._ledger.read() or await self._ledger.open(
-                (await self._pods.cargo()).time_left_s
+            entry = await self._ledger.read() or await self._ledger.open(
+                (await self._pods.payload()).time_left_s
             )
             try:
-                progress, pause_s = await self._move(page, max(0.0, until - time.monotonic()))
+                progress, pause_s = await self._move(entry, max(0.0, until - time.monotonic()))
             except Outdated:
                 continue
             if progress.finished:
@@ -102,8 +102,8 @@ class _Round:
         return self._ended
 
     async def cancel(self) -> None:
-        page = await self._ledger.read() or await self._ledger.open(None, cancelled=True)
-        if page.state.ending is None and not page.cancelled:
+        entry = await self._ledger.read() or await self._ledger.open(None, cancelled=True)
+        if entry.state.ending is None and not entry.cancelled:
             await self._ledger.request_cancel()
         while not (await self.advance(5)).finished:
             pass
@@ -115,23 +115,23 @@ class _Round:
             with contextlib.suppress(TargetError, Outdated, TimeoutError):
                 await asyncio.wait_for(self._current.give_up(), _CLOSING_S)
 
-    async def _move(self, page: Page, wait_s: float) -> tuple[Progress, float]:
-        state, stop = page.state, _reason_to_stop(page)
+    async def _move(self, entry: Entry, wait_s: float) -> tuple[Progress, float]:
+        state, stop = entry.state, _reason_to_stop(entry)
         if self._current and (state.claim is None or state.claim.name != self._current.name):
             if isinstance(self._current, TimedPod):
                 await self._current.halt()
             self._current = None
-        lingering, status = await self._sweep(page), Status()
+        lingering, status = await self._delete_spent(entry), Status()
         if state.claim is None and state.ending is None:
             if stop or state.done == len(self._steps):
                 unfinished = stop if state.done < len(self._steps) else None
-                page = await self._ledger.write(page, ending=unfinished.as_json() if unfinished else {})
+                entry = await self._ledger.write(entry, ending=unfinished.as_json() if unfinished else {})
             elif not manifests.is_timed(self._steps[state.done]) or (self._stays and not lingering):
-                page = await self._claim(page)
-        state = page.state
+                entry = await self._claim(entry)
+        state = entry.state
         if state.claim:
-            self._current = self._current or self._tender(page, owned=False)
-            status = await self._current.tend(page, stop, wait_s)
+            self._current = self._current or self._handler(entry, owned=False)
+            status = await self._current.advance(entry, stop, wait_s)
         elif lingering:
             status = Status(f"waiting for the pod {lingering[0]} to go", pause_s=0.1)
         progress = Progress(
@@ -145,21 +145,21 @@ class _Round:
         )
         return progress, status.pause_s
 
-    async def _claim(self, page: Page) -> Page:
-        count = page.state.pods + 1
-        claim = Claim(f"{self._ledger.name}-{count}", time.time())
-        page = await self._ledger.write(page, pods=count, claim=claim)
-        self._current = self._tender(page, owned=True)
-        return page
+    async def _claim(self, entry: Entry) -> Entry:
+        count = entry.state.pods + 1
+        claim = ClaimedPod(f"{self._ledger.name}-{count}", time.time())
+        entry = await self._ledger.write(entry, pods=count, claim=claim)
+        self._current = self._handler(entry, owned=True)
+        return entry
 
-    def _tender(self, page: Page, owned: bool) -> CommandPod | TimedPod:
-        if manifests.is_timed(self._steps[page.state.done]):
-            return TimedPod(self._pods, page, owned)
-        return CommandPod(self._pods, self._zipapp, page)
+    def _handler(self, entry: Entry, owned: bool) -> CommandPod | TimedPod:
+        if manifests.is_timed(self._steps[entry.state.done]):
+            return TimedPod(self._pods, entry, owned)
+        return CommandPod(self._pods, self._zipapp, entry)
 
-    async def _sweep(self, page: Page) -> list[str]:
+    async def _delete_spent(self, entry: Entry) -> list[str]:
         """Deletes the pods that the ledger has given up, and names those that are still there."""
-        spent = [pod for pod in await self._ledger.pods() if _is_spent(pod, page)]
+        spent = [pod for pod in await self._ledger.pods() if _is_spent(pod, entry)]
         for pod in spent:
             if not pod["metadata"].get("deletionTimestamp") or _is_idle(pod):
                 options = {"gracePeriodSeconds": 1} if _is_idle(pod) else {}
@@ -167,15 +167,15 @@ class _Round:
         return [pod["metadata"]["name"] for pod in spent if not _is_overdue(pod)]
 
 
-def _reason_to_stop(page: Page) -> Unmeasured | None:
-    late = page.state.deadline is not None and time.time() > page.state.deadline
-    return cancelled() if page.cancelled else past_deadline() if late else None
+def _reason_to_stop(entry: Entry) -> Unmeasured | None:
+    late = entry.state.deadline is not None and time.time() > entry.state.deadline
+    return cancelled() if entry.cancelled else past_deadline() if late else None
 
 
-def _is_spent(pod: Json, page: Page) -> bool:
-    """A pod with a higher number was claimed after the page was read."""
-    name, claim = pod["metadata"]["name"], page.state.claim
-    return int(name.rpartition("-")[2]) <= page.state.pods and (claim is None or claim.name != name)
+def _is_spent(pod: Json, entry: Entry) -> bool:
+    """A pod with a higher number was claimed after the entry was read."""
+    name, claim = pod["metadata"]["name"], entry.state.claim
+    return int(name.rpartition("-")[2]) <= entry.state.pods and (claim is None or claim.name != name)
 
 
 def _is_idle(pod: Json) -> bool:

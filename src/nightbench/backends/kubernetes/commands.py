@@ -14,13 +14,13 @@ from nightbench.agent.reasons import Reason
 from nightbench.agent.requirements import lacks_gpus
 from nightbench.agent.state import Unmeasured, read_json
 from nightbench.backends.kubernetes import diagnosis, manifests
-from nightbench.backends.kubernetes.ledger import Claim, Page
-from nightbench.backends.kubernetes.occupants import AgentOccupant, Occupant, Sight
+from nightbench.backends.kubernetes.ledger import ClaimedPod, Entry
 from nightbench.backends.kubernetes.pod_exec import PodExec
 from nightbench.backends.kubernetes.pods import OverQuota, Pods, Status, details, put_json, put_text
-from nightbench.backends.kubernetes.shell_occupant import ShellOccupant
+from nightbench.backends.kubernetes.runners import AgentRunner, PodRunner, RunnerState
+from nightbench.backends.kubernetes.shell_runner import ShellRunner
 from nightbench.backends.kubernetes.shell_support import check_supported
-from nightbench.backends.protocol import Cargo, Work
+from nightbench.backends.protocol import Payload, Work
 from nightbench.backends.remote import RemoteAgent
 from nightbench.errors import TargetError
 from nightbench.suite.pod_template import main_container
@@ -51,26 +51,26 @@ _NOT_THE_PODS_FAULT = (
 class CommandPod:
     """This caller's dealings with the pod that the ledger claims. Other callers may be doing the same."""
 
-    def __init__(self, pods: Pods, zipapp: bytes, page: Page) -> None:
-        assert page.state.claim is not None
-        self.name, self._pods, self._zipapp, self._page = page.state.claim.name, pods, zipapp, page
-        self._steps = manifests.sharing_a_pod(pods.plan.steps[page.state.done :])
+    def __init__(self, pods: Pods, zipapp: bytes, entry: Entry) -> None:
+        assert entry.state.claim is not None
+        self.name, self._pods, self._zipapp, self._entry = entry.state.claim.name, pods, zipapp, entry
+        self._steps = manifests.sharing_a_pod(pods.plan.steps[entry.state.done :])
         metadata = pods.ledger.metadata(self.name)
         self._manifest = manifests.command_pod(self._steps, pods.plan, pods.target, metadata)
         self._container = main_container(self._manifest)["name"]
         self._exec = PodExec(pods.api, self.name, self._container)
-        self._occupant: Occupant | None = None
-        self._sight: Sight | None = None
+        self._runner: PodRunner | None = None
+        self._seen: RunnerState | None = None
         self._tails: dict[int, dict[str, str]] = {}
         self._silent_since: float | None = None
 
     @property
-    def _claim(self) -> Claim:
-        assert self._page.state.claim is not None
-        return self._page.state.claim
+    def _claim(self) -> ClaimedPod:
+        assert self._entry.state.claim is not None
+        return self._entry.state.claim
 
-    async def tend(self, page: Page, stop: Unmeasured | None, wait_s: float) -> Status:
-        self._page = page
+    async def advance(self, entry: Entry, stop: Unmeasured | None, wait_s: float) -> Status:
+        self._entry = entry
         pod = await self._pods.get(self.name)
         try:
             if stop:
@@ -93,7 +93,7 @@ class CommandPod:
 
     async def _note(self, **changes: object) -> None:
         claim = replace(self._claim, **changes)  # type: ignore[arg-type]
-        self._page = await self._pods.ledger.write(self._page, claim=claim)
+        self._entry = await self._pods.ledger.write(self._entry, claim=claim)
 
     async def _create(self) -> Status:
         if self._claim.uid:
@@ -129,18 +129,18 @@ class CommandPod:
     async def _follow(self, pod: Json, wait_s: float) -> Status:
         try:
             if self._claim.occupant is None:
-                await self._note(occupant=await self._choose_occupant(), uid=pod["metadata"]["uid"])
-            sight = self._sight = await self._opened().look(min(wait_s, _LONGEST_LOOK_S))
-            self._tails.setdefault(sight.done, {}).update(sight.tails)
-            if sight.finished or sight.terminating or sight.why:
-                return await self._end(sight.why)
+                await self._note(occupant=await self._choose_runner(), uid=pod["metadata"]["uid"])
+            seen = self._seen = await self._opened().look(min(wait_s, _LONGEST_LOOK_S))
+            self._tails.setdefault(seen.done, {}).update(seen.tails)
+            if seen.finished or seen.terminating or seen.why:
+                return await self._end(seen.why)
         except TargetError as error:
-            return self._bear(error)
+            return self._tolerate(error)
         self._silent_since = None
-        readings = {pod["spec"]["nodeName"]: sight.reading} if sight.reading else None
-        return Status(sight.waiting, sight.running, sight.done, readings)
+        readings = {pod["spec"]["nodeName"]: seen.reading} if seen.reading else None
+        return Status(seen.waiting, seen.running, seen.done, readings)
 
-    def _bear(self, error: TargetError) -> Status:
+    def _tolerate(self, error: TargetError) -> Status:
         """A pod that does not answer costs its own cases, and never the round."""
         if error.code in _NOT_THE_PODS_FAULT:
             raise error
@@ -149,7 +149,7 @@ class CommandPod:
             raise Unmeasured(error.code, str(error))
         return Status(str(error), pause_s=0.5)
 
-    async def _choose_occupant(self) -> str:
+    async def _choose_runner(self) -> str:
         output, target = io.BytesIO(), self._pods.target
         ended = await self._exec.sh(_OCCUPY, [target.workdir], b"", output)
         if ended.code:
@@ -169,23 +169,20 @@ class CommandPod:
     def _agent(self) -> RemoteAgent:
         return RemoteAgent(self._exec, self._pods.target, self._zipapp)
 
-    def _opened(self) -> Occupant:
+    def _opened(self) -> PodRunner:
         plan = self._pods.plan._replace(steps=self._steps, lock=None)
-        wanted = {
-            *plan.secrets.values(),
-            *(source for step in self._steps for source in step.secrets.values()),
-        }
+        wanted = set(plan.secret_sources())
 
-        async def load_cargo() -> Cargo:
-            cargo, deadline = await self._pods.cargo(), self._page.state.deadline
-            secrets = {source: value for source, value in cargo.secrets.items() if source in wanted}
-            return Cargo(cargo.bundle, secrets, deadline and deadline - time.time())
+        async def load_payload() -> Payload:
+            payload, deadline = await self._pods.payload(), self._entry.state.deadline
+            secrets = {source: value for source, value in payload.secrets.items() if source in wanted}
+            return Payload(payload.bundle, secrets, deadline and deadline - time.time())
 
-        if self._occupant is None and self._claim.occupant == "agent":
-            self._occupant = AgentOccupant(self._agent(), Work(plan, load_cargo))
-        elif self._occupant is None:
-            self._occupant = ShellOccupant(self._exec, self._pods.target.workdir, Work(plan, load_cargo))
-        return self._occupant
+        if self._runner is None and self._claim.occupant == "agent":
+            self._runner = AgentRunner(self._agent(), Work(plan, load_payload))
+        elif self._runner is None:
+            self._runner = ShellRunner(self._exec, self._pods.target.workdir, Work(plan, load_payload))
+        return self._runner
 
     async def _end(self, why: Unmeasured | None) -> Status:
         pod, events = await self._pods.get(self.name), await self._pods.events(self.name)
@@ -195,16 +192,16 @@ class CommandPod:
             return Status("fetching the files of a container that ended", pause_s=0.3)
         elif why is None:
             why = self._trouble(pod, events)
-        if why is None and self._sight and not self._sight.finished:
+        if why is None and self._seen and not self._seen.finished:
             why = diagnosis.vanished(events)
         with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
-            parcel = Path(temporary)
-            offset_s, count = await self._gather(pod, parcel, why)
-            reports = _reports(parcel, self._steps, why, count)
-            await self._describe(parcel, reports, pod, events)
+            results = Path(temporary)
+            offset_s, count = await self._gather(pod, results, why)
+            reports = _reports(results, self._steps, why, count)
+            await self._describe(results, reports, pod, events)
             if offset_s is not None:
-                put_json(parcel / "clocks" / f"{self.name}.json", {"offset_s": offset_s})
-            await self._pods.commit(self._page, parcel, done=self._page.state.done + len(reports))
+                put_json(results / "clocks" / f"{self.name}.json", {"offset_s": offset_s})
+            await self._pods.commit(self._entry, results, done=self._entry.state.done + len(reports))
         return Status()
 
     def _is_coming_back(self, pod: Json) -> bool:
@@ -217,7 +214,7 @@ class CommandPod:
         return time.monotonic() - self._silent_since < 30
 
     async def _gather(
-        self, pod: Json | None, parcel: Path, why: Unmeasured | None
+        self, pod: Json | None, results: Path, why: Unmeasured | None
     ) -> tuple[float | None, int]:
         """The pod's clock offset, and how many steps `why` breaks beyond those that the pod reported."""
         if self._claim.occupant is None:
@@ -226,26 +223,26 @@ class CommandPod:
             restarted = bool(diagnosis.status_of(pod, self._container)["restartCount"])
             for _ in range(3):
                 try:
-                    return await self._opened().gather(parcel, restarted), 0
+                    return await self._opened().gather(results, restarted), 0
                 except TargetError:
                     if why is None:  # a sound pod keeps its results until they can be had
                         raise
                     await asyncio.sleep(0.5)
         # Its files are lost. Any step that may have run is broken, and never run again.
-        return None, self._sight.done + 1 if self._sight else len(self._steps)
+        return None, self._seen.done + 1 if self._seen else len(self._steps)
 
     async def _describe(
-        self, parcel: Path, reports: dict[int, Json], pod: Json | None, events: list[Json]
+        self, results: Path, reports: dict[int, Json], pod: Json | None, events: list[Json]
     ) -> None:
         node, hidden = pod["spec"].get("nodeName") if pod else None, await self._pods.hidden()
         logs = await self._pods.logs(pod, but=self._container) if pod else {}
-        await asyncio.to_thread(_name_runners, parcel, self.name, node)
+        await asyncio.to_thread(_name_runners, results, self.name, node)
         for index, (number, report) in enumerate(reports.items()):
-            folder, last = parcel / "cases" / str(number), index == len(reports) - 1
-            if pod and self._sight and self._sight.oom_kills and report.get("code") in _KILLED:
+            folder, last = results / "cases" / str(number), index == len(reports) - 1
+            if pod and self._seen and self._seen.oom_kills and report.get("code") in _KILLED:
                 why = diagnosis.out_of_memory(pod, self._container)
                 report |= {"code": why.code, "reason": f"{why.reason} ({report['reason']})"}
-            if _should_ask_for_gpus(self._steps[index], report, parcel):
+            if _should_ask_for_gpus(self._steps[index], report, results):
                 report["reason"] += "; a pod has only the GPUs that it asks for, with gpus"
             if report.get("status") == "broken":
                 put_text(folder, self._tails.get(index, {}), hidden)
@@ -260,19 +257,19 @@ class CommandPod:
             }
             if "runner" in report:
                 report["runner"] = f"{self.name}-{report['runner']}"
-            put_json(parcel / "done" / f"{number}.json", report)
+            put_json(results / "done" / f"{number}.json", report)
 
 
-def _reports(parcel: Path, steps: Sequence[Step], why: Unmeasured | None, lost: int) -> dict[int, Json]:
+def _reports(results: Path, steps: Sequence[Step], why: Unmeasured | None, lost: int) -> dict[int, Json]:
     """Of the steps that are over. The others get a new pod."""
     reports = {}
     for step in steps:
-        report = read_json(str(parcel / "done" / f"{step.number}.json"))
+        report = read_json(str(results / "done" / f"{step.number}.json"))
         if report is None:
             break
         reports[step.number] = report
-    ending = read_json(str(parcel / "finished.json"))
-    (parcel / "finished.json").unlink(missing_ok=True)
+    ending = read_json(str(results / "finished.json"))
+    (results / "finished.json").unlink(missing_ok=True)
     verdict = (
         why.as_json() if why else ending or Unmeasured(Reason.AGENT_ERROR, "the pod left no record").as_json()
     )
@@ -284,26 +281,26 @@ def _reports(parcel: Path, steps: Sequence[Step], why: Unmeasured | None, lost: 
     return reports
 
 
-def _should_ask_for_gpus(step: Step, report: Json, parcel: Path) -> bool:
+def _should_ask_for_gpus(step: Step, report: Json, results: Path) -> bool:
     if report.get("code") != Reason.REQUIREMENT or step.gpus:
         return False
     if report.get("phases"):  # the command skipped itself, and the reason is its own last line
         return "GPU" in report["reason"]
-    probes = [read_json(str(path)) or {} for path in parcel.glob("runners/*/hardware.json")]
+    probes = [read_json(str(path)) or {} for path in results.glob("runners/*/hardware.json")]
     gpus = [gpu for facts in probes[:1] for gpu in facts.get("gpus") or ()]
     given = [gpu["uuid"] for gpu in report.get("gpus") or ()]
     return lacks_gpus(step.requires, [gpu for gpu in gpus if gpu["uuid"] in given])
 
 
-def _name_runners(parcel: Path, pod: str, node: str | None) -> None:
+def _name_runners(results: Path, pod: str, node: str | None) -> None:
     """Inside a pod the host's name is the pod's, and every runner is the first."""
-    for runner in list(parcel.glob("runners/*")):
+    for runner in list(results.glob("runners/*")):
         if facts := read_json(str(runner / "hardware.json")):
             put_json(runner / "hardware.json", facts | {"node": node, "hostname": node})
         for samples in list(runner.glob("telemetry/*"))[:1] if node else ():
             samples.rename(samples.with_name(str(node)))
         runner.rename(runner.with_name(f"{pod}-{runner.name}"))
-    for log in list(parcel.glob("logs/*")):
+    for log in list(results.glob("logs/*")):
         if log.is_file() and not log.stat().st_size:
             log.unlink()
         else:

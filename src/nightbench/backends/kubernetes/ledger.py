@@ -25,7 +25,7 @@ _STATE, _CANCELLED, _HEARTBEAT = "nightbench/state", "nightbench/cancelled", "ni
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimedPod:
     """The one pod that the round may have now. Times are Unix times."""
 
     name: str
@@ -33,7 +33,7 @@ class Claim:
     uid: str | None = None
     scheduled_at: float | None = None
     occupant: str | None = None
-    """`agent` or `shell`, once work may have started in it."""
+    """Its runner, `agent` or `shell`, once work may have started in it. Stored ledgers have this name."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class State:
     interruptions: int = 0
     """Timings of the current turn that were thrown away."""
     pods: int = 0
-    claim: Claim | None = None
+    claim: ClaimedPod | None = None
     newest: str | None = None
     """The last link in the chain of stored results."""
     ending: Json | None = None
@@ -56,7 +56,7 @@ class State:
 
 
 @dataclass(frozen=True)
-class Page:
+class Entry:
     """The ledger as it was read."""
 
     state: State
@@ -75,11 +75,11 @@ class Ledger:
         self._api, self._plan = api, work.plan
         self._uid: str | None = None
 
-    async def read(self) -> Page | None:
+    async def read(self) -> Entry | None:
         job = await self._api.get(f"jobs/{self.name}")
-        return self._page(job) if job and not job["metadata"].get("deletionTimestamp") else None
+        return self._entry(job) if job and not job["metadata"].get("deletionTimestamp") else None
 
-    async def open(self, time_left_s: float | None, cancelled: bool = False) -> Page:
+    async def open(self, time_left_s: float | None, cancelled: bool = False) -> Entry:
         """The first of several callers wins."""
         if self._uid:
             raise self._gone()
@@ -87,15 +87,15 @@ class Ledger:
         state = State(now, None if time_left_s is None else now + time_left_s)
         notes = {_STATE: json.dumps(asdict(state)), **({_CANCELLED: "true"} if cancelled else {})}
         job = await self._api.create("jobs", self._job(notes))
-        page = self._page(job) if job else await self.read()
-        if page is None:
+        entry = self._entry(job) if job else await self.read()
+        if entry is None:
             raise self._gone()
-        return page
+        return entry
 
-    async def write(self, page: Page, **changes: Any) -> Page:
-        """Raises `Outdated` unless the state is still the one on `page`."""
-        before = page.job["metadata"]["annotations"][_STATE]
-        after = json.dumps(asdict(replace(page.state, **changes)))
+    async def write(self, entry: Entry, **changes: Any) -> Entry:
+        """Raises `Outdated` unless the state is still the one on `entry`."""
+        before = entry.job["metadata"]["annotations"][_STATE]
+        after = json.dumps(asdict(replace(entry.state, **changes)))
         try:
             return await self._patch(_change("test", _STATE, before), _change("replace", _STATE, after))
         except Refusal as refusal:
@@ -110,8 +110,8 @@ class Ledger:
         await self._patch(_change("add", _HEARTBEAT, repr(time.time())))
 
     async def remove(self) -> None:
-        if page := await self.read():
-            await self._api.delete("jobs", page.job, propagationPolicy="Background")
+        if entry := await self.read():
+            await self._api.delete("jobs", entry.job, propagationPolicy="Background")
 
     async def pods(self) -> list[Json]:
         """Only those that this round made, whatever labels others carry."""
@@ -150,19 +150,19 @@ class Ledger:
             },
         }
 
-    async def _patch(self, *changes: Json) -> Page:
+    async def _patch(self, *changes: Json) -> Entry:
         try:
-            return self._page(await self._api.send("PATCH", f"jobs/{self.name}", list(changes)))
+            return self._entry(await self._api.send("PATCH", f"jobs/{self.name}", list(changes)))
         except Refusal as refusal:
             raise (self._gone() if refusal.status == 404 else refusal) from None
 
-    def _page(self, job: Json) -> Page:
+    def _entry(self, job: Json) -> Entry:
         notes, self._uid = job["metadata"]["annotations"], job["metadata"]["uid"]
         said = json.loads(notes[_STATE])
         if said["format"] > FORMAT:
             raise TargetError("a newer nightbench started this round; upgrade nightbench", permanent=True)
-        state = State(**(said | {"claim": said["claim"] and Claim(**said["claim"])}))
-        return Page(state, _CANCELLED in notes, notes.get(_HEARTBEAT, ""), job)
+        state = State(**(said | {"claim": said["claim"] and ClaimedPod(**said["claim"])}))
+        return Entry(state, _CANCELLED in notes, notes.get(_HEARTBEAT, ""), job)
 
     def _gone(self) -> TargetError:
         text = (

@@ -10,10 +10,10 @@ from nightbench.agent import secrets
 from nightbench.agent.plan import Json, Plan
 from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured, write_json
-from nightbench.backends.kubernetes import diagnosis, shelf
+from nightbench.backends.kubernetes import diagnosis, result_store
 from nightbench.backends.kubernetes.api import Api, Refusal
-from nightbench.backends.kubernetes.ledger import Ledger, Page
-from nightbench.backends.protocol import Cargo, Work
+from nightbench.backends.kubernetes.ledger import Entry, Ledger
+from nightbench.backends.protocol import Payload, Work
 from nightbench.errors import TargetError
 from nightbench.suite.kubernetes import KubernetesTarget
 
@@ -41,16 +41,15 @@ class Pods:
         self.api, self.target, self.ledger = api, target, Ledger(api, work)
         self.plan: Plan = work.plan
         self._work = work
-        self._cargo: Cargo | None = None
+        self._payload: Payload | None = None
 
-    async def cargo(self) -> Cargo:
-        self._cargo = self._cargo or await self._work.load_cargo()
-        return self._cargo
+    async def payload(self) -> Payload:
+        self._payload = self._payload or await self._work.load_payload()
+        return self._payload
 
     async def hidden(self) -> Collection[str]:
         """The secrets to mask."""
-        has_some = self.plan.secrets or any(step.secrets for step in self.plan.steps)
-        return list((await self.cargo()).secrets.values()) if has_some else ()
+        return list((await self.payload()).secrets.values()) if self.plan.secret_sources() else ()
 
     async def get(self, name: str) -> Json | None:
         pod = await self.api.get(f"pods/{name}")
@@ -87,12 +86,12 @@ class Pods:
                         found[f"container-{status['name']}{run}.log"] = text.decode(errors="replace")
         return found
 
-    async def commit(self, page: Page, parcel: Path, **changes: Any) -> None:
-        """Stores the parcel and gives up the pod, in one step."""
-        newest = await shelf.store(
-            self.api, self.ledger, page.state.newest, parcel, self.target.max_result_size
+    async def commit(self, entry: Entry, results: Path, **changes: Any) -> None:
+        """Stores the results and gives up the pod, in one step."""
+        newest = await result_store.store(
+            self.api, self.ledger, entry.state.newest, results, self.target.max_result_size
         )
-        await self.ledger.write(page, newest=newest, claim=None, interruptions=0, **changes)
+        await self.ledger.write(entry, newest=newest, claim=None, interruptions=0, **changes)
 
 
 def details(manifest: Json, pod: Json | None, events: Sequence[Json]) -> Json:

@@ -12,10 +12,10 @@ from nightbench.agent.reasons import Reason
 from nightbench.agent.secrets import masked
 from nightbench.agent.state import Unmeasured, read_json
 from nightbench.backends.kubernetes import diagnosis, manifests
-from nightbench.backends.kubernetes.ledger import Claim, Page
+from nightbench.backends.kubernetes.ledger import ClaimedPod, Entry
 from nightbench.backends.kubernetes.pods import Pods, Status, details, put_json, put_text
+from nightbench.backends.kubernetes.ready_timer import Interrupted, ReadyTimer, Timing
 from nightbench.backends.kubernetes.shell_report import fatal_output
-from nightbench.backends.kubernetes.stopwatch import Interrupted, Stopwatch, Timing
 from nightbench.errors import TargetError
 from nightbench.suite.kubernetes import COLD_READY
 
@@ -27,23 +27,23 @@ _MOST_INTERRUPTIONS = 5
 class TimedPod:
     """This caller's dealings with the timed pod that the ledger claims. Only its owner times it."""
 
-    def __init__(self, pods: Pods, page: Page, owned: bool) -> None:
-        assert page.state.claim is not None
-        self.name, self._pods, self._page = page.state.claim.name, pods, page
-        self._claim: Claim = page.state.claim
-        self._step = step = pods.plan.steps[page.state.done]
+    def __init__(self, pods: Pods, entry: Entry, owned: bool) -> None:
+        assert entry.state.claim is not None
+        self.name, self._pods, self._entry = entry.state.claim.name, pods, entry
+        self._claim: ClaimedPod = entry.state.claim
+        self._step = step = pods.plan.steps[entry.state.done]
         wanted = {**pods.plan.secrets, **step.secrets}
         self._secret, self._sources = f"{pods.ledger.name}-secrets-{step.number}", wanted
         metadata = pods.ledger.metadata(self.name)
         self._manifest = manifests.timed_pod(step, pods.plan, metadata, self._secret, list(wanted))
-        self._stopwatch = Stopwatch(pods, step, self._manifest)
+        self._timer = ReadyTimer(pods, step, self._manifest)
         self._task = asyncio.ensure_future(self._time()) if owned else None
-        self._heard = (page.heartbeat, time.monotonic())
+        self._heard = (entry.heartbeat, time.monotonic())
 
-    async def tend(self, page: Page, stop: Unmeasured | None, wait_s: float) -> Status:
-        self._page = page
-        if page.heartbeat != self._heard[0]:
-            self._heard = (page.heartbeat, time.monotonic())
+    async def advance(self, entry: Entry, stop: Unmeasured | None, wait_s: float) -> Status:
+        self._entry = entry
+        if entry.heartbeat != self._heard[0]:
+            self._heard = (entry.heartbeat, time.monotonic())
         silent_s = time.monotonic() - self._heard[1]
         if self._task and self._task.done() and not self._task.cancelled():
             await self._conclude(self._task)
@@ -54,7 +54,7 @@ class TimedPod:
             if silent_s > _BEAT_EVERY_S:
                 await self._pods.ledger.beat()
             await asyncio.wait([self._task], timeout=min(wait_s, 1))
-            return Status(self._stopwatch.waiting, (f"{self._step.case} {self._turn_name()}",))
+            return Status(self._timer.waiting, (f"{self._step.case} {self._turn_name()}",))
         elif silent_s > _SILENT_OWNER_S:
             await self.give_up()
         else:
@@ -75,7 +75,7 @@ class TimedPod:
         pod = await self._pods.get(self.name)
         spoilt = dropped or bool(pod and diagnosis.is_scheduled(pod))
         await self._pods.ledger.write(
-            self._page, claim=None, interruptions=self._page.state.interruptions + spoilt
+            self._entry, claim=None, interruptions=self._entry.state.interruptions + spoilt
         )
         if pod:
             await self._pods.api.delete("pods", pod)
@@ -83,11 +83,11 @@ class TimedPod:
     async def _time(self) -> Timing:
         if self._sources:
             await self._create_secret()
-        await asyncio.sleep(self._step.cooldown_s if self._page.state.turns else 0)
-        return await self._stopwatch.run()
+        await asyncio.sleep(self._step.cooldown_s if self._entry.state.turns else 0)
+        return await self._timer.run()
 
     async def _create_secret(self) -> None:
-        sent = (await self._pods.cargo()).secrets
+        sent = (await self._pods.payload()).secrets
         for source in set(self._sources.values()) - set(sent):
             raise Unmeasured(
                 Reason.MISSING_SECRET, f"the secret {source} is not set where nightbench runs; set it"
@@ -106,7 +106,7 @@ class TimedPod:
         except (Interrupted, TargetError) as error:
             if isinstance(error, TargetError) and error.permanent:
                 raise
-            if self._page.state.interruptions + 1 < _MOST_INTERRUPTIONS:
+            if self._entry.state.interruptions + 1 < _MOST_INTERRUPTIONS:
                 await self.give_up(dropped=True)
                 return
             reason = f"the watch of the pod was interrupted {_MOST_INTERRUPTIONS} times running"
@@ -116,12 +116,12 @@ class TimedPod:
             await self._record(timing, None)
 
     def _turn_name(self) -> str:
-        turn, warmup = self._page.state.turns + 1, self._step.warmup
+        turn, warmup = self._entry.state.turns + 1, self._step.warmup
         return f"warmup-{turn}" if turn <= warmup else f"repeat-{turn - warmup}"
 
     async def _record(self, timing: Timing | None, why: Unmeasured | None) -> None:
-        state, step, name = self._page.state, self._step, self._turn_name()
-        pod = await self._pods.get(self.name) or self._stopwatch.pod
+        state, step, name = self._entry.state, self._step, self._turn_name()
+        pod = await self._pods.get(self.name) or self._timer.pod
         events, hidden = await self._pods.events(self.name), await self._pods.hidden()
         logs = {
             file: masked(text, hidden) for file, text in (await self._pods.logs(pod) if pod else {}).items()
@@ -129,16 +129,16 @@ class TimedPod:
         why = why or fatal_output(step, logs.values())
         node, is_last = pod and pod["spec"].get("nodeName"), state.turns + 1 == step.warmup + step.repeats
         with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
-            parcel, number = Path(temporary), str(step.number)
+            results, number = Path(temporary), str(step.number)
             logs["events.log"] = diagnosis.describe_events(events)
-            put_text(parcel / "cases" / number, logs, hidden, f"{name}.")
+            put_text(results / "cases" / number, logs, hidden, f"{name}.")
             if timing and pod:
                 turn = asdict(timing) | {"name": name, "node": node, "interruptions": state.interruptions}
                 turn["image_pulls"] = diagnosis.image_pulls(events)
                 turn["restarts"] = sum(each.get("restartCount", 0) for each in diagnosis.statuses(pod))
-                put_json(parcel / "turns" / number / f"{state.turns:05d}.json", turn)
+                put_json(results / "turns" / number / f"{state.turns:05d}.json", turn)
             if not why and not is_last:
-                await self._pods.commit(self._page, parcel, turns=state.turns + 1)
+                await self._pods.commit(self._entry, results, turns=state.turns + 1)
                 return
             report = why.as_json() if why else {"status": "measured"}
             report |= {"reason": masked(why.reason, hidden)} if why else {}
@@ -148,8 +148,8 @@ class TimedPod:
                 "duration_s": time.time() - self._claim.since,
             }
             report["details"] = _probe(pod or self._manifest) | details(self._manifest, pod, events)
-            put_json(parcel / "done" / f"{number}.json", report)
-            await self._pods.commit(self._page, parcel, turns=0, done=state.done + 1)
+            put_json(results / "done" / f"{number}.json", report)
+            await self._pods.commit(self._entry, results, turns=0, done=state.done + 1)
 
 
 def _probe(pod: Json) -> Json:

@@ -16,10 +16,10 @@ from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.keeping import MAX_FILE_BYTES
 from nightbench.agent.pod.live import TAIL_BYTES, presentable_tail
 from nightbench.agent.reasons import Reason
-from nightbench.backends.kubernetes.occupants import Sight
 from nightbench.backends.kubernetes.pod_exec import PodExec
+from nightbench.backends.kubernetes.runners import RunnerState
 from nightbench.backends.kubernetes.shell_report import fatal_output, write_report
-from nightbench.backends.protocol import Cargo, Work
+from nightbench.backends.protocol import Payload, Work
 from nightbench.errors import TargetError
 
 _NOT_INSTALLED = 96
@@ -39,20 +39,20 @@ else rm -r "$1"; fi
 _FATAL_LOOK_S = 2
 
 
-class ShellOccupant:
+class ShellRunner:
     def __init__(self, pod: PodExec, workdir: str, work: Work) -> None:
         self._pod, self._workdir, self._work = pod, workdir, work
         self._root, self._step = f"{workdir}/shell", work.plan.steps[0]
 
-    async def look(self, wait_s: float) -> Sight:
+    async def look(self, wait_s: float) -> RunnerState:
         wait_s = min(wait_s, _FATAL_LOOK_S) if self._step.fail_on else wait_s
         output = io.BytesIO()
         if not await self._call(output, "look", str(math.ceil(wait_s * 10))):
             await self._install()
-            return Sight(waiting="starting")
+            return RunnerState(waiting="starting")
         flags, hidden = output.readline().decode(errors="replace"), await self._hidden()
         tails = {name: presentable_tail(content, hidden) for name, _, content in _files(output)}
-        return Sight(
+        return RunnerState(
             finished="finished" in flags,
             terminating="terminating" in flags,
             running=(self._step.case,),
@@ -69,8 +69,11 @@ class ShellOccupant:
         return None
 
     async def _hidden(self) -> list[str]:
-        has_some = self._work.plan.secrets or self._step.secrets
-        return list((await self._work.load_cargo()).secrets.values()) if has_some else []
+        return (
+            list((await self._work.load_payload()).secrets.values())
+            if self._work.plan.secret_sources()
+            else []
+        )
 
     async def _call(self, output: BinaryIO, *arguments: str) -> bool:
         ended = await self._pod.sh(_CALL, [self._root, *arguments], b"", output)
@@ -80,8 +83,8 @@ class ShellOccupant:
         return ended.code == 0
 
     async def _install(self) -> None:
-        cargo = await self._work.load_cargo()
-        load = await asyncio.to_thread(self._load, cargo)
+        payload = await self._work.load_payload()
+        load = await asyncio.to_thread(self._load, payload)
         draft = f"{self._workdir}/draft-{secrets.token_hex(4)}"
         ended = await self._pod.sh(_INSTALL, [draft], load, io.BytesIO())
         if ended.code:
@@ -89,11 +92,11 @@ class ShellOccupant:
             remedy = "the image needs sh, cat, head, tail and the like, and room in its workdir"
             raise TargetError(f"{reason}; {remedy}", Reason.POD_FAILED, permanent=True)
 
-    def _load(self, cargo: Cargo) -> bytes:
+    def _load(self, payload: Payload) -> bytes:
         """Needs no tar, which small images lack."""
         lines, contents, offset = ["set -e; mkdir out work"], [], 1
-        own = [(name, text.encode(), 0o644) for name, text in self._scripts(cargo.secrets).items()]
-        for name, content, mode in [*own, *_bundled(cargo.bundle, self._step.files)]:
+        own = [(name, text.encode(), 0o644) for name, text in self._scripts(payload.secrets).items()]
+        for name, content, mode in [*own, *_bundled(payload.bundle, self._step.files)]:
             path = shlex.quote(name)
             if content is None:
                 lines.append(f"mkdir -p {path}")

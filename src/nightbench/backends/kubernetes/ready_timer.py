@@ -40,7 +40,7 @@ class Timing:
     ready_s: float
 
 
-class Stopwatch:
+class ReadyTimer:
     def __init__(self, pods: Pods, step: Step, manifest: Json) -> None:
         self.pod: Json | None = None
         """As the watch last showed it."""
@@ -83,7 +83,7 @@ class Stopwatch:
     async def _watch(self) -> None:
         while True:
             try:
-                if await self._listen():
+                if await self._read_events():
                     return
             except TargetError as error:
                 if error.permanent:
@@ -95,12 +95,14 @@ class Stopwatch:
                 raise Interrupted
             await asyncio.sleep(0.2)
 
-    async def _listen(self) -> bool:
+    async def _read_events(self) -> bool:
         """True once the pod is Ready, and False when the watch ends."""
         # Listed first: a watch that starts with the current state is refused by servers with an older etcd.
         chosen = {"fieldSelector": f"metadata.name={self._name}"}
         listed = await self._pods.api.send("GET", "pods", None, **chosen)
-        if any(self._hear({"type": "ADDED", "object": pod}, is_old=True) for pod in listed["items"] or ()):
+        if any(
+            self._on_event({"type": "ADDED", "object": pod}, is_old=True) for pod in listed["items"] or ()
+        ):
             return True
         query = {
             "resourceVersion": listed["metadata"]["resourceVersion"],
@@ -111,11 +113,11 @@ class Stopwatch:
             self._watching.set()
             async for line in lines:
                 # A line without its end is what a cut connection leaves.
-                if line.endswith(b"\n") and self._hear(json.loads(line), is_old=False):
+                if line.endswith(b"\n") and self._on_event(json.loads(line), is_old=False):
                     return True
         return False
 
-    def _hear(self, event: Json, is_old: bool) -> bool:
+    def _on_event(self, event: Json, is_old: bool) -> bool:
         """True once the pod is Ready."""
         now = time.monotonic()
         if event["type"] not in ("ADDED", "MODIFIED", "DELETED"):
@@ -172,11 +174,8 @@ class Stopwatch:
         return pod
 
     def _check_time(self) -> None:
-        now, queue_timeout_s, timeout_s = (
-            time.monotonic(),
-            self._pods.plan.queue_timeout_s,
-            self._step.timeout_s,
-        )
+        now = time.monotonic()
+        queue_timeout_s, timeout_s = self._pods.plan.queue_timeout_s, self._step.timeout_s
         if "scheduled" not in self._marks and now - self._began > queue_timeout_s:
             raise diagnosis.never_scheduled(self.waiting, queue_timeout_s)
         if now - self._marks.get("scheduled", now) > timeout_s:

@@ -12,7 +12,7 @@ from nightbench.backends.remote import RemoteAgent
 
 
 @dataclass(frozen=True)
-class Sight:
+class RunnerState:
     finished: bool = False
     terminating: bool = False
     """The kubelet has told the container to stop."""
@@ -27,27 +27,27 @@ class Sight:
     """A reason to stop that only the caller can see."""
 
 
-class Occupant(Protocol):
-    async def look(self, wait_s: float) -> Sight:
+class PodRunner(Protocol):
+    async def look(self, wait_s: float) -> RunnerState:
         """Starts the work if nobody has."""
 
     async def gather(self, into: Path, restarted: bool) -> float | None:
         """Stops the work and fills `into` like a round folder. Returns the pod's clock offset, if it is known."""
 
 
-class AgentOccupant:
+class AgentRunner:
     def __init__(self, agent: RemoteAgent, work: Work) -> None:
         self._agent, self._work = agent, work
         self._finished = False
 
-    async def look(self, wait_s: float) -> Sight:
+    async def look(self, wait_s: float) -> RunnerState:
         answer = await self._agent.ask("pod.live.look", self._work, wait_s=wait_s)
         if "missing" in answer:
             await self._agent.advance("detached.advance", self._work)
-            return Sight(waiting="starting")
+            return RunnerState(waiting="starting")
         progress = answer["progress"]
         self._finished = progress["finished"]
-        return Sight(
+        return RunnerState(
             finished=progress["finished"],
             terminating=answer["terminating"],
             done=progress["done"],

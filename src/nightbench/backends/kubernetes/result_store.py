@@ -1,7 +1,7 @@
 """Keeps finished results in ConfigMaps, so that they outlive their pod, its GPUs and its node.
 
-Each parcel is a gzipped tar of part of a round folder, cut into pieces. Every piece names the one before it, and the
-ledger names the last, so a parcel that lost a race is in no chain.
+Each upload is a gzipped tar of part of a round folder, cut into pieces. Every piece names the one before it, and the
+ledger names the last, so an upload that lost a race is in no chain.
 """
 
 import asyncio
@@ -26,14 +26,14 @@ _END_BYTES = 40_000
 
 async def store(api: Api, ledger: Ledger, previous: str | None, folder: Path, max_bytes: int) -> str | None:
     """Returns the new end of the chain."""
-    parcel = await asyncio.to_thread(packed, folder, max_bytes)
-    for start in range(0, len(parcel), _PIECE_BYTES):
+    archive = await asyncio.to_thread(packed, folder, max_bytes)
+    for start in range(0, len(archive), _PIECE_BYTES):
         name = f"{ledger.name}-{secrets.token_hex(6)}"
         piece = {
             "metadata": ledger.metadata(name),
             "immutable": True,
             "data": {"previous": previous or "", "offset": str(start)},
-            "binaryData": {"piece": base64.b64encode(parcel[start : start + _PIECE_BYTES]).decode()},
+            "binaryData": {"piece": base64.b64encode(archive[start : start + _PIECE_BYTES]).decode()},
         }
         await api.create("configmaps", piece)
         previous = name

@@ -7,7 +7,7 @@ from .shell import Environment, Shell
 from .state import RoundFolder
 
 
-class Station(NamedTuple):
+class RunnerContext(NamedTuple):
     folder: RoundFolder
     runner: str
     scope: str

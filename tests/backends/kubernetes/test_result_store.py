@@ -2,7 +2,7 @@ import io
 import json
 import random
 
-from nightbench.backends.kubernetes.shelf import packed
+from nightbench.backends.kubernetes.result_store import packed
 from nightbench.backends.unpacking import unpack
 
 
