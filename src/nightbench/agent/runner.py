@@ -34,21 +34,14 @@ def node_name() -> str:
 class Runner:
     """Several may share a round: each step is claimed by one. `name` must differ between them.
 
-    `only` limits it to some step numbers. `until` is when its allocation ends, on this node's clock: it starts a
-    step only if that is sure to end by then.
+    `only` limits it to some step numbers.
     """
 
-    def __init__(
-        self,
-        folder: RoundFolder,
-        name: str,
-        only: Optional[Collection[int]] = None,
-        until: Optional[float] = None,
-    ) -> None:
+    def __init__(self, folder: RoundFolder, name: str, only: Optional[Collection[int]] = None) -> None:
         self.folder, self.name, self.plan = folder, name, folder.plan()
         self.scope = "{}{}/".format(folder.scope, name)
         self.telemetry = folder.path("runners", name, "telemetry")
-        self._only, self._until = only, until
+        self._only = only
         self._limits = folder.limits()
         self._samples = os.path.join(self.telemetry, node_name())
         self._terminated = False
@@ -200,8 +193,7 @@ class Runner:
         try:
             for step in self._steps():
                 self._interruption()
-                fits = self._until is None or time.time() + step.longest_s() <= self._until
-                if fits and self._claim(step):
+                if self._claim(step):
                     self._complete(step, self._execute(context, step))
         finally:
             self._use_service(context, None)

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from nightbench.agent.plan import Json
 from nightbench.agent.reasons import Reason
-from nightbench.backends.protocol import Work
 from nightbench.errors import TargetError
 from nightbench.run.record import Run
 
@@ -41,20 +39,10 @@ class Refusing:
 
     reason: str
 
-    async def probe(self) -> NoReturn:
+    async def _refuse(self, *_arguments: object, **_keywords: object) -> NoReturn:
         raise TargetError(self.reason, Reason.OTHER_MACHINE, permanent=True)
 
-    async def advance(self, work: Work, wait_s: float = 0) -> NoReturn:
-        await self.probe()
-
-    async def cancel(self, work: Work) -> NoReturn:
-        await self.probe()
-
-    async def fetch(self, work: Work, into: Path) -> NoReturn:
-        await self.probe()
-
-    async def prune(self, request: Json) -> NoReturn:
-        await self.probe()
+    probe = advance = cancel = fetch = prune = _refuse
 
     async def close(self) -> None:
         return

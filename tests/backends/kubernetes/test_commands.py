@@ -46,6 +46,10 @@ def lanes(bench):
             # As with control groups of version 2, the container goes with its largest process.
             "container_killed": {"pod": small, "command": f"echo 1000 > /proc/1/oom_score_adj; {HOG}"},
         },
+        "skipped": {
+            "no_gpu": fine | {"requires": {"gpu_model": "H100"}},
+            "few_cpus": fine | {"requires": {"cpus": 4096}},
+        },
         "deadline": {"late": IN_BUSYBOX | {"command": WAITS, "set": {"/spec/activeDeadlineSeconds": "20"}}},
         "drain": {
             "evicted": {
@@ -130,6 +134,12 @@ def ran(cluster, tmp_path_factory):
 def test_trouble_breaks_the_case_with_its_reason(ran, case, code, said):
     assert ran.ending(case) == ("broken", code), ran.cases[case].reason
     assert said in ran.cases[case].reason
+
+
+def test_only_a_case_that_lacks_gpus_is_told_to_ask_for_them(ran):
+    assert ran.ending("no_gpu") == ran.ending("few_cpus") == ("skipped", "requirement")
+    assert ran.cases["no_gpu"].reason.endswith("; a pod has only the GPUs that it asks for, with gpus")
+    assert "GPU" not in ran.cases["few_cpus"].reason
 
 
 def test_a_broken_case_keeps_its_logs(ran):

@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from nightbench.agent.slurm.ledger import Ledger
+from nightbench.agent.slurm.settling import settle
+from nightbench.agent.state import RoundFolder, read_json
 from nightbench.steps.watch import Watch
 from tests.rigs.runs import Bench, Sleeper, by_case
 from tests.rigs.slurm import started
@@ -79,6 +82,23 @@ def test_each_way_that_slurm_ends_a_job_has_its_reason_and_no_case_runs_twice(be
     assert {len(path.read_text().split()) for path in bench.shared.iterdir()} == {1}
     wait_until(lambda: not slurm.run("squeue", "-h"))
     assert sleeper.processes() == []
+
+
+def test_a_killed_case_is_put_down_to_memory_if_that_is_how_its_job_ended(bench, tmp_path):
+    commands = {
+        "killed": "kill -9 $$",
+        "worker": "echo 'Signal 9 (SIGKILL) received'; exit 1",
+        "other": "exit 3",
+    }
+    run = bench.open({name: {"command": text, "parallel": False} for name, text in commands.items()})
+    round_ = bench.submit(run)
+    wait_until(lambda: bench.watch(run, round_, 2), 120)
+    folder = RoundFolder(str(next(tmp_path.glob("work/runs/*/*/round-1"))))
+    for job in Ledger(folder).jobs():
+        settle(folder, job, "OUT_OF_MEMORY", None)
+    reports = [read_json(folder.path("done", f"{number}.json")) for number in range(3)]
+    assert [report["code"] for report in reports] == ["out_of_memory", "out_of_memory", "exit_code"]
+    assert not any("killed_by" in report for report in reports)
 
 
 def test_a_pending_job_shows_why_holds_no_secret_and_is_cancelled_alone(bench, slurm, monkeypatch):

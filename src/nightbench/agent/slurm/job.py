@@ -90,6 +90,7 @@ class JobRunner(Runner):
         self._nodes = node_names(os.environ["SLURM_JOB_NODELIST"])
         self._peers: Optional[Peers] = None
         self._lost_node: Optional[Unmeasured] = None
+        self._has_claimed = False
         self._interval_s = self._steps()[0].interval_s
         self._started["details"] = dict(
             job_details(job),
@@ -115,17 +116,14 @@ class JobRunner(Runner):
         until = time.monotonic() + _PEERS_PATIENCE_S
         while self._peers and not self._peers.wait(0.1) and time.monotonic() < until:
             self._interruption()
-        is_first = True
-        try:
-            for step in self._steps():
-                self._interruption()
-                if (is_first or self._fits(step)) and self._claim(step):
-                    is_first = False
-                    self._complete(step, self._execute(context, step))
-                if self._lost_node:  # the rest go to the next job
-                    return
-        finally:
-            self._use_service(context, None)
+        super()._run_steps(context)
+
+    def _claim(self, step: Step) -> bool:
+        """What does not fit, and all that is left when a node is lost, goes to the next job."""
+        if self._lost_node or (self._has_claimed and not self._fits(step)) or not super()._claim(step):
+            return False
+        self._has_claimed = True
+        return True
 
     def _fits(self, step: Step) -> bool:
         needed_s = step.longest_s() + _SPARE_S

@@ -33,11 +33,8 @@ def take(_folder: RoundFolder, request: Json) -> Json:
         }
     except SlurmError as error:
         missing = isinstance(error, SlurmMissing)
-        return {
-            "error": str(error),
-            "code": Reason.NO_SLURM if missing else Reason.UNREACHABLE,
-            "permanent": missing,
-        }
+        code = Reason.NO_SLURM if missing else Reason.UNREACHABLE
+        return {"error": str(error), "code": code, "permanent": missing}
     problems: List[str] = []
     try:
         with tempfile.TemporaryFile() as output:
