@@ -63,7 +63,7 @@ BENCHMARKS = {
         "results": [{"file": "*.csv"}, {"file": "m.json", "format": "json", "labels": {"set": "gsm"}}],
     },
     "side_log": {
-        "command": "echo 'worker 2: Xid 79' > worker.log; head -c 3000 /dev/zero > core; echo ok > small; sleep 600",
+        "command": "head -c 3000 /dev/zero > core; echo ok > small; echo 'worker 2: Xid 79' > worker.log; sleep 600",
         "logs": ["*.log"],
         "artifacts": ["small", "core"],
         "artifacts_max_size": "1k",
