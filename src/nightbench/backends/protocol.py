@@ -12,7 +12,7 @@ from nightbench.suite.targets import Target
 
 
 @dataclass(frozen=True)
-class Cargo:
+class Payload:
     """What travels with a plan, once."""
 
     bundle: bytes
@@ -24,7 +24,7 @@ class Cargo:
 @dataclass(frozen=True)
 class Work:
     plan: Plan
-    load_cargo: Callable[[], Awaitable[Cargo]]
+    load_payload: Callable[[], Awaitable[Payload]]
 
     @property
     def name(self) -> str:
@@ -84,6 +84,9 @@ class Backend(Protocol):
 
     async def fetch(self, work: Work, into: Path) -> float:
         """Fills `into` like the agent's round folder. Returns how far the target's clock is ahead, in seconds."""
+
+    async def prune(self, request: Json) -> list[tuple[str, int]]:
+        """Drops old work, as `agent.prune` is asked to. Returns the path and size of all that goes."""
 
     async def close(self) -> None: ...
 

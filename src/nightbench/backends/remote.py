@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from nightbench import agent
 from nightbench.agent.plan import Json
+from nightbench.agent.reasons import Reason
 from nightbench.agent.serve import REPLY_MARK
 from nightbench.backends.protocol import Progress, Work
 from nightbench.backends.transport import Transport
@@ -77,20 +78,20 @@ class RemoteAgent:
         """Like `ask`, for a function that answers with progress, but puts `work` on the target first if need be."""
         answer = await self.ask(verb, work, **arguments)
         if "missing" in answer:
-            cargo = await work.load_cargo()
+            payload = await work.load_payload()
             shipment = {
                 "plan": work.plan.as_json(),
-                "secrets": cargo.secrets,
-                "time_left_s": cargo.time_left_s,
+                "secrets": payload.secrets,
+                "time_left_s": payload.time_left_s,
             }
             with tempfile.TemporaryFile() as output:
                 request = _request(verb, work, arguments | {"shipment": shipment})
-                answer = await self._call(request, cargo.bundle, output)
+                answer = await self._call(request, payload.bundle, output)
         try:
             return _PROGRESS.validate_python(answer)
         except ValidationError:
             raise TargetError(
-                f"the agent on {self.transport.name} gave a damaged answer", "agent_error"
+                f"the agent on {self.transport.name} gave a damaged answer", Reason.AGENT_ERROR
             ) from None
 
     async def fetch(self, work: Work, into: Path) -> float:
@@ -126,7 +127,7 @@ class RemoteAgent:
                 raise TargetError(
                     message_text,
                     answer["code"],
-                    permanent=answer.get("permanent", answer["code"] == "workdir"),
+                    permanent=answer.get("permanent", answer["code"] == Reason.WORKDIR),
                 )
             if answer.get("missing") != "agent":
                 return answer
@@ -140,18 +141,18 @@ class RemoteAgent:
             wanted = f'"{self._target.python}" is not a' if self._target.python else "there is no"
             return TargetError(
                 f"on {name} {wanted} Python 3.6 or later; set the target's python or init",
-                "no_python",
+                Reason.NO_PYTHON,
                 permanent=True,
             )
         if code == _INIT_FAILED:
             return TargetError(
                 f"the target's init failed on {name}: {said or 'it said nothing'}",
-                "init_failed",
+                Reason.INIT_FAILED,
                 permanent=True,
             )
         return TargetError(
             f"the agent gave no answer on {name} (exit code {code}): {said or 'it said nothing'}",
-            "agent_error",
+            Reason.AGENT_ERROR,
         )
 
 

@@ -9,7 +9,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
 from nightbench.agent.plan import Plan
-from nightbench.backends.protocol import Backend, Cargo, Work, open_backend
+from nightbench.agent.reasons import Reason
+from nightbench.backends.protocol import Backend, Payload, Work, open_backend
 from nightbench.errors import NightbenchError, TargetError
 from nightbench.run import record
 from nightbench.run.record import Run
@@ -38,7 +39,7 @@ class Sites:
     @contextlib.asynccontextmanager
     async def backend(self, target: str, host: str) -> AsyncIterator[Backend]:
         settings = self.run.suite.settings.targets[target]
-        refused = await asyncio.to_thread(refusal, self.run, target) if settings.backend == "local" else None
+        refused = await asyncio.to_thread(refusal, self.run, target) if settings.is_callers_machine else None
         backend: Backend = Refusing(refused) if refused else open_backend(settings, host, self._access)
         try:
             yield backend
@@ -53,21 +54,17 @@ class Sites:
         return self.run.info.trigger == "scheduled"
 
     def work(self, round_: Round, plan: Plan) -> Work:
-        async def load_cargo() -> Cargo:
-            wanted = [
-                *plan.secrets.values(),
-                *(source for step in plan.steps for source in step.secrets.values()),
-            ]
+        async def load_payload() -> Payload:
             try:
-                secrets = await look_up(wanted, self._credentials)
+                secrets = await look_up(plan.secret_sources(), self._credentials)
             except NightbenchError as error:
-                raise TargetError(str(error), "missing_secret", permanent=True) from None
+                raise TargetError(str(error), Reason.MISSING_SECRET, permanent=True) from None
             deadline = round_.observe_until if plan.observe_s else round_.deadline
-            return Cargo(
+            return Payload(
                 await asyncio.to_thread(self._bundle, plan), secrets, deadline and deadline - time.time()
             )
 
-        return Work(plan, load_cargo)
+        return Work(plan, load_payload)
 
     def _bundle(self, plan: Plan) -> bytes:
         """Gzipped tars, one after another, which the agent reads as one."""

@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from nightbench.agent.plan import Step
+from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.hardware import Expectation, IdleWait
 from nightbench.suite.section import Section, at_key
-from nightbench.suite.values import Bytes, Many, Name, PositiveSeconds, Shell, Text, seconds
-
-if TYPE_CHECKING:
-    from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.values import (
+    SWITCH_OR_TEXT,
+    Many,
+    Name,
+    PositiveSeconds,
+    Shell,
+    Text,
+    switch,
+)
 
 HOST_LOCK = "/tmp/nightbench.lock"
-_DEFAULT_IDLE_WAIT_S = 3600.0
 
 
 def _host(host: str) -> str:
@@ -22,41 +29,8 @@ def _host(host: str) -> str:
     return host
 
 
-def _switch(given: object) -> bool | None:
-    word = str(given).lower()
-    return True if word in ("true", "yes", "on") else False if word in ("false", "no", "off") else None
-
-
 def _lock(given: object) -> object:
-    return {True: HOST_LOCK, False: None, None: given}[_switch(given)]
-
-
-def _idle_wait(given: object) -> float:
-    switch = _switch(given)
-    return seconds(given) if switch is None else _DEFAULT_IDLE_WAIT_S * switch
-
-
-_SWITCH_OR_TEXT = WithJsonSchema({"type": ["boolean", "string", "number"]})
-IdleWait = Annotated[float, BeforeValidator(_idle_wait), _SWITCH_OR_TEXT]
-
-
-class Hardware(Section):
-    """What each node must have."""
-
-    gpus: int | None = Field(None, ge=0)
-    gpu_vendor: Text | None = None
-    gpu_model: Text | None = None
-    """Text that the model's name holds, in any letter case, such as H100."""
-    gpu_memory: Bytes | None = None
-    """The least memory of each GPU."""
-    cpus: int | None = Field(None, ge=1)
-    """The least number of hardware threads."""
-    memory: Bytes | None = None
-
-
-class Expectation(Hardware):
-    nodes: int | None = Field(None, ge=1)
-    """How many hosts, or usable nodes, the target has."""
+    return {True: HOST_LOCK, False: None, None: given}[switch(given)]
 
 
 class Target(Section):
@@ -64,6 +38,12 @@ class Target(Section):
 
     # Keys that may be `$name` of a matrix parameter, and so differ between cases.
     follows_matrix: ClassVar[frozenset[str]] = frozenset()
+    # Whether it is the machine of whoever opens it, so that every step must run on the same one.
+    is_callers_machine: ClassVar[bool] = False
+    # Whether a caller that waits for a round may begin a measurement, which is spoilt if that caller then leaves.
+    caller_measures: ClassVar[bool] = False
+    # Whether its rounds stay in `workdir` until they are pruned.
+    keeps_rounds: ClassVar[bool] = True
 
     backend: str
     workdir: Text = "~/.nightbench"
@@ -72,7 +52,7 @@ class Target(Section):
     """The agent's Python, 3.6 or later. Default: the first one found."""
     init: Shell | None = None
     """Shell that runs first, in a login shell, such as `module load slurm`."""
-    lock: Annotated[str | None, BeforeValidator(_lock), _SWITCH_OR_TEXT] = HOST_LOCK
+    lock: Annotated[str | None, BeforeValidator(_lock), SWITCH_OR_TEXT] = HOST_LOCK
     """The file whose lock keeps two suites from measuring on one host at once, or false."""
     queue_timeout: PositiveSeconds = 6 * 3600
     """How long to wait for the host's lock or in the scheduler's queue."""
@@ -89,22 +69,32 @@ class Target(Section):
         """One back end is opened for each."""
         return ("",)
 
-    def objection(self, benchmark: "Benchmark", values: Mapping[str, str]) -> str | None:
+    def measured_hosts(self) -> tuple[str, ...]:
+        """The host keys that each have series of their own. A cluster's login node is only a way in."""
+        return ("",)
+
+    def objection(self, benchmark: Benchmark, values: Mapping[str, str]) -> str | None:
         """Why this one combination could never run here. Raises `ValueError` if the benchmark is unfit."""
         if not benchmark.command and not benchmark.pytest:
             raise ValueError('"command" is missing; add the shell command to measure')
         return None
 
-    def placement(self, benchmark: "Benchmark", values: Mapping[str, str]) -> dict[str, Any]:
-        """What the back end needs to know of a case beyond its commands, as JSON."""
-        return {}
+    def placement(self, benchmark: Benchmark, values: Mapping[str, str]) -> "NamedTuple | None":
+        """What the back end needs to know of a case beyond its commands. Its fields are stored as JSON."""
+        return None
 
-    def runs_on_each_node(self, benchmark: "Benchmark") -> bool:
+    def script(self, step: Step) -> str | None:
+        """The text that the back end runs in place of the step's command."""
+        return None
+
+    def runs_on_each_node(self, benchmark: Benchmark) -> bool:
         """Whether a case is run once on every node that the probe lists."""
         return False
 
 
 class LocalTarget(Target):
+    is_callers_machine: ClassVar[bool] = True
+
     backend: Literal["local"]
 
 
@@ -124,6 +114,9 @@ class ReachedOverSsh(Target):
             raise at_key("hosts", "a host is listed twice; remove one")
         return self
 
+    def host_keys(self) -> tuple[str, ...]:
+        return self.hosts or ("",)
+
 
 class SshTarget(ReachedOverSsh):
     backend: Literal["ssh"]
@@ -134,5 +127,5 @@ class SshTarget(ReachedOverSsh):
             raise ValueError("an ssh target needs connection (an Airflow connection id) or hosts (a list)")
         return self
 
-    def host_keys(self) -> tuple[str, ...]:
-        return self.hosts or ("",)
+    def measured_hosts(self) -> tuple[str, ...]:
+        return self.host_keys()

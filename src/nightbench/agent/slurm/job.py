@@ -10,17 +10,19 @@ import time
 from typing import List, Optional
 
 from .. import requirements
+from ..context import RunnerContext
 from ..plan import Json, Step
 from ..processes import end_strays
+from ..reasons import Reason
 from ..runner import Runner, node_name
 from ..state import RoundFolder, Unmeasured, names_in, read_json
-from ..station import Station
 from ..text import last_lines, readable
 from .endings import OUT_OF_MEMORY_WORDS, RESTARTED
 from .ledger import Job, Ledger
 from .memory import oom_kills
 from .notation import node_names
 from .peers import Peers
+from .placement import JobPlacement
 from .settling import job_details
 
 _SPARE_S = 5.0
@@ -30,7 +32,7 @@ _PEERS_PATIENCE_S = 90.0
 _SIGNAL_LAG_S = 2.0
 _KILLED = re.compile(r"\(SIG(TERM|KILL)\)|by SIG(TERM|KILL)|\*\*\* STEP \S+ ON |srun: Job step aborted")
 _LOST_NODE = re.compile(r"srun: error: Node failure on ([\w.,\[\]-]+)")
-_OWN_ENDINGS = ("cancelled", "deadline", "fatal_pattern", "timeout")
+_OWN_ENDINGS = (Reason.CANCELLED, Reason.DEADLINE, Reason.FATAL_PATTERN, Reason.TIMEOUT)
 
 
 def run(root: str, number: str) -> None:
@@ -88,6 +90,7 @@ class JobRunner(Runner):
         self._nodes = node_names(os.environ["SLURM_JOB_NODELIST"])
         self._peers: Optional[Peers] = None
         self._lost_node: Optional[Unmeasured] = None
+        self._has_claimed = False
         self._interval_s = self._steps()[0].interval_s
         self._started["details"] = dict(
             job_details(job),
@@ -109,21 +112,18 @@ class JobRunner(Runner):
             except OSError as error:
                 print("srun cannot start the samplers: {}".format(error))
 
-    def _run_steps(self, station: Station) -> None:
+    def _run_steps(self, context: RunnerContext) -> None:
         until = time.monotonic() + _PEERS_PATIENCE_S
         while self._peers and not self._peers.wait(0.1) and time.monotonic() < until:
             self._interruption()
-        is_first = True
-        try:
-            for step in self._steps():
-                self._interruption()
-                if (is_first or self._fits(step)) and self._claim(step):
-                    is_first = False
-                    self._complete(step, self._execute(station, step))
-                if self._lost_node:  # the rest go to the next job
-                    return
-        finally:
-            self._use_service(station, None)
+        super()._run_steps(context)
+
+    def _claim(self, step: Step) -> bool:
+        """What does not fit, and all that is left when a node is lost, goes to the next job."""
+        if self._lost_node or (self._has_claimed and not self._fits(step)) or not super()._claim(step):
+            return False
+        self._has_claimed = True
+        return True
 
     def _fits(self, step: Step) -> bool:
         needed_s = step.longest_s() + _SPARE_S
@@ -131,7 +131,7 @@ class JobRunner(Runner):
             needed_s = self._whole_s * (1 - _FRESH_SHARE)
         return time.time() + needed_s <= self._ends_at
 
-    def _execute(self, station: Station, step: Step) -> Json:
+    def _execute(self, context: RunnerContext, step: Step) -> Json:
         if self._peers and step.interval_s != self._interval_s:
             self._interval_s = step.interval_s
             self._peers.tell("interval", step.interval_s)
@@ -140,15 +140,20 @@ class JobRunner(Runner):
         except Unmeasured as why:
             return why.as_json()
         kills = oom_kills()
-        outcome = super()._execute(station, self._runnable(step))
+        outcome = super()._execute(context, self._runnable(step))
         outcome["notes"] = [*outcome.get("notes", ()), *notes]
-        if step.placement["script"]:
-            outcome["details"] = dict(self._started["details"], script=step.placement["script"])
+        script = JobPlacement.of(step).script
+        if script:
+            outcome["details"] = dict(self._started["details"], script=script)
         if outcome["status"] == "broken":
             self._end_everywhere(self.scope + "case/")
         verdict = self._verdict(step, outcome, oom_kills() > kills)
-        outcome.update(verdict.as_json() if verdict else {})
-        return outcome
+        return dict(outcome, killed_by=0, **verdict.as_json()) if verdict else outcome
+
+    def _complete(self, step: Step, outcome: Json) -> None:
+        if outcome.get("killed_by") == signal.SIGKILL:  # the job's last state may show that it was for memory
+            Ledger(self.folder).mark(int(self.name), "killed-{}".format(step.number), {})
+        super()._complete(step, outcome)
 
     def _check_peers(self) -> List[str]:
         """Holds the other nodes to the target's `expect`. Returns notes on those that gave no answer."""
@@ -160,7 +165,7 @@ class JobRunner(Runner):
                 try:
                     requirements.expect(self.plan.expect, facts, given)
                 except Unmeasured as why:
-                    raise Unmeasured(why.code, "on {}: {}".format(node, why.reason), why.status) from None
+                    raise why.under(why.code, "on {}: ".format(node)) from None
             elif not facts and node != node_name():
                 silent.append(node)
         note = "there is no telemetry from {}; see the job's log".format(", ".join(silent[:20]))
@@ -169,7 +174,8 @@ class JobRunner(Runner):
     def _runnable(self, step: Step) -> Step:
         """Batch scripts begin with `cd $SLURM_SUBMIT_DIR`, and expect their files there."""
         env = dict(step.env, SLURM_SUBMIT_DIR=readable(self.folder.path("work", step.number)))
-        script, chdir = step.placement["script"], step.placement["chdir"]
+        placement = JobPlacement.of(step)
+        script, chdir = placement.script, placement.chdir
         if not script:
             return step._replace(env=env)
         path = self.folder.path("work", "{}.sbatch".format(step.number))
@@ -201,15 +207,18 @@ class JobRunner(Runner):
         lost = _LOST_NODE.search(said + last_lines(Ledger(self.folder).log(int(self.name)), 50))
         if lost:
             self._lost_node = Unmeasured(
-                "node_fail", "NODE_FAIL: the job lost {}; see `sinfo -R`".format(lost.group(1))
+                Reason.NODE_FAIL, "NODE_FAIL: the job lost {}; see `sinfo -R`".format(lost.group(1))
             )
             return self._lost_node
         if reason and (oom_killed or OUT_OF_MEMORY_WORDS.search(said)):
-            return Unmeasured("out_of_memory", "OUT_OF_MEMORY: raise mem, since " + reason)
+            return Unmeasured(Reason.OUT_OF_MEMORY, "OUT_OF_MEMORY: raise mem, since " + reason)
         # Slurm ends a job's steps before it tells the job. Only the job's state will say why.
-        until = time.monotonic() + (_SIGNAL_LAG_S if _KILLED.search(reason + said) else 0)
+        killed = outcome.get("killed_by") in (signal.SIGTERM, signal.SIGKILL) or _KILLED.search(said)
+        until = time.monotonic() + (_SIGNAL_LAG_S if killed else 0)
         while not self._terminated and time.monotonic() < until:
             time.sleep(0.05)
         return (
-            Unmeasured("terminated", "Slurm ended the job while this case ran") if self._terminated else None
+            Unmeasured(Reason.TERMINATED, "Slurm ended the job while this case ran")
+            if self._terminated
+            else None
         )

@@ -1,7 +1,7 @@
 """Keeps finished results in ConfigMaps, so that they outlive their pod, its GPUs and its node.
 
-Each parcel is a gzipped tar of part of a round folder, cut into pieces. Every piece names the one before it, and the
-ledger names the last, so a parcel that lost a race is in no chain.
+Each upload is a gzipped tar of part of a round folder, cut into pieces. Every piece names the one before it, and the
+ledger names the last, so an upload that lost a race is in no chain.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ import tarfile
 import zlib
 from pathlib import Path
 
+from nightbench.agent.reasons import Reason
 from nightbench.agent.state import read_json, write_json
 from nightbench.backends.kubernetes.api import Api
 from nightbench.backends.kubernetes.ledger import Ledger
@@ -25,14 +26,14 @@ _END_BYTES = 40_000
 
 async def store(api: Api, ledger: Ledger, previous: str | None, folder: Path, max_bytes: int) -> str | None:
     """Returns the new end of the chain."""
-    parcel = await asyncio.to_thread(packed, folder, max_bytes)
-    for start in range(0, len(parcel), _PIECE_BYTES):
+    archive = await asyncio.to_thread(packed, folder, max_bytes)
+    for start in range(0, len(archive), _PIECE_BYTES):
         name = f"{ledger.name}-{secrets.token_hex(6)}"
         piece = {
             "metadata": ledger.metadata(name),
             "immutable": True,
             "data": {"previous": previous or "", "offset": str(start)},
-            "binaryData": {"piece": base64.b64encode(parcel[start : start + _PIECE_BYTES]).decode()},
+            "binaryData": {"piece": base64.b64encode(archive[start : start + _PIECE_BYTES]).decode()},
         }
         await api.create("configmaps", piece)
         previous = name
@@ -45,7 +46,7 @@ async def retrieve(api: Api, newest: str | None, into: Path) -> None:
         found = await api.get(f"configmaps/{newest}")
         if found is None:
             text = f"the ConfigMap {newest}, which held results, was deleted; run the suite again"
-            raise TargetError(text, "results_lost", permanent=True)
+            raise TargetError(text, Reason.RESULTS_LOST, permanent=True)
         pieces.insert(0, base64.b64decode(found["binaryData"]["piece"]))
         if found["data"]["offset"] == "0":
             await asyncio.to_thread(unpack, io.BytesIO(b"".join(pieces)), into)
