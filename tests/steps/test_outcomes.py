@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nightbench.run.tables import from_text
+from nightbench.tabular.formulas import from_text
 from tests.rigs.runs import SCORE, Bench, Sleeper, local_target, values_of
 
 GOLDEN = Path(__file__).parent.parent / "golden"

@@ -14,6 +14,7 @@ from psycopg2.extensions import connection as Connection
 from pydantic import TypeAdapter
 
 from nightbench import locations
+from nightbench.agent.reasons import Reason
 from nightbench.errors import NightbenchError
 from nightbench.presentation.findings import blame_of
 from nightbench.run import record
@@ -185,7 +186,7 @@ class _Search:
         own = [each for each in outcome.executions if each.purpose == "bisect"]
         write_outcome(self._run, replace(outcome, executions=tuple(own)))
         # One that was cut short says nothing about its commit.
-        return [each for each in own if each.reason_code not in ("deadline", "cancelled")]
+        return [each for each in own if each.reason_code not in (Reason.DEADLINE, Reason.CANCELLED)]
 
     def _next(self, executions: list[Execution]) -> tuple[list[str], Answer]:
         """What to measure next, and the answer if nothing more is."""

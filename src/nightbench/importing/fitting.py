@@ -143,8 +143,7 @@ def _host_key(case: Case, host: str) -> str:
                 f"{case.id} has a series for each node; give --map host=COLUMN or --set host=NODE"
             )
         return host
-    # A cluster's `hosts` are ways in, not places where a case runs.
-    keys = case.target_spec.host_keys() if case.target_spec.backend == "ssh" else ("",)
+    keys = case.target_spec.measured_hosts()
     if host in keys or keys == ("",) or (len(keys) == 1 and not host):
         return host if host in keys else keys[0]
     same = [key for key in keys if _short(key) == _short(host)]

@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import repeat
 from typing import Any, NamedTuple, cast
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import ReadError
 from nightbench.importing import cells
 from nightbench.importing.columns import Columns, Options, assign
@@ -279,7 +280,7 @@ def _executions(
                 *place[:4],
                 revision=revisions[case.first_row],
                 status=status,
-                reason_code=None if passed else "imported",
+                reason_code=None if passed else Reason.IMPORTED,
                 reason=None if passed else f"the imported file says that it was {status}",
                 started_at=case.started_at,
                 ended_at=case.ended_at,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, TextIO
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import ReadError
 from nightbench.importing import cells
 from nightbench.importing.columns import Options
@@ -48,7 +49,7 @@ _RECORDS: dict[str, tuple[Callable[[Document], object], Document]] = {
 }
 _PURPOSES = {name: name for name in ("measure", "confirm", "control", "bisect")} | {"": "measure"}
 # A failed case keeps its place in the trend only when its numbers are right, and merely bad.
-_TRENDED_FAILURES = ("limit", "limit_matches_nothing", "regression")
+_TRENDED_FAILURES = (Reason.LIMIT, Reason.LIMIT_MATCHES_NOTHING, Reason.REGRESSION)
 
 
 def write_csv(runs: Iterable[RunRecord], output: TextIO) -> None:

@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode
 
 import jinja2
 
+from nightbench.agent.reasons import Reason
 from nightbench.pages.visit import Page, Site
 from nightbench.presentation import palette, wording
 from nightbench.presentation.templates import environment_of
@@ -65,6 +66,7 @@ def _environment() -> jinja2.Environment:
         "tone": lambda word: _TONE_OF.get(word, "muted"),
     }
     environment.globals["version"] = hashlib.sha256(b"".join(static_files().values())).hexdigest()[:12]
+    environment.globals["Reason"] = Reason
     return environment
 
 

@@ -12,7 +12,6 @@ from nightbench.report.attachments import Attachment, attach
 from nightbench.report.identity import case_key, history_key, result_key
 from nightbench.report.overview import Overview
 from nightbench.report.rendering import render
-from nightbench.report.series import Place
 from nightbench.run.executions import Execution, Outcome, Phase, Place, median
 from nightbench.run.folder import RunFolder
 from nightbench.suite.identity import site_name

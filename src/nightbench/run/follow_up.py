@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
+from nightbench.agent.reasons import Reason
 from nightbench.run.executions import Execution, Outcome, Place
 from nightbench.run.folder import RunFolder
 
 _FILE = "verdicts/agenda.json"
-REGRESSION = "regression"
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ def with_regressions(outcome: Outcome, follow_up: FollowUp) -> Outcome:
 
     def judged(each: Execution) -> Execution:
         reason = reasons.get((each.place, each.attempt))
-        if reason and (each.status == "passed" or each.reason_code == REGRESSION):
-            return replace(each, status="failed", reason_code=REGRESSION, reason=reason)
-        if each.reason_code == REGRESSION:
+        if reason and (each.status == "passed" or each.reason_code == Reason.REGRESSION):
+            return replace(each, status="failed", reason_code=Reason.REGRESSION, reason=reason)
+        if each.reason_code == Reason.REGRESSION:
             return replace(each, status="passed", reason_code=None, reason=None)
         return each
 

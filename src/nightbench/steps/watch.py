@@ -34,11 +34,15 @@ def describe_progress(progress: Progress) -> str:
     if progress.finished:
         return f"ended, with {progress.done} of {progress.total} cases run"
     words = f"case {min(progress.done + 1, progress.total)} of {progress.total}"
-    if progress.done:
-        left_s = progress.measuring_s / progress.done * (progress.total - progress.done)
-        words += f", about {describe_seconds(left_s)} left"
+    rest = describe_activity(progress)
+    return f"{words}{', ' if progress.done else ': '}{rest}" if rest else words
+
+
+def describe_activity(progress: Progress) -> str:
+    """The time that is left, once that can be guessed, and what runs or waits now."""
+    left_s = progress.done and progress.measuring_s / progress.done * (progress.total - progress.done)
     doing = "; ".join(filter(None, [", ".join(progress.running[:4]), progress.waiting]))
-    return f"{words}: {doing}" if doing else words
+    return ": ".join(filter(None, [f"about {describe_seconds(left_s)} left" if progress.done else "", doing]))
 
 
 class Watch:

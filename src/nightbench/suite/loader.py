@@ -1,6 +1,6 @@
 """Reads a suite file, validates it and expands its cases."""
 
-import codecs
+import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -54,9 +54,7 @@ def _read(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise SuiteError(f"{path}: is over 1 MB; split it, or use ranges and a matrix instead of long lists")
     try:
-        return data.decode(
-            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        )
+        return data.decode(json.detect_encoding(data))  # YAML allows the same encodings as JSON
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
         raise SuiteError(f"{path}:{line}: is not UTF-8 text; save the file as UTF-8") from None

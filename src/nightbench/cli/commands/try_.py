@@ -19,7 +19,7 @@ from nightbench.run.record import RUN_FILE, Run
 from nightbench.steps.detect import detect_hardware
 from nightbench.steps.prepare import Request, prepare
 from nightbench.steps.submit import submit
-from nightbench.steps.watch import Tell, Watch, describe_progress, log_progress
+from nightbench.steps.watch import Tell, Watch, describe_activity, log_progress
 from nightbench.suite.cases import select
 from nightbench.suite.loader import load_suite
 
@@ -96,7 +96,7 @@ async def _measure(run: Run) -> bool:
 
         def draw(name: str, progress: Progress) -> None:
             row = rows[name] = rows[name] if name in rows else bar.add_task(name, doing="")
-            doing = printable(describe_progress(progress).partition(f"of {progress.total}")[2].lstrip(",: "))
+            doing = "cases run" if progress.finished else printable(describe_activity(progress))
             bar.update(row, completed=progress.done, total=progress.total, doing=doing)  # type: ignore[arg-type]
 
         work = asyncio.gather(

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import psycopg2
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import NightbenchError
 from nightbench.run import pending
 from nightbench.run.executions import Outcome, Place, read_outcome
@@ -43,7 +44,7 @@ async def confirm(
 def _was_cancelled(outcome: Outcome) -> bool:
     """Of the measuring itself, only standing attempts count: someone may have started it again since."""
     further = [each for each in outcome.executions if each.purpose != "measure"]
-    return any(each.reason_code == "cancelled" for each in (*outcome.standing(), *further))
+    return any(each.reason_code == Reason.CANCELLED for each in (*outcome.standing(), *further))
 
 
 class _Night:

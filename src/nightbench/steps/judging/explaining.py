@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
+from nightbench.agent.reasons import Reason
 from nightbench.presentation.findings import blame_of
 from nightbench.run.executions import Execution
 from nightbench.run.follow_up import Control
@@ -158,7 +159,7 @@ def _control(
     if all(map(math.isnan, old)):
         why = (
             "time ran out"
-            if of_good[0].reason_code == "deadline"
+            if of_good[0].reason_code == Reason.DEADLINE
             else of_good[0].reason or "it gave no value"
         )
         text = f"The last good commit {short(good)} could not be measured again: {why}"
