@@ -109,7 +109,7 @@ def night(runs: RunFolder, ago: int, series: int, noise: np.random.Generator) ->
                 reason_code="timeout" if is_broken else None, started_at=start, ended_at=start + timedelta(minutes=10),
                 params={"size": size}, values=() if is_broken else tuple(values), trended=not is_broken, hardware=host,
                 kind="H100", inputs={"command": "./kernel"}, folder=None if number else "first",
-                telemetry=None if number else summarise(samples, None).as_dict(),
+                telemetry=None if number else summarise(samples, None),
             )
         )  # fmt: skip
     hardware = {each.host: Machine("rack", each.host, None, {"kernel": "6.9"}) for each in executions}

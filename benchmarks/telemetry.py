@@ -123,7 +123,7 @@ def slices(folder: Path) -> None:
         began = time.process_time()
         for case in range(1000):
             window = (START + case * 0.53, START + case * 0.53 + 0.05)
-            summarise(read_samples(stream.between(*window, uuids[:count]).to_bytes()), [window]).as_dict()
+            summarise(read_samples(stream.between(*window, uuids[:count]).to_bytes()), [window])
         print(f"slices: {time.process_time() - began:.2f} ms of CPU a case with {count} GPUs")
 
 
@@ -137,7 +137,7 @@ def load(folder: Path) -> None:
 
     write_stream(folder, 8, 300)
     samples = read_stream(folder, "node")
-    thinned, summary = buckets(samples, START, START + 300), summarise(samples, None).as_dict()
+    thinned, summary = buckets(samples, START, START + 300), summarise(samples, None)
     executions = range(1, 101)
     # pgcopy is handed its rows ready made, so only its own work is timed.
     ready = [

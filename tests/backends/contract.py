@@ -98,7 +98,7 @@ class BackendContract:
         ]
         assert (case.status, values_of(case, "score"), background.processes()) == ("passed", [1, 2], [])
         assert all(0.3 <= wall <= case.duration_s for wall in values_of(case, "wall_time"))
-        assert case.telemetry["hosts"][0]["samples"] > 0
+        assert case.telemetry.hosts[0].samples > 0
         described = yaml.safe_load(bench.last.folder.read(f"{case.folder}/case.yaml"))
         assert (described["command"], described["status"]) == (benchmark["command"], "passed")
         machines = [m for m in json.loads(bench.last.folder.read("hardware.json")) if m["node"] == case.node]

@@ -119,7 +119,7 @@ class Nights:
         each = replace(each, started_at=start, ended_at=start + timedelta(minutes=1))
         if hot is not None:
             samples = gpu_samples(start.timestamp(), hot)
-            each = replace(each, telemetry=summarise(samples, None).as_dict())
+            each = replace(each, telemetry=summarise(samples, None))
             files[SAMPLES_FILE] = samples.to_bytes()
         if files:
             each = replace(each, folder=execution_folder(each.target, each.host, each.case, each.attempt))

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from nightbench.pages.punctuality import missed_start
-from nightbench.store.pages_runs import RunRow
+from nightbench.run.record import RunRecord
 from nightbench.store.sql import execute
 from nightbench.suite.cases import Selection
 from tests.pages.nights import Nights
@@ -93,8 +93,8 @@ FRIDAY = datetime(2026, 3, 27, 1, tzinfo=UTC)
 
 def run(hours=0, trigger="scheduled", schedule="0 2 * * 1-5", took_h=1):
     start = FRIDAY + timedelta(hours=hours)
-    described = ("r", "s", "s", "r", trigger, "1", None, None, {}, True, True)
-    return RunRow(*described, schedule, "Europe/Berlin", "passed", start, start + timedelta(hours=took_h))
+    end = start + timedelta(hours=took_h)
+    return RunRecord("r", "s", start, end, "passed", trigger, schedule=schedule, timezone="Europe/Berlin")
 
 
 @pytest.mark.parametrize(

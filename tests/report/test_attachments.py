@@ -60,7 +60,7 @@ def test_pruned_and_damaged_files_cost_only_themselves(tmp_path):
 
 def test_the_telemetry_chart_shades_throttling_and_keeps_a_spike_of_one_sample():
     samples = gpu_samples(seconds=20_000)
-    chart = draw_telemetry(measured("gemm", 1, telemetry=summarise(samples, None).as_dict()), samples)
+    chart = draw_telemetry(measured("gemm", 1, telemetry=summarise(samples, None)), samples)
 
     root = ElementTree.fromstring(chart)
     panels = {panel.find(f"{SVG}text").text: panel for panel in root.findall(f"{SVG}g")}

@@ -24,6 +24,7 @@ from nightbench.store import telemetry
 from nightbench.store.migrations import migrate
 from nightbench.store.runs import save_run
 from nightbench.suite.cases import Selection
+from nightbench.telemetry.records import HostSummary, Statistic, Summary
 from tests.rigs.runs import by_case
 
 
@@ -42,12 +43,11 @@ def measured(
 
 def load_of(cores):
     """A made-up telemetry summary with this much foreign load."""
-    return {
-        "duration_s": 1.0,
-        "gpus": [],
-        "hosts": [{"foreign_cpu_cores": {"mean": cores}}],
-        "energy_flags": [],
-    }
+    return Summary(duration_s=1.0, hosts=(HostSummary(foreign_cpu_cores=steady(cores)),))
+
+
+def steady(level):
+    return Statistic(level, level, level, level)
 
 
 def with_facts(executions, facts):

@@ -237,7 +237,7 @@ def test_each_test_of_a_pytest_suite_is_a_case_and_survives_a_later_crash(cases)
     assert tests["test_measures"].case == "tests::suite_tests/test_it.py::test_measures"
     assert [v.metric for v in tests["test_measures"].values] == ["tflops", "wall_time"]
     assert values_of(tests["test_measures"], "tflops") == [612.5]
-    assert tests["test_measures"].telemetry["hosts"]
+    assert tests["test_measures"].telemetry.hosts
     assert "wrong sum" in tests["test_asserts"].reason
     assert "during this test" in tests["test_crashes"].reason
     assert "SIGSEGV" in tests["test_crashes"].reason

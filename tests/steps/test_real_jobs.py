@@ -72,13 +72,13 @@ def test_a_sweep_shares_servers_and_is_charged_for_its_own_gpus_and_processes(be
     for case in cases.values():
         given = int(case.params["tp"])
         assert case.status == "passed", case.reason
-        assert [gpu["id"] for gpu in case.telemetry["gpus"]] == [uuid(index) for index in range(given)]
+        assert [gpu.id for gpu in case.telemetry.gpus] == [uuid(index) for index in range(given)]
         assert f"{given} x " in case.kind
-        assert case.telemetry["window"] == "marked"
-        assert case.telemetry["duration_s"] < values_of(case, "wall_time")[0] - 0.2
-        watts = values_of(case, "energy_per_token")[0] * 100 / case.telemetry["duration_s"]
+        assert case.telemetry.window == "marked"
+        assert case.telemetry.duration_s < values_of(case, "wall_time")[0] - 0.2
+        watts = values_of(case, "energy_per_token")[0] * 100 / case.telemetry.duration_s
         assert watts == pytest.approx(60 * given, rel=0.25)
-        assert case.telemetry["hosts"][0]["own_cpu_cores"]["mean"] * case.telemetry["duration_s"] > 0.3
+        assert case.telemetry.hosts[0].own_cpu_cores.mean * case.telemetry.duration_s > 0.3
 
 
 def test_a_server_that_dies_is_restarted_once_and_one_that_never_answers_breaks_its_group_once(bench, port):
@@ -158,7 +158,7 @@ def test_telemetry_can_come_from_another_host_whose_clock_is_wrong(bench, sshd, 
     assert cases["load"].details["telemetry_clock_offsets_s"][f"server/{sshd.alias}"] == pytest.approx(
         7200, abs=2
     )
-    assert [gpu["samples"] > 3 for gpu in cases["load"].telemetry["gpus"]] == [True, True]
+    assert [gpu.samples > 3 for gpu in cases["load"].telemetry.gpus] == [True, True]
     assert abs((cases["direct"].started_at - bench.last.info.started_at).total_seconds()) < 600
     assert {machine["target"] for machine in json.loads(bench.last.folder.read("hardware.json"))} == {
         "rig",

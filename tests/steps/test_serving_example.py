@@ -67,5 +67,5 @@ def test_the_vllm_example_gives_throughput_and_energy_per_token(tmp_path, monkey
     case = cases["serve[concurrency=4,tp=2]"]
     assert values_of(case, "total_output_tokens") == [40 * 256]
     assert values_of(case, "energy_per_token") == [
-        pytest.approx(2 * 60 * case.telemetry["duration_s"] / 10240, rel=0.25)
+        pytest.approx(2 * 60 * case.telemetry.duration_s / 10240, rel=0.25)
     ]

@@ -45,7 +45,7 @@ def row(execution_id, start=APRIL, seconds=10, **levels):
     gpu = Track.of("nöde", "GPU-a", 3, {"time": time, "power_w": 100.5, "throttle_mask": 0x20, **levels})
     host = Track.of("nöde", "host", None, {"time": time, "foreign_cpu_cores": 2, **levels})
     samples = Samples((gpu, host))
-    return execution_id, summarise(samples, None).as_dict(), buckets(samples, time[0], time[-1])
+    return execution_id, summarise(samples, None), buckets(samples, time[0], time[-1])
 
 
 def counts(connection):

@@ -1,8 +1,10 @@
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 
+from nightbench import Measurement
 from nightbench.telemetry import is_telemetry_metric
 from nightbench.telemetry.buckets import buckets
 from nightbench.telemetry.samples import Samples, Track
@@ -26,7 +28,7 @@ def one(gpu, *windows, **options):
 
 def trends(*tracks, windows=((0, 10),), work=None):
     summary = summarise(Samples(tracks), windows, marked=True)
-    return {metric.name: metric for metric in trend_metrics(summary, work or {})}
+    return {metric.metric: metric for metric in trend_metrics(summary, work or {})}
 
 
 TEN = np.arange(11.0)
@@ -48,7 +50,7 @@ def test_a_reset_stuck_or_impossible_counter_gives_way_to_power(counter):
 def test_no_counter_and_no_power_is_unknown_and_not_zero():
     summary = summarise(Samples((track(TEN, utilization_pct=5),)), None)
     assert (summary.energy_j, summary.energy_wh, summary.energy_method, summary.throttled_s) == (None,) * 4
-    assert json.loads(json.dumps(summary.as_dict(), allow_nan=False))["gpus"][0]["power_w"] is None
+    assert json.loads(json.dumps(asdict(summary), allow_nan=False))["gpus"][0]["power_w"] is None
 
 
 @pytest.mark.parametrize("has_counter", [True, False])
@@ -144,7 +146,7 @@ def test_trends_give_energy_per_unit_of_work_labelled_by_method():
     cool = track(TEN, "GPU-b", power_w=100, utilization_pct=NAN, throttle_mask=0, ecc_corrected=0)
     found = trends(hot, cool, work={"tokens": 8000, "requests": 0, "queries": 4})
     labels = {"method": "integrated", "window": "marked"}
-    assert found["energy_per_token"] == ("energy_per_token", 0.5, "J/token", "lower", labels)
+    assert found["energy_per_token"] == Measurement("energy_per_token", 0.5, labels, "J/token", "lower")
     assert all(map(is_telemetry_metric, found))
     assert {name: metric.value for name, metric in found.items()} == {
         "energy": 4000,

@@ -1,5 +1,6 @@
 """What a user wrote against a release, copied from it or exported with it goes on working."""
 
+import csv
 import json
 import os
 import subprocess
@@ -72,12 +73,20 @@ def test_an_export_is_imported_whole(release, database_url, database, name):
         release.require_rows(database, view, but={"execution_id", "series_id"})
 
 
-@pytest.mark.parametrize("name", ["history/export.csv", "history/export.json"])
-def test_the_same_database_is_exported_to_the_same_bytes(release, upgraded, database_url, name):
-    nightbench(release, database_url, "export", "--out", f"new-{name.rpartition('/')[2]}")
-    assert (release.folder / f"new-{name.rpartition('/')[2]}").read_text() == (
-        release.folder / name
-    ).read_text()
+def records_in(export):
+    """The order of an object's keys means nothing."""
+    if export.suffix == ".json":
+        return json.loads(export.read_bytes())
+    with export.open(encoding="utf-8", newline="") as file:
+        return [
+            [json.loads(cell) if cell.startswith("{") else cell for cell in row] for row in csv.reader(file)
+        ]
+
+
+@pytest.mark.parametrize("name", ["export.csv", "export.json"])
+def test_the_same_database_gives_the_same_export(release, upgraded, database_url, name):
+    nightbench(release, database_url, "export", "--out", name)
+    assert records_in(release.folder / name) == records_in(release.folder / "history" / name)
 
 
 def test_files_that_it_imported_or_loaded_are_known(release, upgraded, database_url):

@@ -1,16 +1,18 @@
 """Made-up readings stand for GPUs."""
 
+from nightbench.telemetry.records import EccErrors, GpuSummary, HostSummary, Summary
 from nightbench.verdict.causes import Circumstances, differences, no_evidence
+from tests.rigs.nights import steady
 
 
 def ran(*, throttled_s=0.0, clock=1980, foreign=0.1, ecc=0, driver="550", limit=700.0, torch="2.5", **fields):
-    gpu = {
-        "id": "GPU-1",
-        "throttled_s_by_reason": {"power_cap": throttled_s},
-        "clock_mhz": {"mean": clock},
-        "ecc_uncorrected": {"new": ecc},
-    }
-    hosts = [{"foreign_cpu_cores": {"mean": foreign}}]
+    gpu = GpuSummary(
+        id="GPU-1",
+        throttled_s_by_reason={"power_cap": throttled_s},
+        clock_mhz=steady(clock),
+        ecc_uncorrected=EccErrors(0, ecc, ecc),
+    )
+    host = HostSummary(foreign_cpu_cores=steady(foreign))
     facts = {
         "cpu": {"threads": 64},
         "gpus": [
@@ -20,7 +22,7 @@ def ran(*, throttled_s=0.0, clock=1980, foreign=0.1, ecc=0, driver="550", limit=
         "versions": {"torch": torch},
     }
     usual = {"node": "n1", "revision": "a" * 40, "inputs": {"command": "run", "variables": {"size": "1"}}}
-    telemetry = {"duration_s": 10, "throttled_s": throttled_s, "gpus": [gpu], "hosts": hosts}
+    telemetry = Summary(duration_s=10, throttled_s=throttled_s, gpus=(gpu,), hosts=(host,))
     return Circumstances(**{"telemetry": telemetry, "facts": facts, **usual, **fields})
 
 

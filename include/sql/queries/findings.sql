@@ -69,8 +69,8 @@ SELECT finding_id FROM nightbench.findings
 WHERE kind = 'regression' AND state = 'open' AND suite = coalesce(%(suite)s, suite);
 
 -- name: series
-SELECT s.id, s.target, s.host, s.benchmark, s.case_id, s.metric, s.labels, m.unit, m.before, m.after, m.size,
-       m.size_low, m.size_high, m.noise, m.state
+SELECT m.series_id, s.target, s.host, s.benchmark, s.case_id AS "case", s.metric, s.labels, m.unit, s.better,
+       m.before, m.after, m.size, m.size_low, m.size_high, m.noise, m.state
 FROM nightbench_data.finding_series m JOIN nightbench_data.series s ON s.id = m.series_id
 WHERE m.finding_id = %(finding_id)s ORDER BY abs(m.size) DESC, s.id;
 

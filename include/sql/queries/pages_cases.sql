@@ -1,7 +1,9 @@
 -- name: case
-SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id, e.status, e.reason_code, e.reason, e.quarantined,
-       e.duration_s, e.attempt, e.purpose, e.standing, e.revision, e.node, e.started_at, e.queued_s, e.params,
-       e.inputs, e.details, e.folder, h.facts, t.summary, coalesce(d.differences, '[]'), coalesce(d.disturbed, false)
+SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id AS "case", e.status, e.reason_code, e.reason,
+       e.quarantined, e.duration_s, e.attempt, e.purpose, NOT e.standing AS superseded, e.revision, e.node,
+       e.started_at, e.queued_s, e.params, e.inputs, e.details, e.folder, t.summary AS telemetry,
+       coalesce(h.facts, '{}') AS facts, coalesce(d.differences, '[]') AS differences,
+       coalesce(d.disturbed, false) AS disturbed
 FROM nightbench_data.executions e
 JOIN nightbench_data.runs r USING (run_id)
 LEFT JOIN nightbench_data.hardware h ON h.run_id = e.run_id AND h.key = e.hardware_key
@@ -10,7 +12,7 @@ LEFT JOIN nightbench_data.differences d ON d.execution_id = e.id
 WHERE e.id = %(id)s AND r.suite = ANY (%(suites)s) AND r.run_id <> ALL (%(hidden)s);
 
 -- name: attempts
-SELECT id, attempt, purpose, status, revision FROM nightbench_data.executions
+SELECT id, target, host, benchmark, case_id AS "case", attempt, purpose, status, revision FROM nightbench_data.executions
 WHERE run_id = %(run_id)s AND target = %(target)s AND host = %(host)s AND case_id = %(case)s
 ORDER BY attempt;
 

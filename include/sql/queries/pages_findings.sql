@@ -45,11 +45,11 @@ WHERE f.first_run_id <> ALL (%(hidden)s) AND f.last_run_id <> ALL (%(hidden)s);
 
 -- name: changes
 -- Each finding's largest, and the execution in which each first showed.
-SELECT f.id, m.series_id, m.target, m.host, m.case_id, m.metric, m.labels, m.series_unit, m.better, m.before, m.after,
-       m.unit, m.size, m.size_low, m.size_high,
+SELECT f.id, m.series_id, m.target, m.host, m.case_id AS "case", m.metric, m.labels, m.series_unit AS unit, m.better,
+       m.before, m.after, m.unit AS unit_then, m.size, m.size_low, m.size_high,
        (SELECT execution_id FROM nightbench_data.points
         WHERE series_id = m.series_id AND started_at >= f.first_at AND run_id <> ALL (%(hidden)s)
-        ORDER BY started_at LIMIT 1)
+        ORDER BY started_at LIMIT 1) AS execution_id
 FROM nightbench_data.findings f
 CROSS JOIN LATERAL (
     SELECT m.*, s.target, s.host, s.case_id, s.metric, s.labels, s.unit AS series_unit, s.better,

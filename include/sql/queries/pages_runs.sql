@@ -15,7 +15,7 @@ GROUP BY suite HAVING bool_or(coalesce(dag_id, suite) = ANY (%(dags)s))
 ORDER BY suite;
 
 -- name: runs
-SELECT run_id, suite, coalesce(dag_id, suite), dag_run_id, trigger, build, note, revision, params, baseline,
+SELECT run_id, suite, dag_id, dag_run_id, trigger, build, note, revision, params, baseline,
        whole_suite, schedule, timezone, status, started_at, ended_at
 FROM nightbench_data.runs
 WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s)
@@ -52,15 +52,16 @@ WHERE run_id = ANY (%(ids)s) AND standing
 GROUP BY run_id, status;
 
 -- name: cases
-SELECT id, run_id, target, host, benchmark, case_id, status, reason_code, left(reason, 600), quarantined, duration_s
+SELECT id, run_id, target, host, benchmark, case_id AS "case", status, reason_code, left(reason, 600) AS reason,
+       quarantined, duration_s
 FROM nightbench_data.executions
 WHERE run_id = %(run_id)s AND standing
 ORDER BY id;
 
 -- name: problems
 -- Of each case's latest execution in these runs, so that one which was run again and passed is no longer listed.
-SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id, e.status, e.reason_code, left(e.reason, 600),
-       e.quarantined, e.duration_s
+SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id AS "case", e.status, e.reason_code,
+       left(e.reason, 600) AS reason, e.quarantined, e.duration_s
 FROM nightbench_data.executions e
 WHERE e.run_id = ANY (%(ids)s) AND e.status IN ('failed', 'broken') AND e.id IN (
     SELECT DISTINCT ON (target COLLATE "C", host COLLATE "C", case_id COLLATE "C") id

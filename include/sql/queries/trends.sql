@@ -43,6 +43,6 @@ WHERE series_id = ANY(%(ids)s) AND started_at BETWEEN %(first)s AND %(last)s
 ORDER BY series_id, started_at;
 
 -- name: cases
-SELECT run_id, target, host, case_id, status, left(reason, 120), started_at, duration_s
+SELECT run_id, target, host, benchmark, case_id AS "case", status, left(reason, 120) AS reason, started_at, duration_s
 FROM nightbench_data.executions
 WHERE run_id = ANY(%(run_ids)s) AND standing;

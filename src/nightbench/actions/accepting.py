@@ -4,13 +4,15 @@ from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import NightbenchError
 from nightbench.run.executions import storable
+from nightbench.run.findings import SeriesChange
 from nightbench.store import findings
-from nightbench.store.findings import Part
 from nightbench.store.runs import lock_suite
 from nightbench.suite.identity import matches_case
 
 
-def accept(connection: Connection, finding_id: int, note: str, by: str, cases: str = "") -> list[Part]:
+def accept(
+    connection: Connection, finding_id: int, note: str, by: str, cases: str = ""
+) -> list[SeriesChange]:
     """Accepts the finding's open series, or those whose case matches the pattern, and returns them."""
     if not note.strip():
         raise NightbenchError("the note is empty; say why the new level is right, with --note")

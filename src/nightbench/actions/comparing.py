@@ -152,9 +152,7 @@ def compare_executions(
 def _by_name(executions: Sequence[Execution]) -> dict[Name, _Measured]:
     found = {}
     for each in executions:
-        judged = {
-            key: values for key, values in each.by_series().items() if values[0].judged and each.trended
-        }
+        judged = each.judged_series() if each.trended else {}
         if not judged:
             found[Name(*each.place)] = _Measured(each.status)
         for key, values in judged.items():

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -19,7 +18,7 @@ from nightbench.errors import NightbenchError
 from nightbench.run import pending
 from nightbench.run.executions import OUTCOME_FILE, PRUNED_FILE, SAMPLES_FILE, Outcome, read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import ANSWER_FILE, BISECTIONS_FOLDER, RUN_FILE, Run
+from nightbench.run.record import ANSWER_FILE, BISECTIONS_FOLDER, RUN_FILE, RUN_ID, Run
 from nightbench.run.rounds import read_rounds
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.sites import AT_ONCE
@@ -30,7 +29,6 @@ from nightbench.suite.targets import Target
 
 log = logging.getLogger(__name__)
 
-_RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]+")
 _LOOK_BACK = timedelta(days=30)
 
 
@@ -102,8 +100,8 @@ class _Pruning:
     def survey(self, first_id: str = "") -> None:
         runs = RunFolder(locations.runs_url())
         try:
-            self._bisections = set(filter(_RUN_ID.fullmatch, runs.names(BISECTIONS_FOLDER)))
-            names = [*filter(_RUN_ID.fullmatch, runs.names()), *self._bisections]
+            self._bisections = set(filter(RUN_ID.fullmatch, runs.names(BISECTIONS_FOLDER)))
+            names = [*filter(RUN_ID.fullmatch, runs.names()), *self._bisections]
         except OSError as error:
             raise NightbenchError(f"nothing is pruned without the list of run folders: {error}") from None
         self._kept.update(name for name in names if name < first_id)
@@ -219,7 +217,7 @@ def _is_over(run: Run) -> bool:
     if pending.is_pending(run.info) or not folder.exists(OUTCOME_FILE):
         return False
     rounds = [each for target in folder.names("rounds") for each in read_rounds(folder, target)]
-    return all(s.is_collected(folder) or s.loss(folder) for each in rounds for s in each.measuring())
+    return all(each.is_over(folder) for each in rounds)
 
 
 def _ended(run: Run, before: datetime) -> Outcome | None:

@@ -3,23 +3,13 @@
 import asyncio
 import os
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from nightbench import locations
 from nightbench.agent.reasons import Reason
 from nightbench.backends.connections import StoredConnection, connect_ssh, parse_connection
+from nightbench.cli.stack import embedded_stack
 from nightbench.errors import NightbenchError, TargetError
 from nightbench.steps.credentials import Credentials
-
-if TYPE_CHECKING:
-    from nightbench.stack import Stack
-
-
-def embedded_stack() -> "Stack":
-    from nightbench.stack import Stack
-
-    return Stack(locations.home(), Path.cwd())
 
 
 @cache  # asking the stack's Airflow takes seconds

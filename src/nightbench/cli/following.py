@@ -6,13 +6,12 @@ import signal
 import sys
 import time
 import uuid
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from nightbench.cli.credentials import embedded_stack
+from nightbench.cli.stack import embedded_stack, running
 from nightbench.cli.summary import FAILED, INTERRUPTED, print_verdict, progress_bar
 from nightbench.errors import NightbenchError, SuiteError
 from nightbench.run.executions import read_outcome
@@ -42,7 +41,7 @@ def run_on_stack(file: Path, selection: Selection, extra: dict[str, str | None],
         signal.signal(number, signal.default_int_handler)
     stack = embedded_stack()
     _offer(stack, file, suite)
-    with _up(stack):
+    with running(stack):
         api = stack.api()
         _await_dag(api, file, suite)
         follower = _Follower(api, suite.name, RunFolder(stack.environment()["NIGHTBENCH_RUNS"]))
@@ -60,16 +59,6 @@ def run_on_stack(file: Path, selection: Selection, extra: dict[str, str | None],
     if trouble:
         raise NightbenchError(trouble)
     return 0
-
-
-@contextlib.contextmanager
-def _up(stack: Stack) -> Iterator[None]:
-    started = stack.up()
-    try:
-        yield
-    finally:
-        if started:
-            stack.down(started)
 
 
 def _conf(selection: Selection) -> dict[str, Any]:

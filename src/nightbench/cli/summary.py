@@ -44,7 +44,7 @@ def print_verdict(suite: str, folder: RunFolder, outcome: Outcome) -> None:
     order = {"failed": 0, "broken": 1, "skipped": 2, "passed": 3}
     shown = sorted(standing, key=lambda each: order[each.status])[:_MOST_LINES]
     for each in reversed(shown) if len(standing) > _MOST_LINES else standing:
-        judged = [values for values in each.by_series().values() if values[0].judged]
+        judged = list(each.judged_series().values())
         numbers = ", ".join(
             f"{v[0].metric} {_short(median(v))} {v[0].unit or ''}".strip() for v in judged[:3]
         )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -16,6 +16,7 @@ from nightbench.run.record import RunRecord
 from nightbench.run.series import Identity, Series
 from nightbench.suite.identity import planned_case_of
 from nightbench.tabular.text import quote
+from nightbench.telemetry.records import Summary
 
 Document = dict[str, Any]
 
@@ -72,7 +73,9 @@ def document_of(run: RunRecord) -> Document:
 def _fields(source: object, keys: Document, **others: object) -> Document:
     values = {key: others[key] if key in others else getattr(source, key) for key in keys}
     for key, value in values.items():
-        if isinstance(value, datetime):
+        if isinstance(value, Summary):
+            values[key] = asdict(value)
+        elif isinstance(value, datetime):
             values[key] = value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     return values
 

@@ -16,13 +16,13 @@ from nightbench.errors import NightbenchError, ReadError
 from nightbench.importing import cells, own_csv, tensorrt_llm
 from nightbench.importing.columns import FIELDS, Options
 from nightbench.importing.export_format import check_facts
-from nightbench.importing.mapped import RUN_ID, Found, read_mapped
+from nightbench.importing.mapped import Found, read_mapped
 from nightbench.importing.own_json import read_json
 from nightbench.readers.builtin.csv import TOTALS, without_notes
 from nightbench.readers.documents import records
 from nightbench.run.executions import Machine, read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.record import RUN_FILE, Run, RunRecord
+from nightbench.run.record import RUN_FILE, RUN_ID, Run, RunRecord
 from nightbench.tabular.numbers import is_date, parse_cell
 from nightbench.tabular.table import Table, read_table, text_of
 

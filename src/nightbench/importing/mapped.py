@@ -1,7 +1,6 @@
 """Any CSV of past results, wide or long, as runs."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -16,7 +15,7 @@ from nightbench.importing.fitting import Place, fitted_value, fixed_labels
 from nightbench.readers.builtin.csv import declared_as, long_name
 from nightbench.readers.documents import label
 from nightbench.run.executions import Execution, Outcome, Status, Value, labels_text
-from nightbench.run.record import RunRecord
+from nightbench.run.record import RUN_ID, RunRecord
 from nightbench.run.series import Series
 from nightbench.store.importing import LONGEST_RUN
 from nightbench.suite.identity import split_case
@@ -27,7 +26,6 @@ from nightbench.tabular.numbers import is_missing
 from nightbench.tabular.table import NotANumber, Table
 from nightbench.tabular.units import convert, is_unit
 
-RUN_ID = re.compile(r"(\d{8}T\d{6}Z)-[0-9a-f]+")
 # As a header in capitals has them. MB and Mb differ, so only times can be told.
 _SHOUTED: dict[str | None, str] = {unit.upper(): unit for unit in ("ns", "us", "ms", "s", "sec", "seconds")}
 _SEVERITY: tuple[Status, ...] = ("skipped", "passed", "failed", "broken")

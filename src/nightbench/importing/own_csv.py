@@ -21,8 +21,7 @@ from nightbench.importing.export_format import (
     result_from,
     run_from,
 )
-from nightbench.importing.mapped import RUN_ID
-from nightbench.run.record import RunRecord
+from nightbench.run.record import RUN_ID, RunRecord
 from nightbench.run.tables import CASES_COLUMNS, RESULTS_COLUMNS
 from nightbench.suite.identity import split_case
 from nightbench.suite.metrics import WALL_TIME

@@ -11,8 +11,8 @@ from nightbench.pages.files import RunFiles
 from nightbench.pages.series import sparklines
 from nightbench.pages.telemetry import gpu_name, nodes_of, telemetry_of
 from nightbench.pages.visit import Page, Visit
+from nightbench.run.executions import Execution
 from nightbench.store import pages_cases, pages_findings, pages_runs, pages_series
-from nightbench.store.pages_cases import CaseDetails
 
 _METRICS_SHOWN = 100
 _LOGS_SHOWN = 4
@@ -30,12 +30,13 @@ def case_page(
     visit: Visit, execution_id: int, node: str | None, zoom: tuple[float, float] | None
 ) -> Page | None:
     scope = visit.scope
-    case = pages_cases.case(scope, execution_id)
-    if case is None:
+    details = pages_cases.case(scope, execution_id)
+    if details is None:
         return None
+    case = details.execution
     (run,) = pages_runs.runs(scope, ids=[case.run_id])
-    readings = pages_series.of_case(scope, run, case.id)
-    ids = [each.id for each in readings if each.judged and case.standing]
+    readings = pages_series.of_case(scope, run, execution_id)
+    ids = [each.id for each in readings if each.judged and not case.superseded]
     found = findings.ordered(pages_findings.of_run(scope, run, ids))
     changed_at = min([run.started_at, *(each.change_at for each in readings if each.change_at)])
     nodes = nodes_of(case.telemetry) if case.telemetry else []
@@ -49,6 +50,8 @@ def case_page(
     values = {
         "case": case,
         "run": run,
+        "differences": details.differences,
+        "disturbed": details.disturbed,
         "attempts": pages_cases.attempts(scope, case),
         "readings": readings[:_METRICS_SHOWN],
         "reading_count": len(readings),
@@ -65,13 +68,13 @@ def case_page(
         "logs": _logs(files, case, sizes) if files else [],
         "command": _command(case),
         "scripts": {name: case.inputs[name] for name in _SCRIPTS if case.inputs.get(name)},
-        "machine": set_up.described(case.facts or {}),
+        "machine": set_up.described(details.facts),
         "details": {name: _text(value) for name, value in case.details.items()},
     }
     return Page("case.html", values)
 
 
-def _logs(files: RunFiles, case: CaseDetails, sizes: Mapping[str, int]) -> list[Log]:
+def _logs(files: RunFiles, case: Execution, sizes: Mapping[str, int]) -> list[Log]:
     """The last repeat's come first, errors before output, since the first broken repeat ends a case."""
 
     def lateness(name: str) -> tuple[bool, int, bool]:
@@ -87,7 +90,7 @@ def _logs(files: RunFiles, case: CaseDetails, sizes: Mapping[str, int]) -> list[
     ]
 
 
-def _command(case: CaseDetails) -> str | None:
+def _command(case: Execution) -> str | None:
     """With the variables that it was given, as a shell would take it."""
     if not case.inputs.get("command"):
         return None

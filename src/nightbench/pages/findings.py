@@ -7,8 +7,9 @@ from datetime import datetime
 
 from nightbench.pages.charts import Sparkline, sparkline
 from nightbench.presentation.palette import Tone
+from nightbench.run.findings import SeriesChange
 from nightbench.store import pages_findings, pages_series
-from nightbench.store.pages_findings import FindingRow, ShownChange
+from nightbench.store.pages_findings import FindingRow
 from nightbench.store.pages_runs import Scope
 
 _CHANGES_SHOWN = 3
@@ -29,7 +30,7 @@ class Card:
     finding: FindingRow
     name: str
     tone: Tone
-    changes: Sequence[tuple[ShownChange, Sparkline | None]]
+    changes: Sequence[tuple[SeriesChange, Sparkline | None]]
 
 
 def kind_of(finding: FindingRow) -> tuple[str, Tone]:

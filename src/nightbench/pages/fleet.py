@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nightbench.presentation.wording import percent, quantity
-from nightbench.store.pages_runs import CaseRow
+from nightbench.run.executions import Execution
 from nightbench.store.pages_series import Reading
 from nightbench.suite.identity import metric_name
 
@@ -41,7 +41,7 @@ class HeatMap:
     columns_left_out: int
 
 
-def heat_map(cases: Sequence[CaseRow], readings: Sequence[Reading]) -> HeatMap | None:
+def heat_map(cases: Sequence[Execution], readings: Sequence[Reading]) -> HeatMap | None:
     """None unless some case ran on several hosts."""
     rows = [row for row in cases if row.host]
     if len({row.case for row in rows}) == len(rows):
@@ -97,7 +97,7 @@ def _cell(each: Reading, typical: float | None) -> Cell:
     return Cell(each.execution_id, text, detail, str(step if gain > 0 else -step), max(0.0, -gain))
 
 
-def _unmeasured(row: CaseRow) -> Cell:
+def _unmeasured(row: Execution) -> Cell:
     if row.status == "skipped":
         return Cell(row.id, "skipped", row.reason or "", "none", 0.0)
     return Cell(row.id, row.status, row.reason or "", "broken", float("inf"))

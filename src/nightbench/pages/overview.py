@@ -12,9 +12,9 @@ from nightbench.presentation.categories import REGRESSION
 from nightbench.presentation.palette import Tone
 from nightbench.presentation.problems import ProblemGroup, group_problems
 from nightbench.presentation.wording import counted
+from nightbench.run.record import RunRecord
 from nightbench.store import pages_findings, pages_runs, pages_series
 from nightbench.store.pages_findings import FindingRow
-from nightbench.store.pages_runs import CaseRow, RunRow
 
 _RUNS_SHOWN = 20
 _FINDINGS_SHOWN = 8
@@ -25,16 +25,16 @@ _RETIRED_AFTER = timedelta(days=14)
 @dataclass(frozen=True)
 class SuiteState:
     name: str
-    runs: Sequence[RunRow]
+    runs: Sequence[RunRecord]
     """Newest first."""
-    current: Sequence[RunRow]
+    current: Sequence[RunRecord]
     """The last whole run, preceded by the partial ones since. Experiments are left out."""
     missed_at: datetime | None
     dag_state: DagState
     retired: bool
 
     @property
-    def last(self) -> RunRow:
+    def last(self) -> RunRecord:
         return self.current[-1] if self.current else self.runs[0]
 
 
@@ -46,7 +46,7 @@ class Alert(NamedTuple):
 
 def overview_page(visit: Visit, everything: bool) -> Page:
     scope = visit.scope
-    by_suite: dict[str, list[RunRow]] = {name: [] for name in scope.suites}
+    by_suite: dict[str, list[RunRecord]] = {name: [] for name in scope.suites}
     for run in pages_runs.telling_runs(scope, _RUNS_SHOWN):
         by_suite[run.suite].append(run)
     suites = [_suite_state(visit, name, runs) for name, runs in by_suite.items()]
@@ -88,22 +88,22 @@ def overview_page(visit: Visit, everything: bool) -> Page:
     return Page("overview.html", values)
 
 
-def _suite_state(visit: Visit, name: str, runs: Sequence[RunRow]) -> SuiteState:
+def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord]) -> SuiteState:
     finished = [run for run in runs if run.baseline and run.status != "running"]
     whole = next((at for at, run in enumerate(finished) if run.whole_suite), 0)
     missed_at = missed_start(runs, visit.now)
     is_old = visit.now - runs[0].started_at > _RETIRED_AFTER
-    state = visit.site.dag_state(runs[0].dag_id) if missed_at or is_old else "active"
+    state = visit.site.dag_state(runs[0].dag) if missed_at or is_old else "active"
     return SuiteState(name, runs, finished[: whole + 1], missed_at, state, is_old and state == "gone")
 
 
-def _measured_nothing(run: RunRow, counts: Mapping[str, int]) -> bool:
+def _measured_nothing(run: RunRecord, counts: Mapping[str, int]) -> bool:
     """Such a run has failed with no case to show for it."""
     return run.status == "failed" and set(counts) <= {"skipped"}
 
 
 def _alerts(
-    found: Sequence[FindingRow], groups: Sequence[ProblemGroup[CaseRow]], stopped: int, idle: int
+    found: Sequence[FindingRow], groups: Sequence[ProblemGroup], stopped: int, idle: int
 ) -> list[Alert]:
     opened = [finding for finding in found if finding.state == "open" and not finding.quarantined]
     regressions = [finding for finding in opened if finding.kind == "regression"]

@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 
 from croniter import croniter
 
-from nightbench.store.pages_runs import RunRow
+from nightbench.run.record import RunRecord
 
 # A run may wait for a worker, or for the one before it.
 GRACE = timedelta(hours=1)
 
 
-def missed_start(newest_first: Sequence[RunRow], now: datetime) -> datetime | None:
+def missed_start(newest_first: Sequence[RunRecord], now: datetime) -> datetime | None:
     """The first scheduled start of one suite that did not happen. A manual run hides none."""
     started = [run for run in newest_first if run.trigger != "import"]
     last = next((run for run in started if run.trigger == "scheduled"), None)

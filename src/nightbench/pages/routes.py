@@ -16,8 +16,8 @@ from nightbench.pages.rendering import render
 from nightbench.pages.run import Choice, run_list_page, run_page
 from nightbench.pages.series import View, series_list_page, series_page
 from nightbench.pages.visit import Page, Paging, Site, Visit
+from nightbench.run.record import RunRecord
 from nightbench.store import pages_cases, pages_runs
-from nightbench.store.pages_runs import RunRow
 
 _ROWS = 100
 _RUNS = 30
@@ -137,9 +137,9 @@ def case(
 @router.get("/cases/{execution_id}/files/{name:path}")
 def case_file(visit: Visiting, execution_id: Id, name: str) -> Response:
     found = pages_cases.case(visit.scope, execution_id)
-    if found is None or not found.folder:
+    if found is None or not found.execution.folder:
         raise HTTPException(404)
-    return responses.plain_file(_files(visit, found.run_id), f"{found.folder}/{name}")
+    return responses.plain_file(_files(visit, found.execution.run_id), f"{found.execution.folder}/{name}")
 
 
 @router.get("/static/{name:path}")
@@ -159,7 +159,7 @@ def _shown(request: Request, page: Page | None) -> Response:
     return HTMLResponse(render(page, request.app.state.site, request.query_params))
 
 
-def _run(visit: Visit, run_id: str) -> RunRow:
+def _run(visit: Visit, run_id: str) -> RunRecord:
     if found := pages_runs.runs(visit.scope, ids=[run_id]):
         return found[0]
     raise HTTPException(404)

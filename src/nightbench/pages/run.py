@@ -12,10 +12,11 @@ from nightbench.pages.sweeps import charts_of, sweeps_of
 from nightbench.pages.visit import Page, Paging, Visit
 from nightbench.presentation.categories import REGRESSION, SKIPPED, category
 from nightbench.presentation.problems import group_problems
+from nightbench.run.executions import Execution
 from nightbench.run.folder import RunFolder
+from nightbench.run.record import RunRecord
 from nightbench.run.remarks import read_remarks
 from nightbench.store import pages_findings, pages_runs, pages_series
-from nightbench.store.pages_runs import CaseRow, RunRow
 from nightbench.store.pages_series import STATES, Reading
 from nightbench.suite.identity import site_name
 
@@ -47,7 +48,7 @@ def run_list_page(visit: Visit, suite: str | None, paging: Paging) -> Page:
     return Page("run_list.html", values)
 
 
-def run_page(visit: Visit, run: RunRow, choice: Choice) -> Page:
+def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
     scope, paging = visit.scope, choice.paging
     cases, readings = pages_runs.cases(scope, run), pages_series.of_run(scope, run)
     found = findings.ordered(pages_findings.of_run(scope, run))
@@ -94,10 +95,10 @@ def _importance(each: Reading | None) -> tuple[int, float, bool]:
     return STATES.index(each.state), -abs(each.size or 0), not each.value
 
 
-def _matching(cases: Sequence[CaseRow], text: str) -> list[CaseRow]:
+def _matching(cases: Sequence[Execution], text: str) -> list[Execution]:
     words = text.casefold().split()
 
-    def matches(row: CaseRow) -> bool:
+    def matches(row: Execution) -> bool:
         said = f"{site_name(row.target, row.host)} {row.case} {row.reason or ''} {category(row) or ''}"
         return all(word in said.casefold() for word in words)
 

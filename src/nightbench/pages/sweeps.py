@@ -1,12 +1,11 @@
 """The charts of a run's sweeps: one for each parameter or label that was varied."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from nightbench.pages.charts import Chart, Line
 from nightbench.presentation.positions import positions_of
 from nightbench.presentation.sweeps import Sweep, SweepPoint, find_sweeps
-from nightbench.presentation.wording import line
+from nightbench.presentation.wording import line, naturally
 from nightbench.store.pages_series import Reading
 from nightbench.suite.identity import site_name
 
@@ -42,7 +41,7 @@ def _chart(sweep: Sweep, axis: str) -> tuple[Chart, int]:
         unit,
         [
             _line(name, colour, axis, lines[name], places, scale != "names")
-            for colour, name in enumerate(sorted(drawn, key=_naturally))
+            for colour, name in enumerate(sorted(drawn, key=naturally))
         ],
         x_label=line(axis, 40) + " (log scale)" * (scale == "log"),
         y_label=unit,
@@ -51,11 +50,6 @@ def _chart(sweep: Sweep, axis: str) -> tuple[Chart, int]:
         ring=(places[sweep.points[0][0][axis]], best.value) if best.better else None,
     )
     return chart, len(telling) - len(drawn)
-
-
-def _naturally(name: str) -> str:
-    """`size=4` goes before `size=16`."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def _line(

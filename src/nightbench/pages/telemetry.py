@@ -8,6 +8,7 @@ from typing import Any
 from nightbench.agent.sampling.stream import HOST
 from nightbench.pages.charts import Chart, Line, Shade
 from nightbench.presentation.palette import LINES
+from nightbench.telemetry.records import Summary
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -27,17 +28,17 @@ _WHOLE_HOST = {"busy_cpu_cores": "the whole host"}
 
 
 @dataclass(frozen=True)
-class Telemetry:
+class TelemetryCharts:
     gpu_names: Sequence[str]
     """In the order of the lines of `gpu_charts`."""
     gpu_charts: Sequence[Chart]
     host_charts: Sequence[Chart]
 
 
-def nodes_of(summary: Mapping[str, Any]) -> list[str]:
+def nodes_of(summary: Summary) -> list[str]:
     """The one that was throttled longest is first."""
-    devices = [*sorted(summary["gpus"], key=lambda gpu: -(gpu["throttled_s"] or 0)), *summary["hosts"]]
-    return list(dict.fromkeys(device["node"] for device in devices))
+    gpus = sorted(summary.gpus, key=lambda gpu: -(gpu.throttled_s or 0))
+    return list(dict.fromkeys([*(gpu.node for gpu in gpus), *(host.node for host in summary.hosts)]))
 
 
 def gpu_name(index: int | None, device: str) -> str:
@@ -45,17 +46,17 @@ def gpu_name(index: int | None, device: str) -> str:
 
 
 def telemetry_of(
-    devices: Mapping[str, Columns], summary: Mapping[str, Any], start: float, zoom: tuple[float, float] | None
-) -> Telemetry:
+    devices: Mapping[str, Columns], summary: Summary, start: float, zoom: tuple[float, float] | None
+) -> TelemetryCharts:
     """Times count from `start`."""
     gpus = {device: columns for device, columns in devices.items() if device != HOST}
     names = [gpu_name(columns["gpu_index"][0], device) for device, columns in gpus.items()]
     places = {(columns["node"][0], device): place for place, (device, columns) in enumerate(gpus.items())}
     shades = [
-        Shade(each["start"] - start, each["end"] - start, place, each["reason"].replace("_", " "))
-        for gpu in summary["gpus"]
-        if (place := places.get((gpu["node"], gpu["id"]))) is not None
-        for each in gpu["episodes"]
+        Shade(each.start - start, each.end - start, place, each.reason.replace("_", " "))
+        for gpu in summary.gpus
+        if (place := places.get((gpu.node, gpu.id))) is not None
+        for each in gpu.episodes
     ]
     end = max((columns["sampled_at"][-1].timestamp() - start for columns in devices.values()), default=0)
     shared: dict[str, Any] = {"view": zoom or (0, end), "exact": zoom is not None}
@@ -84,7 +85,7 @@ def telemetry_of(
             lines = _host_lines(devices[HOST], _WHOLE_HOST, start)
         if lines:
             host_charts.append(Chart(title, "seconds", unit, lines, from_zero=True, **shared))
-    return Telemetry(names, gpu_charts, host_charts)
+    return TelemetryCharts(names, gpu_charts, host_charts)
 
 
 def _host_lines(columns: Columns, quantities: Mapping[str, str], start: float) -> list[Line]:

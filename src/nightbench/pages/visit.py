@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 from psycopg2.extensions import connection as Connection
 
 from nightbench.pages.files import RunFiles
-from nightbench.store.pages_runs import RunRow, Scope
+from nightbench.run.record import RunRecord
+from nightbench.store.pages_runs import Scope
 
 DagState = Literal["active", "paused", "gone"]
 
@@ -40,9 +41,9 @@ class Visit:
     scope: Scope
     now: datetime
 
-    def files(self, run: RunRow) -> RunFiles | None:
+    def files(self, run: RunRecord) -> RunFiles | None:
         """None for a viewer who may not read the DAG's logs, which a run's files hold too."""
-        return RunFiles(self.site.runs_url, run.run_id) if self.viewer.may_read_logs(run.dag_id) else None
+        return RunFiles(self.site.runs_url, run.run_id) if self.viewer.may_read_logs(run.dag) else None
 
 
 class Page(NamedTuple):

@@ -4,7 +4,6 @@ import re
 
 from nightbench.agent.reasons import TABLE, Category
 from nightbench.run.executions import Execution
-from nightbench.store.pages_runs import CaseRow
 
 CATEGORIES = tuple(each.value for each in Category)
 REGRESSION, QUARANTINED, SKIPPED = (
@@ -33,11 +32,11 @@ _QUOTES_NO_OUTPUT = (
 )
 
 
-def category(each: Execution | CaseRow) -> str | None:
+def category(each: Execution) -> str | None:
     return None if each.status == "passed" else _category(each).value
 
 
-def _category(each: Execution | CaseRow) -> Category:
+def _category(each: Execution) -> Category:
     if each.status == "skipped":
         return Category.SKIPPED
     if each.quarantined:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nightbench.store.findings import Part
+from nightbench.run.findings import SeriesChange
 from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.bisect import Blame
 from nightbench.verdict.causes import Cause, short
@@ -20,29 +20,29 @@ _PHRASES = {
 _MOST_NAMED = 3
 
 
-def series_of(part: Part) -> str:
+def series_of(part: SeriesChange) -> str:
     return f"{metric_name(part.metric, part.labels)} of {part.case} on {site_name(part.target, part.host)}"
 
 
-def size_of(part: Part) -> str:
+def size_of(part: SeriesChange) -> str:
     return f"from 0 to {part.after:.4g}" if part.size is None else f"{part.size:+.1%}"
 
 
-def measures_of(part: Part) -> str:
+def measures_of(part: SeriesChange) -> str:
     """For example "-5.1% (-6.0% to -4.2%), from 640 to 607.4 TFLOP/s"."""
     levels = f"from {part.before:.6g} to {part.after:.6g} {part.unit or ''}".strip()
     if part.size is None:
         return levels
-    interval = "" if part.size_low is None else f" ({part.size_low:+.1%} to {part.size_high:+.1%})"
+    interval = " ({:+.1%} to {:+.1%})".format(*part.interval) if part.interval else ""
     return f"{part.size:+.1%}{interval}, {levels}"
 
 
-def title_of(kind: str, parts: Sequence[Part]) -> str:
+def title_of(kind: str, parts: Sequence[SeriesChange]) -> str:
     more = f", with {len(parts) - 1} more series" if len(parts) > 1 else ""
     return f"{series_of(parts[0])} {_PHRASES[kind].format(size_of(parts[0]))}{more}"
 
 
-def reason_of(regressed: Sequence[tuple[Part, str, int | None]]) -> str:
+def reason_of(regressed: Sequence[tuple[SeriesChange, str, int | None]]) -> str:
     """Why a case failed, given each of its regressed series with its first run and its finding's id."""
     named = [
         f"{metric_name(part.metric, part.labels)} regressed by {measures_of(part)}, since run {first_run}"

@@ -2,20 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from nightbench.presentation.categories import CATEGORIES, QUARANTINED, SKIPPED, category
 from nightbench.presentation.palette import Tone
 from nightbench.run.executions import Execution
-from nightbench.store.pages_runs import CaseRow
-
-Case = TypeVar("Case", Execution, CaseRow)
 
 
 @dataclass(frozen=True)
-class ProblemGroup(Generic[Case]):
+class ProblemGroup:
     name: str
-    reasons: Sequence[tuple[str, Sequence[Case]]]
+    reasons: Sequence[tuple[str, Sequence[Execution]]]
     """The commonest first."""
 
     @property
@@ -27,8 +23,8 @@ class ProblemGroup(Generic[Case]):
         return "muted" if self.name in (QUARANTINED, SKIPPED) else "bad"
 
 
-def group_problems(cases: Iterable[Case], without: Collection[str] = ()) -> list[ProblemGroup[Case]]:
-    reasons: dict[str, dict[str, list[Case]]] = {name: {} for name in CATEGORIES}
+def group_problems(cases: Iterable[Execution], without: Collection[str] = ()) -> list[ProblemGroup]:
+    reasons: dict[str, dict[str, list[Execution]]] = {name: {} for name in CATEGORIES}
     for each in cases:
         if name := category(each):
             reasons[name].setdefault(each.reason or each.reason_code or each.status, []).append(each)

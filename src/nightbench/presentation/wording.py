@@ -50,5 +50,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
 
 
+def naturally(name: str) -> str:
+    """A sort key that puts `size=4` before `size=16`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
 def direction(better: str | None) -> str:
     return {"higher": "↑ higher is better", "lower": "↓ lower is better"}.get(better or "", "")

@@ -184,7 +184,7 @@ def _result_file(result: Json) -> tuple[str, bytes]:
 
 
 def _medians(each: Execution) -> Mapping[tuple[str, str], tuple[float, str | None]]:
-    judged = [(key, values) for key, values in each.by_series().items() if values[0].judged]
+    judged = list(each.judged_series().items())
     return {key: (median(values), values[0].unit) for key, values in judged[:_LEAST_ROWS]}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from nightbench.presentation.categories import CATEGORIES
-from nightbench.presentation.wording import line
+from nightbench.presentation.wording import line, naturally
 from nightbench.report.allure_cases import Json, attachment_entry
 from nightbench.report.attachments import Attachment
 from nightbench.report.history import LISTED_SERIES
@@ -82,9 +82,9 @@ def _power(one: ShownSeries) -> int:
 
 
 def _listed(series: Sequence[ShownSeries]) -> dict[str, ShownSeries]:
-    """Allure sorts its Metrics page by key. These keys put `size=512` before `size=1024`."""
+    """Allure sorts its Metrics page by key, so the keys count up in the order of the titles."""
     measured = [one for one in series[:LISTED_SERIES] if one.point]
-    measured.sort(key=lambda one: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _title(one)))
+    measured.sort(key=lambda one: naturally(_title(one)))
     return {f"metric-{place:04}": one for place, one in enumerate(measured)}
 
 
@@ -132,7 +132,7 @@ def _history(overview: Overview, listed: Mapping[str, ShownSeries]) -> list[Json
         for build in overview.history.recent
     }
     for past in overview.history.cases:
-        build, place = builds[past.run_id], (past.target, past.host, past.case)
+        build, place = builds[past.run_id], past.place
         start = round(past.started_at.timestamp() * 1000) if past.started_at else build["timestamp"]
         took = round((past.duration_s or 0) * 1000)
         build["testResults"][history_key(suite, place)] = {

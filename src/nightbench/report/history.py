@@ -14,7 +14,7 @@ from nightbench.run.executions import Execution
 from nightbench.run.findings import Finding
 from nightbench.run.record import RunInfo
 from nightbench.store import trends
-from nightbench.store.trends import Build, EarlierCase
+from nightbench.store.trends import Build
 
 LISTED_SERIES = 300
 _DRAWN_BUILDS = 1000
@@ -31,7 +31,7 @@ class History:
     """Most important first."""
     recent: Sequence[Build] = ()
     """The earlier builds that `cases` covers."""
-    cases: Sequence[EarlierCase] = ()
+    cases: Sequence[Execution] = ()
     absent: str | None = None
     """Why the report shows this run alone."""
     fault: str | None = None

@@ -3,18 +3,18 @@
 import hashlib
 import json
 
-from nightbench.run.executions import Execution
+from nightbench.run.executions import Execution, Place
 
 
 def digest(text: str) -> str:
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
-def case_key(suite: str, place: tuple[str, str, str]) -> str:
+def case_key(suite: str, place: Place) -> str:
     return digest(json.dumps([suite, *place]))
 
 
-def history_key(suite: str, place: tuple[str, str, str]) -> str:
+def history_key(suite: str, place: Place) -> str:
     """As Allure 3 derives it from a `testCaseId`, when every parameter is marked `excluded`."""
     return f"{digest(case_key(suite, place))}.{digest('')}"
 

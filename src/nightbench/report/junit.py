@@ -58,7 +58,7 @@ def _case(suite: Element, each: Execution) -> None:
         problem.text = reason
         if tag != "skipped":
             problem.set("type", line(each.reason_code or each.status))
-    judged = [(key, values) for key, values in each.by_series().items() if values[0].judged]
+    judged = list(each.judged_series().items())
     lines = [f"{metric_name(*key)}: {quantity(median(v), v[0].unit)}" for key, v in judged[:_MOST_METRICS]]
     if lines:
         more = [f"and {len(judged) - len(lines):,} more in results.csv"] * (len(judged) > len(lines))

@@ -7,7 +7,7 @@ from datetime import UTC
 from nightbench.presentation.problems import ProblemGroup, group_problems
 from nightbench.presentation.wording import duration, line
 from nightbench.report.history import History
-from nightbench.run.executions import Execution, Outcome
+from nightbench.run.executions import Outcome
 from nightbench.run.findings import Finding
 from nightbench.run.record import RunInfo
 
@@ -21,7 +21,7 @@ class Overview:
     facts: Sequence[str]
     findings: Sequence[Finding]
     remarks: Sequence[str]
-    groups: Sequence[ProblemGroup[Execution]]
+    groups: Sequence[ProblemGroup]
 
     @property
     def title(self) -> str:

@@ -60,15 +60,10 @@ class ShownSeries:
 def series_of_run(run_id: str, standing: Iterable[Execution]) -> list[ShownSeries]:
     found = []
     for each in standing:
-        for values in each.by_series().values() if each.trended else ():
+        for key, values in each.judged_series().items() if each.trended else ():
             first, numbers = values[0], [value.value for value in values]
-            if first.judged:
-                point = Point(run_id, median(values), min(numbers), max(numbers))
-                found.append(
-                    ShownSeries(
-                        each, first.metric, first.labels, first.unit, first.better, point, points=(point,)
-                    )
-                )
+            point = Point(run_id, median(numbers), min(numbers), max(numbers))
+            found.append(ShownSeries(each, *key, first.unit, first.better, point, points=(point,)))
     return found
 
 
@@ -146,8 +141,7 @@ def _candidate(one: ShownSeries) -> _Candidate:
         return _Candidate(_Tier.BLANK, (), each.benchmark, one)
     size = math.inf if one.usual == 0 and one.point and one.point.value else abs(one.move or 0)
     if each.status == "failed" and not each.quarantined:
-        # A limit's reason names its metric.
-        return _Candidate(_Tier.FAILED, (one.metric not in (each.reason or ""), -size), each.benchmark, one)
+        return _Candidate(_Tier.FAILED, (one.metric not in each.outside_limits, -size), each.benchmark, one)
     if each.status == "broken" and not each.quarantined:
         return _Candidate(_Tier.BROKEN, (), each.reason_code, one)
     tier = _Tier.MOVED if size >= max(one.min_change, _BIG_MOVE) else _Tier.QUIET

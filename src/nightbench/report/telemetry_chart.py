@@ -1,9 +1,9 @@
 """A case's telemetry as a small SVG. matplotlib would take minutes over a report's thousand."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from nightbench.presentation.palette import GREY, LINES, ORANGE
 from nightbench.presentation.wording import line, number
 from nightbench.run.executions import Execution
 from nightbench.telemetry.buckets import Buckets, buckets
+from nightbench.telemetry.records import Stretch, Summary
 from nightbench.telemetry.samples import Floats, Samples
 
 _WIDTH, _PANEL_WIDTH, _PANEL_HEIGHT = 900, 300, 128
@@ -58,7 +59,8 @@ def draw_telemetry(each: Execution, samples: Samples) -> str | None:
         start, end = max(start, each.started_at.timestamp()), min(end, each.ended_at.timestamp())
     if end <= start:
         return None
-    throttled = _throttled(each.telemetry or {})
+    throttled = {gpu.id: gpu.episodes for gpu in (each.telemetry or Summary()).gpus if gpu.episodes}
+    episodes = [episode for some in throttled.values() for episode in some]
     gpus = sorted((t for t in tracks if t.is_gpu), key=lambda t: (t.node, t.index or 0))
     kept = sorted(gpus, key=lambda track: track.device not in throttled)[:_MOST_GPUS]
     hosts = [track for track in tracks if not track.is_gpu]
@@ -86,21 +88,13 @@ def draw_telemetry(each: Execution, samples: Samples) -> str | None:
     panels = [panel for panel in panels if panel.curves]
     if not panels:
         return None
-    shaded = [(a - start, b - start) for spans in throttled.values() for a, b in spans]
+    shaded = [(episode.start - start, episode.end - start) for episode in episodes]
     left_out = len(gpus) - len(kept) + len(hosts[_MOST_HOSTS:])
-    return _svg(panels, end - start, shaded, names, _footer(each.telemetry or {}, left_out))
+    return _svg(panels, end - start, shaded, names, _footer(episodes, left_out))
 
 
-def _throttled(summary: Mapping[str, Any]) -> dict[str, list[tuple[float, float]]]:
-    return {
-        gpu["id"]: [(episode["start"], episode["end"]) for episode in gpu["episodes"]]
-        for gpu in summary.get("gpus", ())
-        if gpu.get("episodes")
-    }
-
-
-def _footer(summary: Mapping[str, Any], left_out: int) -> str:
-    reasons = sorted({e["reason"] for gpu in summary.get("gpus", ()) for e in gpu.get("episodes", ())})
+def _footer(episodes: Sequence[Stretch], left_out: int) -> str:
+    reasons = sorted({episode.reason for episode in episodes})
     shading = (
         f"Shaded: a GPU was throttled during a measured repeat ({', '.join(reasons).replace('_', ' ')}). "
     )

@@ -14,6 +14,7 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.series import Identity, Series
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE, declaration
+from nightbench.telemetry.records import Summary
 
 Status = Literal["passed", "failed", "broken", "skipped"]
 Purpose = Literal["measure", "confirm", "control", "bisect"]
@@ -94,16 +95,21 @@ class Execution:
     """What was run: `command`, `setup`, a hash of its `files`, `variables` and `env`."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """What the back end adds, such as a job's id."""
-    telemetry: Mapping[str, Any] | None = None
+    telemetry: Summary | None = None
     """The summary of its measured repeats."""
     phases: tuple[Phase, ...] = ()
     notes: tuple[str, ...] = ()
+    outside_limits: tuple[str, ...] = ()
+    """The metrics that fail it."""
     folder: str | None = None
     """Its own folder, inside the run's."""
     files: Mapping[str, int] = field(default_factory=dict)
     """Names below `folder`, and their sizes."""
     superseded: Annotated[bool, Field(exclude=True)] = False
     """Known not to stand, even where the later attempt is not at hand, as in an export of some cases."""
+    id: Annotated[int, Field(exclude=True)] = 0
+    """With `run_id`, known when it was read from the database."""
+    run_id: Annotated[str, Field(exclude=True)] = ""
 
     @property
     def place(self) -> Place:
@@ -137,6 +143,10 @@ class Execution:
         for value in self.values:
             grouped.setdefault((value.metric, value.labels), []).append(value)
         return grouped
+
+    def judged_series(self) -> dict[tuple[str, str], list[Value]]:
+        """Those of `by_series` that can fail the case."""
+        return {key: values for key, values in self.by_series().items() if values[0].judged}
 
 
 @dataclass(frozen=True)

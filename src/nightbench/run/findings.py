@@ -1,9 +1,9 @@
 """What `judge` concluded from the history, as the report reads it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from nightbench.run.folder import RunFolder
 
@@ -33,6 +33,12 @@ class SeriesChange:
     """Relative: -0.05 is 5% lower. None when `before` is 0."""
     interval: tuple[float, float] | None = None
     """Of `size`."""
+    # The rest is known only from the database or while judging.
+    benchmark: Annotated[str, Field(exclude=True)] = ""
+    noise: Annotated[float | None, Field(exclude=True)] = None
+    state: Annotated[str, Field(exclude=True)] = "open"
+    execution_id: Annotated[int | None, Field(exclude=True)] = None
+    """In which it first showed."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A run: who started it and with what choices, its snapshot of the suite, and its record with all it found."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
@@ -18,6 +19,7 @@ from nightbench.suite.cases import Selection, Suite, corrected, select
 from nightbench.suite.loader import restore_suite
 
 FORMAT = 1
+RUN_ID = re.compile(r"(\d{8}T\d{6}Z)-[0-9a-f]+")
 RUN_FILE = "run.json"
 BISECTIONS_FOLDER = ".bisections"
 ANSWER_FILE = "answer.json"
@@ -89,6 +91,11 @@ class RunRecord:
     timezone: str | None = None
     folder: str | None = None
     outcome: Outcome = field(default_factory=Outcome)
+
+    @property
+    def dag(self) -> str:
+        """Whose rights apply. An imported run belongs to the DAG that is named as its suite."""
+        return self.dag_id or self.suite
 
     def concluded(self) -> "RunRecord":
         """With the status and the end that its executions imply, which reading or loading again does not change."""

@@ -65,6 +65,9 @@ class Round:
     def measuring(self) -> list[Site]:
         return [site for site in self.sites if not site.observes]
 
+    def is_over(self, files: RunFolder) -> bool:
+        return all(site.is_collected(files) or site.loss(files) for site in self.measuring())
+
 
 def site_folder(target: str, number: int, name: str) -> str:
     return f"rounds/{target}/{number}/{slug(name)}"

@@ -181,9 +181,7 @@ class _Evaluation:
         clock_mhz = telemetry_setting(self._run.suite, case, "expected_clock_mhz")
         samples = _samples(outputs)
         if samples and report.repeats:
-            execution = replace(
-                execution, telemetry=values.summary_of(samples, report.repeats, clock_mhz).as_dict()
-            )
+            execution = replace(execution, telemetry=values.summary_of(samples, report.repeats, clock_mhz))
         if case.spec.pytest:
             rows = expand_tests(execution, report, outputs, case.spec, samples, clock_mhz, offset_s)
         elif report.status == "measured":
@@ -239,7 +237,7 @@ def _measured(
     found: list[Value] = []
     failure = None
     # Without GPUs or a readable energy counter, a summary of each repeat would give no metric.
-    has_metrics = execution.telemetry and (execution.telemetry["gpus"] or execution.telemetry["cpu_energy_j"])
+    has_metrics = execution.telemetry and (execution.telemetry.gpus or execution.telemetry.cpu_energy_j)
     try:
         for repeat in report.repeats:
             reading = _reading(outputs, repeat, spec)

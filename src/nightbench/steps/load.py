@@ -1,8 +1,6 @@
 """Puts a run into Postgres. Loading it again replaces the same rows."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from psycopg2.extensions import connection as Connection
 
@@ -13,7 +11,8 @@ from nightbench.run.remarks import write_remarks
 from nightbench.store import telemetry
 from nightbench.store.continuity import continuity
 from nightbench.store.runs import save_run
-from nightbench.telemetry.buckets import Buckets, buckets
+from nightbench.store.telemetry import ExecutionTelemetry
+from nightbench.telemetry.buckets import buckets
 from nightbench.telemetry.reading import read_samples
 
 log = logging.getLogger(__name__)
@@ -27,7 +26,8 @@ def load(run: Run, outcome: Outcome, connection: Connection) -> None:
         remarks = continuity(connection, record)
     write_remarks(run.folder, "series", remarks)
     with connection:
-        telemetry.replace(connection, run.info.run_id, _telemetry(run, outcome, ids))
+        rows = run.folder.map(lambda pair: _bucketed(run, *pair), zip(ids, outcome.executions, strict=True))
+        telemetry.replace(connection, run.info.run_id, filter(None, rows))
     log.info(
         "Loaded %d executions with %d results.", len(ids), sum(len(e.values) for e in outcome.executions)
     )
@@ -35,21 +35,10 @@ def load(run: Run, outcome: Outcome, connection: Connection) -> None:
         log.info("%s", remark)
 
 
-def _telemetry(
-    run: Run, outcome: Outcome, ids: list[int]
-) -> Iterator[tuple[int, Mapping[str, Any], Sequence[Buckets]]]:
-    sampled = [
-        (n, each)
-        for n, each in zip(ids, outcome.executions, strict=True)
-        if each.telemetry and each.started_at
-    ]
-    return run.folder.map(lambda pair: _bucketed(run, *pair), sampled)
-
-
-def _bucketed(run: Run, number: int, each: Execution) -> tuple[int, Mapping[str, Any], Sequence[Buckets]]:
-    assert each.telemetry
-    assert each.started_at
-    end = each.ended_at.timestamp() if each.ended_at else each.telemetry["windows"][-1][1]
+def _bucketed(run: Run, number: int, each: Execution) -> ExecutionTelemetry | None:
+    if not each.telemetry or not each.started_at:
+        return None
+    end = each.ended_at.timestamp() if each.ended_at else each.telemetry.windows[-1][1]
     try:
         samples = read_samples(run.folder.read(f"{each.folder}/{SAMPLES_FILE}"))
     except (FileNotFoundError, ReadError):  # pruned

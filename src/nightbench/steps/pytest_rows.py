@@ -132,7 +132,7 @@ def _row(
     telemetry = None
     if repeats and samples:
         own = samples.between(repeats[0].started_at, repeats[-1].started_at + repeats[-1].wall_s)
-        files[SAMPLES_FILE], telemetry = own.to_bytes(), values.summary_of(own, repeats, clock_mhz).as_dict()
+        files[SAMPLES_FILE], telemetry = own.to_bytes(), values.summary_of(own, repeats, clock_mhz)
     for repeat, (_, event) in zip(repeats, ran, strict=True) if status in ("passed", "failed") else ():
         given = {
             v.metric: Measurement(v.metric, v.value, {}, v.unit, v.better, v.headline) for v in event.values

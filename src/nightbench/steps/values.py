@@ -13,8 +13,9 @@ from nightbench.suite.kubernetes import COLD_READY
 from nightbench.suite.metrics import SERVICE_START, WALL_TIME, declaration, declares
 from nightbench.tabular.units import convert
 from nightbench.telemetry.metrics import ENERGY_PER, METRIC_NAMES, work_unit
+from nightbench.telemetry.records import Summary
 from nightbench.telemetry.samples import Samples
-from nightbench.telemetry.summary import Summary, summarise
+from nightbench.telemetry.summary import summarise
 from nightbench.telemetry.trends import trend_metrics
 
 # A server starts once for several cases, and only a pod's first start is cold.
@@ -37,9 +38,7 @@ def with_built_ins(
     built_in = [Measurement(WALL_TIME, repeat.wall_s, {}, "s", "lower", headline=not own)]
     if summary:
         work = {unit: sum(m.value for m in own if m.metric == metric) for unit, metric in spec.work.items()}
-        built_in += [
-            Measurement(t.name, t.value, t.labels, t.unit, t.better) for t in trend_metrics(summary, work)
-        ]
+        built_in += trend_metrics(summary, work)
     taken = {each.metric for each in own}
     return [*own, *(each for each in built_in if each.metric not in taken)]
 

@@ -8,6 +8,7 @@ from psycopg2.extensions import connection as Connection
 
 from nightbench.store.copying import copy_rows, jsonb
 from nightbench.store.sql import execute
+from nightbench.store.telemetry import summary_from
 from nightbench.verdict.causes import Circumstances
 
 
@@ -38,7 +39,12 @@ def circumstances(connection: Connection, ids: Iterable[int]) -> dict[int, Circu
     neighbours = dict(execute(connection, "circumstances.neighbours", ids=[row[0] for row in rows]))
     return {
         number: Circumstances(
-            node, revision, inputs, telemetry, facts.get((run_id, key)), neighbours.get(number, ())
+            node,
+            revision,
+            inputs,
+            summary_from(telemetry),
+            facts.get((run_id, key)),
+            neighbours.get(number, ()),
         )
         for number, run_id, key, node, revision, inputs, telemetry in rows
     }

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from psycopg2.extensions import connection as Connection
 
@@ -11,6 +12,7 @@ from nightbench.run.record import RunRecord
 from nightbench.run.series import Series
 from nightbench.store.series import stored_series
 from nightbench.store.sql import execute, named_rows
+from nightbench.store.telemetry import summary_from
 from nightbench.suite.identity import matches_case, planned_case_of
 
 
@@ -59,19 +61,21 @@ def with_outcome(
 ) -> RunRecord:
     chosen = {"run_id": run.run_id, **wanted.as_values()}
     rows = {
-        row.pop("id"): row
+        row["id"]: row
         for row in named_rows(connection, "history.executions", **chosen)
         if matches_case(wanted.cases, row["benchmark"], row["case"])
     }
     values: dict[int, list[Value]] = {number: [] for number in rows}
     for number, series_id, repeat, value in execute(connection, "history.results", ids=list(rows)):
         values[number].append(Value.of(series[series_id], repeat, value))
-    executions = tuple(
-        Execution(**row, values=tuple(values[number]), planned_case=planned_case_of(row["case"]))
-        for number, row in rows.items()
-    )
+    executions = tuple(execution_of(row, tuple(values[number])) for number, row in rows.items())
     hardware = {key: Machine(*rest) for key, *rest in execute(connection, "history.hardware", **chosen)}
     return replace(run, outcome=Outcome(executions, hardware))
+
+
+def execution_of(row: Mapping[str, Any], values: tuple[Value, ...] = ()) -> Execution:
+    typed = {"telemetry": summary_from(row["telemetry"]), "planned_case": planned_case_of(row["case"])}
+    return Execution(**{**row, **typed}, values=values)
 
 
 def latest_run(connection: Connection, suite: str, revision: str | None = None) -> str | None:

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import NightbenchError
+from nightbench.run.executions import Place
+from nightbench.run.findings import SeriesChange
 from nightbench.run.record import RunRecord
-from nightbench.store.sql import execute
+from nightbench.store.sql import execute, named_rows
 
 Causes = list[dict[str, str]]
 
@@ -23,7 +25,7 @@ class OpenPart(NamedTuple):
     series_id: int
     key: Key
     first_at: datetime
-    place: tuple[str, str, str]
+    place: Place
     before: float
     after: float
     size: float | None
@@ -57,24 +59,6 @@ class Described(NamedTuple):
     """Of the latest run that showed it."""
 
 
-class Part(NamedTuple):
-    series_id: int
-    target: str
-    host: str
-    benchmark: str
-    case: str
-    metric: str
-    labels: str
-    unit: str | None
-    before: float
-    after: float
-    size: float | None
-    size_low: float | None
-    size_high: float | None
-    noise: float | None
-    state: str
-
-
 def open_before(connection: Connection, run: RunRecord) -> list[OpenPart]:
     rows = execute(connection, "findings.open_before", suite=run.suite, started_at=run.started_at)
     return [OpenPart(row[0], Key(*row[1:3]), row[3], row[4:7], *row[7:]) for row in rows]
@@ -97,13 +81,15 @@ def put(
     first_at: datetime,
     title: str,
     explanation: Explanation,
-    parts: Iterable[Part],
+    parts: Iterable[SeriesChange],
 ) -> int:
     described = explanation._asdict() | {"causes": json.dumps(explanation.causes)} | key._asdict()
     [(number,)] = execute(
         connection, "findings.put", run_id=run_id, first_at=first_at, title=title, **described
     )
-    rows = json.dumps([part._asdict() for part in parts])
+    rows = json.dumps(
+        [vars(p) | dict(zip(("size_low", "size_high"), p.interval or (), strict=False)) for p in parts]
+    )
     execute(connection, "findings.put_series", finding_id=number, run_id=run_id, rows=rows)
     return int(number)
 
@@ -150,9 +136,14 @@ def regression(connection: Connection, finding_id: int) -> Described:
     )
 
 
-def parts_of(connection: Connection, finding_id: int) -> list[Part]:
+def parts_of(connection: Connection, finding_id: int) -> list[SeriesChange]:
     """Largest first."""
-    return [Part(*row) for row in execute(connection, "findings.series", finding_id=finding_id)]
+    return [change_of(row) for row in named_rows(connection, "findings.series", finding_id=finding_id)]
+
+
+def change_of(row: dict[str, Any]) -> SeriesChange:
+    interval = row.pop("size_low"), row.pop("size_high")
+    return SeriesChange(**row, interval=None if None in interval else interval)
 
 
 def accept(connection: Connection, finding: Described, series: Sequence[int], note: str, by: str) -> None:

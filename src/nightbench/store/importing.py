@@ -157,7 +157,7 @@ class _SuiteImport:
 
     def _write(self, run: RunRecord, ids: Sequence[int]) -> None:
         self._summaries += [
-            telemetry.ExecutionTelemetry(number, each.telemetry, [])
+            (number, each.telemetry, [])
             for number, each in zip(ids, run.outcome.executions, strict=True)
             if each.telemetry
         ]

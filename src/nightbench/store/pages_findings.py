@@ -1,12 +1,13 @@
 """Findings as the pages read them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nightbench.run.findings import SeriesChange
-from nightbench.store.pages_runs import RunRow, Scope
+from nightbench.run.record import RunRecord
+from nightbench.store.findings import change_of
+from nightbench.store.pages_runs import Scope
 from nightbench.store.pages_series import factor
 
 
@@ -30,26 +31,18 @@ class FindingRow(NamedTuple):
     acceptance: str | None
 
 
-@dataclass(frozen=True)
-class ShownChange(SeriesChange):
-    """With `before` and `after` in the series' present unit."""
-
-    execution_id: int | None = None
-    """In which it first showed."""
-
-
-def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRow] = ()) -> list[FindingRow]:
+def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRecord] = ()) -> list[FindingRow]:
     rows = scope.rows("pages_findings.described", ids=list(ids), run_ids=[run.run_id for run in runs])
     return [FindingRow(*row) for row in rows]
 
 
-def current(scope: Scope, runs: Sequence[RunRow]) -> list[FindingRow]:
+def current(scope: Scope, runs: Sequence[RunRecord]) -> list[FindingRow]:
     """The open ones, and those that these runs raised, saw recover, or showed last before they were accepted."""
     rows = scope.rows("pages_findings.current", run_ids=[run.run_id for run in runs])
     return described(scope, [number for (number,) in rows], runs)
 
 
-def of_run(scope: Scope, run: RunRow, series: Sequence[int] | None = None) -> list[FindingRow]:
+def of_run(scope: Scope, run: RunRecord, series: Sequence[int] | None = None) -> list[FindingRow]:
     chosen = {"suite": run.suite, "at": run.started_at, "run_id": run.run_id, "series": series}
     rows = scope.rows("pages_findings.of_run", **chosen) if run.baseline else []
     return described(scope, [number for (number,) in rows], [run])
@@ -63,12 +56,12 @@ def of_series(scope: Scope, series_id: int) -> list[FindingRow]:
 
 def changes(
     scope: Scope, findings: Sequence[FindingRow], most: int, series: Sequence[int] | None = None
-) -> dict[int, list[ShownChange]]:
-    """The largest of each finding, by its id."""
-    found: dict[int, list[ShownChange]] = {finding.id: [] for finding in findings}
-    for row in scope.rows("pages_findings.changes", ids=list(found), most=most, series=series):
-        before, after, unit, size, low, high, execution_id = row[9:]
-        times, interval = factor(unit, row[7]), None if low is None or high is None else (low, high)
-        fields: tuple[Any, ...] = (*row[1:9], before * times, after * times, size, interval, execution_id)
-        found[row[0]].append(ShownChange(*fields))
+) -> dict[int, list[SeriesChange]]:
+    """The largest of each finding, by its id, in the present unit of their series."""
+    found: dict[int, list[SeriesChange]] = {finding.id: [] for finding in findings}
+    for row in scope.named_rows("pages_findings.changes", ids=list(found), most=most, series=series):
+        number, times = row.pop("id"), factor(row.pop("unit_then"), row["unit"])
+        found[number].append(
+            change_of(row | {"before": row["before"] * times, "after": row["after"] * times})
+        )
     return found

@@ -1,14 +1,14 @@
 """Runs as the pages read them, and the scope that keeps a viewer to the DAGs they may see."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.executions import Status
-from nightbench.store.sql import execute
+from nightbench.run.executions import Execution
+from nightbench.run.record import RunRecord
+from nightbench.store.sql import execute, named_rows
 
 
 @dataclass(frozen=True)
@@ -22,38 +22,8 @@ class Scope:
     def rows(self, name: str, /, **values: object) -> list[tuple[Any, ...]]:
         return execute(self.connection, name, suites=self.suites, hidden=self.hidden, **values)
 
-
-class RunRow(NamedTuple):
-    run_id: str
-    suite: str
-    dag_id: str
-    dag_run_id: str | None
-    trigger: str
-    build: str
-    note: str | None
-    revision: str | None
-    params: Mapping[str, Any]
-    baseline: bool
-    whole_suite: bool
-    schedule: str | None
-    timezone: str | None
-    status: str
-    started_at: datetime
-    ended_at: datetime | None
-
-
-class CaseRow(NamedTuple):
-    id: int
-    run_id: str
-    target: str
-    host: str
-    benchmark: str
-    case: str
-    status: Status
-    reason_code: str | None
-    reason: str | None
-    quarantined: bool
-    duration_s: float | None
+    def named_rows(self, name: str, /, **values: object) -> list[dict[str, Any]]:
+        return named_rows(self.connection, name, suites=self.suites, hidden=self.hidden, **values)
 
 
 def open_scope(connection: Connection, readable: Callable[[Collection[str]], list[str]]) -> Scope:
@@ -71,27 +41,27 @@ def runs(
     dag_run: tuple[str, str] | None = None,
     most: int | None = None,
     skip: int = 0,
-) -> list[RunRow]:
+) -> list[RunRecord]:
     """Newest first."""
     dag_id, dag_run_id = dag_run or (None, None)
-    rows = scope.rows(
+    rows = scope.named_rows(
         "pages_runs.runs", ids=ids, suite=suite, dag_id=dag_id, dag_run_id=dag_run_id, most=most, skip=skip
     )
-    return [RunRow(*row) for row in rows]
+    return [RunRecord(**row) for row in rows]
 
 
-def telling_runs(scope: Scope, most: int) -> list[RunRow]:
+def telling_runs(scope: Scope, most: int) -> list[RunRecord]:
     """The latest `most` of each suite, with its latest scheduled and its latest whole run."""
     return runs(scope, ids=[run_id for (run_id,) in scope.rows("pages_runs.telling", most=most)])
 
 
-def neighbours(scope: Scope, run: RunRow) -> tuple[str | None, str | None]:
+def neighbours(scope: Scope, run: RunRecord) -> tuple[str | None, str | None]:
     """The suite's runs before and after it."""
     earlier, later = scope.rows("pages_runs.neighbours", suite=run.suite, at=run.started_at)[0]
     return earlier, later
 
 
-def counts(scope: Scope, of: Sequence[RunRow]) -> dict[str, dict[str, int]]:
+def counts(scope: Scope, of: Sequence[RunRecord]) -> dict[str, dict[str, int]]:
     """Cases, by run id and status."""
     found: dict[str, dict[str, int]] = {run.run_id: {} for run in of}
     for run_id, status, count in scope.rows("pages_runs.counts", ids=list(found)):
@@ -99,11 +69,11 @@ def counts(scope: Scope, of: Sequence[RunRow]) -> dict[str, dict[str, int]]:
     return found
 
 
-def cases(scope: Scope, run: RunRow) -> list[CaseRow]:
-    return [CaseRow(*row) for row in scope.rows("pages_runs.cases", run_id=run.run_id)]
+def cases(scope: Scope, run: RunRecord) -> list[Execution]:
+    return [Execution(**row) for row in scope.named_rows("pages_runs.cases", run_id=run.run_id)]
 
 
-def problems(scope: Scope, newest_first: Sequence[RunRow]) -> list[CaseRow]:
+def problems(scope: Scope, newest_first: Sequence[RunRecord]) -> list[Execution]:
     """The cases of one suite that were failed or broken when these runs last tried them."""
     ids = [run.run_id for run in newest_first]
-    return [CaseRow(*row) for row in scope.rows("pages_runs.problems", ids=ids)]
+    return [Execution(**row) for row in scope.named_rows("pages_runs.problems", ids=ids)]

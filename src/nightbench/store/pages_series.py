@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from nightbench.store.pages_runs import RunRow, Scope
+from nightbench.run.record import RunRecord
+from nightbench.store.pages_runs import Scope
 from nightbench.tabular.units import convert
 
 # Most important first.
@@ -116,18 +117,18 @@ def search(
     return [_reading(row) for row in rows], rows[0][-1] if rows else {}
 
 
-def of_run(scope: Scope, run: RunRow) -> list[Reading]:
+def of_run(scope: Scope, run: RunRecord) -> list[Reading]:
     """The judged series."""
     return [_reading(row) for row in scope.rows("pages_series.of_run", run_id=run.run_id)]
 
 
-def of_case(scope: Scope, run: RunRow, execution_id: int) -> list[Reading]:
+def of_case(scope: Scope, run: RunRecord, execution_id: int) -> list[Reading]:
     """Every metric, most important first."""
     chosen = {"id": execution_id, "run_id": run.run_id, "at": run.started_at}
     return [_reading(row) for row in scope.rows("pages_series.of_case", states=list(STATES), **chosen)]
 
 
-def judged_count(scope: Scope, runs: Sequence[RunRow]) -> tuple[int, int]:
+def judged_count(scope: Scope, runs: Sequence[RunRecord]) -> tuple[int, int]:
     """How many series that can fail a case these runs measured, and how many of those had a baseline."""
     (measured,), (judged,) = scope.rows("pages_series.judged_count", run_ids=[run.run_id for run in runs])
     return measured, judged

@@ -2,16 +2,17 @@
 
 import io
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from psycopg2.extensions import connection as Connection
+from pydantic import TypeAdapter
 
 from nightbench.store import sql
 from nightbench.store.copying import write_rows
 from nightbench.telemetry.buckets import QUANTITIES, Buckets
+from nightbench.telemetry.records import Summary
 
 _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_TRAILER = b"\xff\xff"
@@ -23,26 +24,29 @@ _ROWS_AT_ONCE = 20_000
 _SUMMARIES_AT_ONCE = 1000
 
 
-class ExecutionTelemetry(NamedTuple):
-    execution_id: int
-    summary: Mapping[str, Any]  # Summary.as_dict()
-    buckets: Sequence[Buckets]
+ExecutionTelemetry = tuple[int, Summary, Sequence[Buckets]]
+"""An execution's id, its summary and each device's buckets."""
 
 
-def replace(
-    connection: Connection, run_id: str, rows: Iterable[tuple[int, Mapping[str, Any], Sequence[Buckets]]]
-) -> None:
+_SUMMARY = TypeAdapter[Summary | None](Summary | None)
+
+
+def summary_from(stored: object) -> Summary | None:
+    return _SUMMARY.validate_python(stored)
+
+
+def replace(connection: Connection, run_id: str, rows: Iterable[ExecutionTelemetry]) -> None:
     """Makes these the run's only telemetry, in the caller's transaction. `rows` is read a batch at a time."""
     sql.execute(connection, "telemetry.delete_run", run_id=run_id)
-    add(connection, map(ExecutionTelemetry._make, rows))
+    add(connection, rows)
 
 
 def add(connection: Connection, rows: Iterable[ExecutionTelemetry]) -> None:
     """An execution that has a summary keeps it."""
     for batch in _batches(rows):
-        summaries = [{"execution_id": row.execution_id, "summary": row.summary} for row in batch]
+        summaries = [{"execution_id": number, "summary": summary} for number, summary, _ in batch]
         write_rows(connection, "telemetry.insert_summaries", summaries)
-        devices = [(row.execution_id, each) for row in batch for each in row.buckets if len(each.time)]
+        devices = [(number, each) for number, _, buckets in batch for each in buckets if len(each.time)]
         if devices:
             _copy(connection, devices)
 
@@ -52,7 +56,7 @@ def _batches(rows: Iterable[ExecutionTelemetry]) -> Iterator[list[ExecutionTelem
     size = 0
     for row in rows:
         batch.append(row)
-        size += sum(len(each.time) for each in row.buckets)
+        size += sum(len(each.time) for each in row[2])
         if size >= _ROWS_AT_ONCE or len(batch) >= _SUMMARIES_AT_ONCE:
             yield batch
             batch, size = [], 0

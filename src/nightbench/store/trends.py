@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.store.sql import execute
+from nightbench.run.executions import Execution
+from nightbench.store.sql import execute, named_rows
 
 RECENT_POINTS = 7
 
@@ -49,17 +50,6 @@ class Latest(NamedTuple):
     point: Point
 
 
-class EarlierCase(NamedTuple):
-    run_id: str
-    target: str
-    host: str
-    case: str
-    status: str
-    reason: str | None
-    started_at: datetime | None
-    duration_s: float | None
-
-
 def builds_up_to(connection: Connection, run_id: str, most: int) -> list[Build]:
     """Oldest first, ending with this run. Empty if the database does not know it."""
     return [Build(*row) for row in reversed(execute(connection, "trends.builds", run_id=run_id, most=most))]
@@ -81,6 +71,6 @@ def points_in(connection: Connection, ids: Sequence[int], builds: Sequence[Build
     return found
 
 
-def cases_of(connection: Connection, builds: Sequence[Build]) -> list[EarlierCase]:
-    rows = execute(connection, "trends.cases", run_ids=[build.run_id for build in builds])
-    return [EarlierCase(*row) for row in rows]
+def cases_of(connection: Connection, builds: Sequence[Build]) -> list[Execution]:
+    rows = named_rows(connection, "trends.cases", run_ids=[build.run_id for build in builds])
+    return [Execution(**row) for row in rows]

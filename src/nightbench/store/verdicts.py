@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from psycopg2.extensions import connection as Connection
 
+from nightbench.run.executions import Place
 from nightbench.run.record import RunRecord
 from nightbench.store.copying import copy_rows
 from nightbench.store.sql import execute
@@ -49,7 +50,7 @@ class Measured(NamedTuple):
     value: float
 
     @property
-    def place(self) -> tuple[str, str, str]:
+    def place(self) -> Place:
         return self.target, self.host, self.case
 
 

@@ -1,109 +1,18 @@
-"""What the hardware did during the measured windows of one execution."""
+"""From the samples of one execution to their summary."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 import numpy as np
 
 from nightbench.telemetry.energy import ROUGH_BELOW_S, energy
+from nightbench.telemetry.records import EccErrors, GpuSummary, HostSummary, Statistic, Summary
 from nightbench.telemetry.samples import GPU_LEVELS, HOST_LEVELS, Floats, Samples, Track
-from nightbench.telemetry.throttling import Episode, throttling
-from nightbench.telemetry.windows import Coverage, Gap, Windows
+from nightbench.telemetry.throttling import throttling
+from nightbench.telemetry.windows import Coverage, Windows
 
 _MOST_GAPS = 100
-
-
-@dataclass(frozen=True)
-class Statistic:
-    mean: float  # weighted by time
-    min: float
-    max: float
-    p95: float
-
-
-@dataclass(frozen=True)
-class EccErrors:
-    before: int
-    after: int
-    new: int
-
-
-@dataclass(frozen=True)
-class GpuSummary:
-    id: str
-    node: str
-    index: int | None
-    samples: int
-    coverage: float
-    gaps: tuple[Gap, ...]
-    energy_j: float | None
-    energy_wh: float | None
-    energy_method: str | None
-    energy_flags: tuple[str, ...]
-    integrated_energy_j: float | None
-    throttled_s: float | None
-    throttled_s_by_reason: dict[str, float]
-    throttle_source: str | None
-    episode_count: int
-    episodes: tuple[Episode, ...]
-    ecc_corrected: EccErrors | None
-    ecc_uncorrected: EccErrors | None
-    utilization_pct: Statistic | None
-    memory_utilization_pct: Statistic | None
-    memory_used_mib: Statistic | None
-    memory_total_mib: Statistic | None
-    power_w: Statistic | None
-    temperature_c: Statistic | None
-    clock_mhz: Statistic | None
-    memory_clock_mhz: Statistic | None
-
-
-@dataclass(frozen=True)
-class HostSummary:
-    node: str
-    samples: int
-    coverage: float
-    gaps: tuple[Gap, ...]
-    cpu_energy_j: float | None
-    busy_cpu_cores: Statistic | None
-    own_cpu_cores: Statistic | None
-    foreign_cpu_cores: Statistic | None
-    stolen_cpu_cores: Statistic | None
-    own_memory_mib: Statistic | None
-    foreign_memory_mib: Statistic | None
-    memory_used_mib: Statistic | None
-    memory_total_mib: Statistic | None
-
-
-@dataclass(frozen=True)
-class Summary:
-    """Energy is that of the GPUs together. Times are Unix times."""
-
-    windows: tuple[tuple[float, float], ...]
-    window: str  # "marked" by the workload, or the whole "command"
-    duration_s: float
-    energy_j: float | None
-    energy_wh: float | None
-    energy_method: str | None  # "counter", "integrated" or "mixed"
-    energy_flags: tuple[str, ...]
-    throttled_s: float | None  # of the GPU that was held back longest
-    cpu_energy_j: float | None
-    gpus: tuple[GpuSummary, ...]
-    hosts: tuple[HostSummary, ...]
-
-    def as_dict(self) -> dict[str, Any]:
-        return {name: _plain(value) for name, value in vars(self).items()}
-
-
-def _plain(value: Any) -> Any:
-    """`dataclasses.asdict` deep-copies every number, which would cost more than the summary."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    return {name: _plain(item) for name, item in (vars(value) if is_dataclass(value) else value).items()}
 
 
 def summarise(

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from nightbench.telemetry.records import GpuSummary, HostSummary, Stretch, Summary
 from nightbench.telemetry.samples import GPU_LEVELS, HOST_LEVELS
-from nightbench.telemetry.summary import GpuSummary, HostSummary, Summary
 
 _LISTED = 5
 _FLAGS = {
@@ -21,15 +21,15 @@ def _energy(of: Summary | GpuSummary) -> str:
     return f"{of.energy_j:.1f} J = {of.energy_wh:.4g} Wh ({remarks})"
 
 
-def _stretch(start: float, end: float) -> str:
-    return f"{end - start:.1f} s from {datetime.fromtimestamp(start % 86400, UTC):%H:%M:%S}"
+def _stretch(of: Stretch) -> str:
+    return f"{of.end - of.start:.1f} s from {datetime.fromtimestamp(of.start % 86400, UTC):%H:%M:%S}: {of.reason}"
 
 
 def _device(
     title: str, device: GpuSummary | HostSummary, names: tuple[str, ...], facts: list[str]
 ) -> list[str]:
     lines = ["", f"{title}: {device.samples} samples, covering {device.coverage:.0%}", *facts]
-    lines += [f"  gap        {_stretch(gap.start, gap.end)}: {gap.reason}" for gap in device.gaps[:_LISTED]]
+    lines += [f"  gap        {_stretch(gap)}" for gap in device.gaps[:_LISTED]]
     lines.append(f"  {'':24}{'mean':>10}{'min':>10}{'max':>10}{'p95':>10}")
     for name in names:
         if statistic := getattr(device, name):
@@ -44,9 +44,7 @@ def _gpu_facts(gpu: GpuSummary) -> list[str]:
         f"  energy     {_energy(gpu)}",
         f"  throttled  {throttled}" + (f" ({reasons})" if reasons else ""),
     ]
-    facts += [
-        f"  episode    {_stretch(each.start, each.end)}: {each.reason}" for each in gpu.episodes[:_LISTED]
-    ]
+    facts += [f"  episode    {_stretch(each)}" for each in gpu.episodes[:_LISTED]]
     if gpu.episode_count > _LISTED:
         facts.append(f"             and {gpu.episode_count - _LISTED} more")
     for kind, errors in (("corrected", gpu.ecc_corrected), ("uncorrected", gpu.ecc_uncorrected)):

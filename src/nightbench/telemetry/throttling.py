@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nightbench.telemetry.latest import IDLE, POWER_BRAKE, POWER_CAP, SLOWDOWN, THERMAL
+from nightbench.telemetry.records import Stretch
 from nightbench.telemetry.samples import Flags, Track
 from nightbench.telemetry.windows import Coverage, Windows, runs
 
@@ -14,19 +15,12 @@ _MOST_EPISODES = 100
 
 
 @dataclass(frozen=True)
-class Episode:
-    start: float
-    end: float
-    reason: str
-
-
-@dataclass(frozen=True)
 class Throttling:
     seconds: float | None = None
     seconds_by_reason: dict[str, float] = field(default_factory=dict)
     source: str | None = None  # "driver" or "clock"
     episode_count: int = 0
-    episodes: tuple[Episode, ...] = ()  # the longest, in order of time
+    episodes: tuple[Stretch, ...] = ()  # the longest, in order of time
 
 
 def _reasons(track: Track, expected_clock_mhz: float | None) -> tuple[dict[str, Flags], str | None]:
@@ -69,7 +63,7 @@ def throttling(coverage: Coverage, windows: Windows, expected_clock_mhz: float |
             count += len(spans)
             # A card at its power cap flickers in and out all day, so only the longest are kept.
             for span in spans[np.argsort(spans[:, 0] - spans[:, 1], kind="stable")[:_MOST_EPISODES]].tolist():
-                episodes += [Episode(start, end, reason) for start, end in windows.clipped(*span)]
+                episodes += [Stretch(start, end, reason) for start, end in windows.clipped(*span)]
     longest = sorted(episodes, key=lambda episode: episode.start - episode.end)[:_MOST_EPISODES]
     longest.sort(key=lambda episode: episode.start)
     return Throttling(

@@ -3,51 +3,39 @@
 import math
 from collections.abc import Mapping
 from statistics import fmean
-from typing import NamedTuple
 
-from nightbench.telemetry.metrics import ENERGY_PER, METRICS, Better, work_unit
-from nightbench.telemetry.summary import GpuSummary, Summary
+from nightbench.readers import Measurement
+from nightbench.telemetry.metrics import ENERGY_PER, METRICS, work_unit
+from nightbench.telemetry.records import GpuSummary, Summary
 
 _TRENDED_FROM_COVERAGE = 0.9
 
 
-class TrendMetric(NamedTuple):
-    name: str
-    value: float
-    unit: str
-    better: Better
-    labels: dict[str, str]  # part of a series, so energy found in different ways is never compared
-
-
-def trend_metrics(summary: Summary, work: Mapping[str, float]) -> list[TrendMetric]:
+def trend_metrics(summary: Summary, work: Mapping[str, float]) -> list[Measurement]:
     """`work` is how much was done in the summary's windows, such as `{"tokens": 81920}`.
 
     A value is left out unless it is known for every GPU: a part would pass for an improvement.
     """
     found = []
     if summary.energy_j is not None and "incomplete" not in summary.energy_flags:
+        # Labels are part of a series, so energy found in different ways is never compared.
         labels = {"method": str(summary.energy_method), "window": summary.window}
-        found.append(TrendMetric("energy", summary.energy_j, *METRICS["energy"], labels))
-        found += [
-            TrendMetric(
-                ENERGY_PER + work_unit(name),
-                summary.energy_j / amount,
-                f"J/{work_unit(name)}",
-                "lower",
-                labels,
-            )
-            for name, amount in work.items()
-            if amount > 0 and math.isfinite(amount)
-        ]
+        found.append(Measurement("energy", summary.energy_j, labels, *METRICS["energy"]))
+        for name, amount in work.items():
+            if amount > 0 and math.isfinite(amount):
+                unit = work_unit(name)
+                found.append(
+                    Measurement(ENERGY_PER + unit, summary.energy_j / amount, labels, f"J/{unit}", "lower")
+                )
     if summary.cpu_energy_j is not None:
         labels = {"method": "counter", "window": summary.window}
-        found.append(TrendMetric("cpu_energy", summary.cpu_energy_j, *METRICS["cpu_energy"], labels))
+        found.append(Measurement("cpu_energy", summary.cpu_energy_j, labels, *METRICS["cpu_energy"]))
     each = [_values(gpu) for gpu in summary.gpus]
     for name in each[0] if each else ():
         known = [value for values in each if (value := values[name]) is not None]
         if len(known) == len(each):
             together = sum if "ecc" in name else max if METRICS[name][0] == "s" else fmean
-            found.append(TrendMetric(name, round(float(together(known)), 3), *METRICS[name], {}))
+            found.append(Measurement(name, round(float(together(known)), 3), {}, *METRICS[name]))
     return found
 
 

@@ -1,12 +1,12 @@
 """The measured stretches of time, and how a track's samples cover them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nightbench.agent.gpus.driver import FAULTS
+from nightbench.telemetry.records import Stretch
 from nightbench.telemetry.samples import Flags, Floats, Track
 
 _DEFAULT_INTERVAL_S = 0.2
@@ -15,13 +15,6 @@ _GAP_INTERVALS, _GAP_S = 5, 2.0
 # The first and last samples speak for this many intervals beyond them.
 _HOLD_INTERVALS = 2
 TINY_S = 1e-4
-
-
-@dataclass(frozen=True)
-class Gap:
-    start: float
-    end: float
-    reason: str
 
 
 class Windows:
@@ -102,13 +95,13 @@ class Coverage:
             weights = weights * self.is_inside
         return weights if weights.any() else self.is_inside.astype(np.float64)
 
-    def gaps(self) -> tuple[Gap, ...]:
+    def gaps(self) -> tuple[Stretch, ...]:
         if self.share == 1 and not len(self._faults):
             return ()
         edges = np.concatenate(([-np.inf], self.edges, [np.inf]))
         is_gap = np.concatenate(([True], self._is_gap, [True])) if len(self.edges) else np.ones(1, bool)
         return tuple(
-            Gap(start, end, self._reason(edges[first], edges[last]))
+            Stretch(start, end, self._reason(edges[first], edges[last]))
             for first, last in runs(is_gap)
             for start, end in self._windows.clipped(float(edges[first]), float(edges[last]))
         )

@@ -3,7 +3,10 @@
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
+
+from nightbench.telemetry.records import GpuSummary, HostSummary, Summary
 
 _FOREIGN_CORES = 0.5
 _FOREIGN_SHARE_THAT_DISTURBS = 0.05
@@ -22,8 +25,6 @@ _GPU_FACTS = {
 }
 _SCRIPTS = ("command", "setup", "before_each", "teardown", "service")
 
-Telemetry = Mapping[str, Any]
-
 
 class Circumstances(NamedTuple):
     """Of one execution."""
@@ -31,7 +32,7 @@ class Circumstances(NamedTuple):
     node: str | None = None
     revision: str | None = None
     inputs: Mapping[str, Any] = {}
-    telemetry: Mapping[str, Any] | None = None
+    telemetry: Summary | None = None
     facts: Mapping[str, Any] | None = None
     neighbours: Sequence[str] = ()
     """Other Slurm jobs that shared its nodes."""
@@ -83,7 +84,7 @@ def no_evidence(now: Circumstances, others: Sequence[Circumstances], *, peers: b
     return Cause("none", f"No evidence of a cause: {'; '.join(parts)}")
 
 
-def may_be_disturbed(telemetry: Telemetry | None) -> bool:
+def may_be_disturbed(telemetry: Summary | None) -> bool:
     """Whether it is worth looking up what is usual."""
     return bool(
         telemetry
@@ -109,17 +110,15 @@ class _Against:
     def throttling(self) -> Iterator[Cause]:
         if moved := self._moved(_throttled_share, _THROTTLED_SHARE):
             share, usual = moved
-            gpus = (self.now.telemetry or {})["gpus"]
-            reasons = {
-                why for gpu in gpus for why, seconds in gpu["throttled_s_by_reason"].items() if seconds
-            }
+            gpus = (self.now.telemetry or Summary()).gpus
+            reasons = {why for gpu in gpus for why, seconds in gpu.throttled_s_by_reason.items() if seconds}
             why = f" ({', '.join(sorted(reasons)).replace('_', ' ')})" if reasons else ""
             text = f"A GPU was throttled for {share:.0%} of the time{why}{self._against(usual, '.0%')}"
             yield Cause("throttling", text, usual is not None and share > usual)
 
     def clocks(self) -> Iterator[Cause]:
         for name, key in (("clock", "clock_mhz"), ("memory clock", "memory_clock_mhz")):
-            now, usual = self._now_and_usual(lambda t, key=key: min(_means(t["gpus"], key), default=None))  # type: ignore[misc]
+            now, usual = self._now_and_usual(partial(_clock, key=key))
             if (
                 now
                 and usual
@@ -146,7 +145,7 @@ class _Against:
             ("foreign_cpu_cores", "Foreign load: other processes used"),
             ("stolen_cpu_cores", "Foreign load: the hypervisor took"),
         ):
-            if moved := self._moved(lambda t, key=key: _cores(t, key), _FOREIGN_CORES):  # type: ignore[misc]
+            if moved := self._moved(partial(_cores, key=key), _FOREIGN_CORES):
                 cores, usual = moved
                 disturbs = usual is not None and cores - usual > _FOREIGN_SHARE_THAT_DISTURBS * threads
                 yield Cause("load", f"{words} {cores:.1f} CPU cores{self._against(usual, '.1f')}", disturbs)
@@ -159,7 +158,7 @@ class _Against:
 
     def ecc(self) -> Iterator[Cause]:
         for kind in ("uncorrected", "corrected"):
-            now, usual = self._now_and_usual(lambda t, kind=kind: _new_errors(t, f"ecc_{kind}"))  # type: ignore[misc]
+            now, usual = self._now_and_usual(partial(_new_errors, key=f"ecc_{kind}"))
             middle = statistics.median(usual) if usual else None
             if now and now > 2 * (middle or 0):
                 text = f"New {kind} ECC errors: {now:.0f}{self._against(middle, 'g')}"
@@ -185,12 +184,12 @@ class _Against:
         if now and before and now != before:
             yield Cause("commits", f"The source changed: commits {short(before)}..{short(now)}")
 
-    def _now_and_usual(self, read: Callable[[Telemetry], float | None]) -> tuple[float | None, list[float]]:
+    def _now_and_usual(self, read: Callable[[Summary], float | None]) -> tuple[float | None, list[float]]:
         usual = [read(other.telemetry) for other in self.others if other.telemetry]
         return read(self.now.telemetry) if self.now.telemetry else None, [v for v in usual if v is not None]
 
     def _moved(
-        self, read: Callable[[Telemetry], float | None], least: float
+        self, read: Callable[[Summary], float | None], least: float
     ) -> tuple[float, float | None] | None:
         """A reading and its usual value, if it has left that by more than `least` and its own scatter."""
         now, usual = self._now_and_usual(read)
@@ -213,21 +212,25 @@ def _margin(usual: Sequence[float], least: float) -> float:
     return max(least, 4 * statistics.median(abs(value - middle) for value in usual))
 
 
-def _means(devices: Sequence[Telemetry], key: str) -> list[float]:
-    return [device[key]["mean"] for device in devices if device.get(key)]
+def _means(devices: Sequence[GpuSummary | HostSummary], key: str) -> list[float]:
+    return [found.mean for device in devices if (found := getattr(device, key))]
 
 
-def _cores(telemetry: Telemetry, key: str) -> float | None:
-    return max(_means(telemetry["hosts"], key), default=None)
+def _clock(telemetry: Summary, key: str) -> float | None:
+    return min(_means(telemetry.gpus, key), default=None)
 
 
-def _throttled_share(telemetry: Telemetry) -> float | None:
-    seconds, whole = telemetry.get("throttled_s"), telemetry.get("duration_s")
+def _cores(telemetry: Summary, key: str) -> float | None:
+    return max(_means(telemetry.hosts, key), default=None)
+
+
+def _throttled_share(telemetry: Summary) -> float | None:
+    seconds, whole = telemetry.throttled_s, telemetry.duration_s
     return None if seconds is None or not whole else seconds / whole
 
 
-def _new_errors(telemetry: Telemetry, key: str) -> float | None:
-    counts = [gpu[key]["new"] for gpu in telemetry["gpus"] if gpu.get(key)]
+def _new_errors(telemetry: Summary, key: str) -> float | None:
+    counts = [found.new for gpu in telemetry.gpus if (found := getattr(gpu, key))]
     return sum(counts) if counts else None
 
 
@@ -235,7 +238,7 @@ def _facts(of: Circumstances, topic: str) -> dict[str, str]:
     """Only those that are known: a failed probe is no change."""
     facts = of.facts or {}
     found = {name: _dig(facts, path) for name, path in _HOST_FACTS[topic].items()}
-    used = {gpu["id"] for gpu in (of.telemetry or {}).get("gpus", ())}
+    used = {gpu.id for gpu in (of.telemetry or Summary()).gpus}
     cards = facts.get("gpus") or ()
     cards = [card for card in cards if card.get("uuid") in used] or cards
     for name, key in _GPU_FACTS[topic].items():

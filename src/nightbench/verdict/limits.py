@@ -17,15 +17,15 @@ def apply_limits(execution: Execution, metrics: Mapping[str, Metric], gpu_models
     """Limits hold for the median of the repeats, per label set."""
     if execution.status != "passed":
         return execution
-    gates, others = list[str](), list[str]()
+    gates, others, outside = list[str](), list[str](), dict[str, None]()
     for values in execution.by_series().values():
         metric = declaration(metrics, values[0].metric)
         if metric is None:
             continue
         matching = [limit for limit in metric.limits if _matches(limit, execution, values[0], gpu_models)]
-        (gates if metric.gate else others).extend(
-            b for bounds in (metric, *matching) for b in _breaches(bounds, values)
-        )
+        for breach in (each for bounds in (metric, *matching) for each in _breaches(bounds, values)):
+            (gates if metric.gate else others).append(breach)
+            outside[values[0].metric] = None
     breaches = gates + others
     if not breaches:
         return execution
@@ -37,6 +37,7 @@ def apply_limits(execution: Execution, metrics: Mapping[str, Metric], gpu_models
         reason_code=Reason.CORRECTNESS if gates else Reason.LIMIT,
         reason=reason,
         trended=not gates,
+        outside_limits=tuple(outside),
     )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from nightbench.cli.credentials import embedded_stack
+from nightbench.cli.stack import embedded_stack, running
 from nightbench.cli.summary import FAILED, INTERRUPTED, printable
 from nightbench.errors import NightbenchError
 from nightbench.suite.values import seconds
@@ -39,16 +39,12 @@ def command(
         raise NightbenchError(f"--budget: {error}") from None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     stack = embedded_stack()
-    started = stack.up()
-    try:
+    with running(stack):
         with database() as connection:
             bisectable(connection, finding)
         _trigger_and_follow(stack.api(), {"findings": [finding], "budget": budget})
         with database() as connection:
             bisection = bisectable(connection, finding).bisection or {}
-    finally:
-        if started:
-            stack.down(started)
     print(printable(bisection["text"]))
     for commit in bisection["commits"]:
         print(commit)

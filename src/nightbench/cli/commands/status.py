@@ -2,19 +2,16 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from nightbench import locations
+from nightbench.cli.stack import embedded_stack
 
 
 def command(as_json: Annotated[bool, typer.Option("--json", help="Print {url, pids}.")] = False) -> None:
     """Show which parts of the embedded stack are running."""
-    from nightbench.stack import Stack
-
-    status = Stack(locations.home(), Path.cwd()).status()
+    status = embedded_stack().status()
     if as_json:
         print(json.dumps(asdict(status)))
         return

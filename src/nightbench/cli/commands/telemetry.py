@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -55,4 +56,4 @@ def command(
         log.warning("%s: %s", file, note)
     if not summary.duration_s and any(gpu.samples > 1 for gpu in summary.gpus):
         log.warning("%s: every row has the same timestamp, so energy is unknown; give --interval", file)
-    print(json.dumps(summary.as_dict(), indent=2, allow_nan=False) if as_json else describe_summary(summary))
+    print(json.dumps(asdict(summary), indent=2, allow_nan=False) if as_json else describe_summary(summary))

@@ -1,15 +1,11 @@
 """`nightbench up`"""
 
-from pathlib import Path
-
-from nightbench import locations
+from nightbench.cli.stack import embedded_stack
 
 
 def command() -> None:
     """Start whatever part of the embedded Postgres and Airflow is not running."""
-    from nightbench.stack import Stack
-
-    stack = Stack(locations.home(), Path.cwd())
+    stack = embedded_stack()
     stack.up()
     user, password = stack.login
     print(f"Airflow:  {stack.url}\nUser:     {user}\nPassword: {password}")

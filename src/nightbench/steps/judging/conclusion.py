@@ -11,7 +11,7 @@ from nightbench.steps.judging.detections import FindingGroup, by_size, detection
 from nightbench.steps.judging.explaining import explain
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store import findings
-from nightbench.store.findings import Explanation, Key, OpenPart, Part
+from nightbench.store.findings import Explanation, Key, OpenPart
 from nightbench.store.verdicts import Measured, Verdict
 
 _IMPORTANCE = (
@@ -34,7 +34,7 @@ class Conclusion:
         self._series = {one.id: one for one in judged.series}
         self._controls: list[Control] = []
         self._bisect: list[int] = []
-        self._regressed: dict[Place, list[tuple[Part, str, int | None]]] = {}
+        self._regressed: dict[Place, list[tuple[SeriesChange, str, int | None]]] = {}
         connection, run = judged.connection, judged.record
         earlier = findings.open_before(connection, run)
         groups = grouped(judged, list(detections_of(judged, stored)), earlier)
@@ -92,7 +92,7 @@ class Conclusion:
             if number and self._should_bisect(group, explanation) and not (known and known.bisection):
                 self._bisect.append(number)
         causes = tuple(cause["text"] for cause in explanation.causes)
-        kind, changes = cast(Kind, group.key.kind), self._changes(parts)
+        kind, changes = cast(Kind, group.key.kind), tuple(parts)
         return Finding(
             kind, title, group.key.first_run_id, changes, causes, group.new, number, explanation.blame
         )
@@ -106,23 +106,19 @@ class Conclusion:
         return part.key.kind == "regression" and verdict is not None and verdict.recovered
 
     def _recoveries(self, earlier: Sequence[OpenPart]) -> Iterable[Finding]:
-        recovered: dict[Key, list[Part]] = {}
+        recovered: dict[Key, list[SeriesChange]] = {}
         for each in filter(self._has_recovered, earlier):
             if one := self._series.get(each.series_id):
                 recovered.setdefault(each.key, []).append(part_of(one, each.before, each.after, each.size))
         for key, parts in recovered.items():
             parts.sort(key=by_size)
             # Its changes show the way back.
-            back = [self._way_back(part) for part in parts]
+            back = tuple(map(self._way_back, parts))
             yield Finding(
-                "recovery",
-                title_of("recovery", parts),
-                key.first_run_id,
-                self._changes(back),
-                id=self._known[key].id,
+                "recovery", title_of("recovery", parts), key.first_run_id, back, id=self._known[key].id
             )
 
-    def _way_back(self, part: Part) -> Part:
+    def _way_back(self, part: SeriesChange) -> SeriesChange:
         one = self._series[part.series_id]
         size = (one.value - part.after) / abs(part.after) if part.after else None
         return part_of(one, part.after, one.value, size)
@@ -148,23 +144,4 @@ class Conclusion:
         return not any(
             place[0] == target and place[1] in (host, "") and case.startswith(place[2])
             for place in unmeasured
-        )
-
-    def _changes(self, parts: Iterable[Part]) -> tuple[SeriesChange, ...]:
-        return tuple(
-            SeriesChange(
-                p.series_id,
-                p.target,
-                p.host,
-                p.case,
-                p.metric,
-                p.labels,
-                p.unit,
-                self._series[p.series_id].better,
-                p.before,
-                p.after,
-                p.size,
-                None if p.size_low is None or p.size_high is None else (p.size_low, p.size_high),
-            )
-            for p in parts
         )

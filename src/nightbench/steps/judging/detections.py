@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import cast
 
+from nightbench.run.findings import SeriesChange
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store.circumstances import around
-from nightbench.store.findings import Key, OpenPart, Part
+from nightbench.store.findings import Key, OpenPart
 from nightbench.store.verdicts import Measured, Verdict
 from nightbench.verdict.peers import DEFAULT_MIN_GAP, MIN_PEERS, find_outliers
 from nightbench.verdict.scale import Better
@@ -32,7 +33,7 @@ class Detection:
     kind: str
     series: Measured
     began_at: datetime
-    part: Part
+    part: SeriesChange
     peers: Sequence[Measured] = ()
     """For an outlier, some of those that are in line."""
 
@@ -50,7 +51,8 @@ def detections_of(judged: JudgedRun, verdicts: Mapping[int, Verdict]) -> Iterato
     for one in judged.series:
         verdict = verdicts.get(one.id)
         if verdict and verdict.change_at and verdict.before is not None and verdict.after is not None:
-            interval = (verdict.size_low, verdict.size_high)
+            low, high = verdict.size_low, verdict.size_high
+            interval = None if low is None or high is None else (low, high)
             part = part_of(one, verdict.before, verdict.after, verdict.size, interval, verdict.noise)
             yield Detection(_KINDS[verdict.state], one, verdict.change_at, part)
         elif verdict and verdict.confirmation == "did not reproduce" and verdict.level is not None:
@@ -65,11 +67,11 @@ def part_of(
     before: float,
     after: float,
     size: float | None,
-    interval: tuple[float | None, float | None] = (None, None),
+    interval: tuple[float, float] | None = None,
     noise: float | None = None,
-) -> Part:
-    names = (one.target, one.host, one.benchmark, one.case, one.metric, one.labels, one.unit)
-    return Part(one.id, *names, before, after, size, *interval, noise, "open")
+) -> SeriesChange:
+    names = (one.target, one.host, one.case, one.metric, one.labels, one.unit, one.better)
+    return SeriesChange(one.id, *names, before, after, size, interval, one.benchmark, noise)
 
 
 def _outliers(judged: JudgedRun) -> Iterator[Detection]:
@@ -125,6 +127,6 @@ def grouped(
     ]
 
 
-def by_size(part: Part) -> float:
+def by_size(part: SeriesChange) -> float:
     """Sorts the largest first."""
     return -math.inf if part.size is None else -abs(part.size)

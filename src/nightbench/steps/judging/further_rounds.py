@@ -52,7 +52,7 @@ async def drive(
 ) -> dict[str, int]:
     """Returns each target's round that outlasted `patience_s`: call again when they have ended. Empty when done."""
     while True:
-        live = [each for each in rounds_for(run, purpose) if _is_live(run, each)]
+        live = [each for each in rounds_for(run, purpose) if not each.is_over(run.folder)]
         await asyncio.gather(*(start_round(run, each, credentials) for each in live))
         if not all(await asyncio.gather(*(Watch(run, e, credentials).until_ended(patience_s) for e in live))):
             return {each.target: each.number for each in live}
@@ -65,10 +65,6 @@ async def drive(
         for target, each in further.items():
             occasion = f"{purpose}:{len(read_rounds(run.folder, target)) + 1}"
             open_round(run, target, occasion, _numbered(run, target, each.wanted), each.deadline)
-
-
-def _is_live(run: Run, round_: Round) -> bool:
-    return any(not (site.is_collected(run.folder) or site.loss(run.folder)) for site in round_.measuring())
 
 
 def _numbered(run: Run, target: str, wanted: Sequence[Wanted]) -> list[Wanted]:

@@ -1,0 +1,91 @@
+"""What the hardware did during the measured windows of one execution. What is unknown is None or empty."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Of throttling, or without samples."""
+
+    start: float
+    end: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Statistic:
+    mean: float  # weighted by time
+    min: float
+    max: float
+    p95: float
+
+
+@dataclass(frozen=True)
+class EccErrors:
+    before: int
+    after: int
+    new: int
+
+
+@dataclass(frozen=True)
+class GpuSummary:
+    id: str = ""
+    node: str = ""
+    index: int | None = None
+    samples: int = 0
+    coverage: float = 0
+    gaps: tuple[Stretch, ...] = ()
+    energy_j: float | None = None
+    energy_wh: float | None = None
+    energy_method: str | None = None
+    energy_flags: tuple[str, ...] = ()
+    integrated_energy_j: float | None = None
+    throttled_s: float | None = None
+    throttled_s_by_reason: dict[str, float] = field(default_factory=dict)
+    throttle_source: str | None = None
+    episode_count: int = 0
+    episodes: tuple[Stretch, ...] = ()
+    ecc_corrected: EccErrors | None = None
+    ecc_uncorrected: EccErrors | None = None
+    utilization_pct: Statistic | None = None
+    memory_utilization_pct: Statistic | None = None
+    memory_used_mib: Statistic | None = None
+    memory_total_mib: Statistic | None = None
+    power_w: Statistic | None = None
+    temperature_c: Statistic | None = None
+    clock_mhz: Statistic | None = None
+    memory_clock_mhz: Statistic | None = None
+
+
+@dataclass(frozen=True)
+class HostSummary:
+    node: str = ""
+    samples: int = 0
+    coverage: float = 0
+    gaps: tuple[Stretch, ...] = ()
+    cpu_energy_j: float | None = None
+    busy_cpu_cores: Statistic | None = None
+    own_cpu_cores: Statistic | None = None
+    foreign_cpu_cores: Statistic | None = None
+    stolen_cpu_cores: Statistic | None = None
+    own_memory_mib: Statistic | None = None
+    foreign_memory_mib: Statistic | None = None
+    memory_used_mib: Statistic | None = None
+    memory_total_mib: Statistic | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Energy is that of the GPUs together. Times are Unix times."""
+
+    windows: tuple[tuple[float, float], ...] = ()
+    window: str = "command"  # "marked" by the workload, or the whole "command"
+    duration_s: float = 0
+    energy_j: float | None = None
+    energy_wh: float | None = None
+    energy_method: str | None = None  # "counter", "integrated" or "mixed"
+    energy_flags: tuple[str, ...] = ()
+    throttled_s: float | None = None  # of the GPU that was held back longest
+    cpu_energy_j: float | None = None
+    gpus: tuple[GpuSummary, ...] = ()
+    hosts: tuple[HostSummary, ...] = ()
