@@ -13,6 +13,8 @@ from nightbench.readers.registry import built_in, find_reader
 from nightbench.tabular.text import decode, ending, without_colours
 
 MAX_BYTES = 100_000_000
+# The tools whose repeated results are numbered by default. The others' give their median.
+_NUMBERED = ("vllm", "trtllm-bench", "mlperf")
 
 
 def check_size(size_bytes: int) -> None:
@@ -34,14 +36,12 @@ def read(data: bytes, options: ReaderOptions, declared: Sequence[str] = ()) -> R
     text = decode(data)
     if not text or text.isspace():
         raise ReadError(f"no {options.format} results: the output is empty")
-    if options.format == "csv":
+    if options.format in built_in():
+        if options.format != "csv":
+            # A user's own pattern is written against the output as they see it, prefixes and all.
+            text = without_colours(text) if options.format == "regex" else plain_log(text)
         with _without_cycle_search(len(text)):
-            reading = find_reader("csv")(text, options, declared)
-    elif options.format in built_in():
-        # A user's own pattern is written against the output as they see it, prefixes and all.
-        text = without_colours(text) if options.format == "regex" else plain_log(text)
-        with _without_cycle_search(len(text)):
-            reading = find_reader(options.format)(text, options)
+            reading = _read_with_built_in(text, options, declared)
     else:
         reading = _read_with_installed(text, options)
     if not reading.measurements:
@@ -61,6 +61,17 @@ def _without_cycle_search(size: int) -> Iterator[None]:
     finally:
         if pause:
             gc.enable()
+
+
+def _read_with_built_in(text: str, options: ReaderOptions, declared: Sequence[str]) -> Reading:
+    reader = find_reader(options.format)
+    if options.format == "csv":
+        return reader(text, options, declared)
+    if options.format in ("json", "regex"):
+        return reader(text, options)
+    found = Collector(options.repeated or ("label" if options.format in _NUMBERED else "median"))
+    reader(text, found)
+    return found.reading()
 
 
 def _read_with_installed(text: str, options: ReaderOptions) -> Reading:

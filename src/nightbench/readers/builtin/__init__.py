@@ -1,4 +1,5 @@
 """One module a format, found by its name: `nccl_tests.py` is the format `nccl-tests`.
 
-Each has `read(text, options) -> Reading`, as a reader from an entry point does.
+A tool's module has `read(text, found)`, which adds the tool's numbers to a Collector. The formats that a user
+steers (csv, json and regex) have `read(text, options) -> Reading`, as a reader from an entry point does.
 """

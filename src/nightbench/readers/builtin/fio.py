@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, percentile, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -40,8 +39,7 @@ class _Side:
 Report = dict[tuple[str, str, str], list[_Side]]
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     wrong = first_line_with(text, "verify failed at", "verify: bad ")
     if wrong:
         found.fail(f"fio read back wrong data: {quote(wrong)}")
@@ -51,7 +49,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
             groups.setdefault(job, set()).add(group)
         for (job, group, direction), sides in report.items():
             _add(direction, sides, {"job": job} | ({"group": group} if len(groups[job]) > 1 else {}), found)
-    return found.reading()
 
 
 def _add(direction: str, sides: list[_Side], labels: dict[str, str], found: Collector) -> None:

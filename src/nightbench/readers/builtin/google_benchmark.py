@@ -9,8 +9,7 @@ from functools import lru_cache
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, records
 from nightbench.readers.logs import NUMBER, lines_with
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries
+from nightbench.readers.reading import MAX_SERIES, Collector, Metric, TooManySeries
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
@@ -38,8 +37,7 @@ _MOST_COUNTER_CHARACTERS = 8000
 _POWERS = {"": 0, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5, "m": -1, "u": -2, "n": -3}
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     rows = [row for report in objects(text, "benchmarks") for row in records(report["benchmarks"])]
     # By benchmark, then by aggregate; a repetition has none.
     benchmarks: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
@@ -59,7 +57,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         for aggregate in (kind for kind in runs if kind not in ("", "median")):
             for metric, values in _aggregated(aggregate, runs[aggregate]).items():
                 found.extend(metric, values, labels)
-    return found.reading()
 
 
 def _aggregated(aggregate: str, rows: list[Record]) -> dict[Metric, list[float | None]]:

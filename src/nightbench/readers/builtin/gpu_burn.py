@@ -4,8 +4,7 @@ import re
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import first_line_with
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -19,11 +18,10 @@ _COUNT = re.compile(r"\d++")
 _DEGREES = re.compile(r"(?<!\d)(\d++) C|--")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, "No clients are alive"):
         cause = first_line_with(text, "Couldn't init a GPU test") or error
         raise ReadError(f"gpu-burn reported an error: {quote(cause)}")
-    found = Collector(options.repeated or "median")
     for run in re.split(r"Tested \d++ GPUs:", text):
         _read_run(run, found)
     if faulty := dict.fromkeys(re.findall(r"GPU (\d++): FAULTY", text)):
@@ -32,7 +30,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         found.fail(f"gpu-burn counted errors: {quote(line.partition('errors:')[2].partition('temps')[0])}")
     if "(DIED!)" in text:
         found.fail("a GPU's process DIED during gpu-burn")
-    return found.reading()
 
 
 def _last_progress(text: str) -> re.Match[str] | None:

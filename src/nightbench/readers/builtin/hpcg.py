@@ -3,8 +3,7 @@
 import re
 
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.text import quote
 
 _RATING = Metric("gflops", "GFLOP/s", "higher", True)
@@ -18,8 +17,7 @@ _KERNEL = re.compile(
 )
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     ratings = [float(value) for value in _VALID.findall(text)] or _entries(text, "GFLOP/s Summary", _OVERALL)
     if ratings:
         _read_report(text, ratings, found)
@@ -27,7 +25,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         _read_nvidia(text, found)
     if line := first_line_with(text, "result is INVALID", r"Result[=:] *+FAILED"):
         found.fail(f"HPCG reports {quote(line)}")
-    return found.reading()
 
 
 def _entries(text: str, heading: str, name: str) -> list[float]:

@@ -3,8 +3,7 @@
 import re
 
 from nightbench.readers.logs import NUMBER, first_line_with, lines_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -19,8 +18,7 @@ _ROW = (
 _CHECK = re.compile(r"= *+([^\s=]++) ++\.++ ++(?:PASSED|FAILED)")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for row, after in sections(_ROW, text):
         labels = row.groupdict()
         found.add(_GFLOPS, number(row[7]), labels)
@@ -32,4 +30,3 @@ def read(text: str, options: ReaderOptions) -> Reading:
         found.fail(f"HPL's residual check FAILED: {quote(line.rpartition('=')[2])}")
     if footer := first_line_with(text, r"\n *+[1-9]\d*+ tests completed and failed"):
         found.fail(f"HPL reports {quote(footer.rstrip(','))}")
-    return found.reading()

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
@@ -26,10 +25,9 @@ _PRINTED = {
 }
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"\nError: "):
         raise ReadError(f"hyperfine reported an error: {quote(error)}")
-    found = Collector(options.repeated or "median")
     results = [result for report in objects(text, "results") for result in records(report["results"])]
     for result in results or (_csv_results(text) if "\ncommand,mean," in text else _printed_results(text)):
         labels = {name: label(value) for name, value in record(result.get("parameters")).items()}
@@ -40,7 +38,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         codes = result.get("exit_codes")
         if isinstance(codes, list) and any(code != 0 for code in codes):
             found.fail(f"{quote(labels['command'])} did not exit with 0 in every run")
-    return found.reading()
 
 
 def _csv_results(text: str) -> Iterator[Record]:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.reading import Collector, Metric, telling_apart
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -34,13 +33,12 @@ _ROW = re.compile(r"\n *+((?:write|read) ++\d[^\n]*+)")
 _MAX = re.compile(rf"Max (Write|Read): *+({NUMBER}) MiB/sec")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"\n(?:ior )?ERROR\b"):
         raise ReadError(f"IOR reported an error: {quote(error)}")
     # From -vv on, each test's summary is printed after it too.
     rows = list(_json_rows(text)) or list(_summary_rows(text)) or list(_unfinished_rows(text))
     settings = [{name: row[key] for key, (_, name) in _SETTINGS.items() if row.get(key)} for row in rows]
-    found = Collector(options.repeated or "median")
     for row, labels in zip(rows, telling_apart(settings), strict=True):
         for column, (_, metric) in _FIGURES.items():
             if column in row:
@@ -49,7 +47,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
                 )
     if line := first_line_with(text, r"ncorrect data on (?:read|write)", r"FAILED comparison of buffer"):
         found.fail(f"IOR read back wrong data: {quote(line)}")
-    return found.reading()
 
 
 def _json_rows(text: str) -> Iterator[Row]:

@@ -5,8 +5,7 @@ import re
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, objects, record
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
@@ -26,8 +25,7 @@ _LINE = re.compile(
 _DATAGRAMS = re.compile(rf" *+({NUMBER}) ms ++\S++ ++\(({NUMBER})%\)")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for report in [*objects(text, "start"), *objects(text, "event")]:
         event = report.get("event")
         if error := report.get("data") if event == "error" else report.get("error"):
@@ -40,7 +38,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
     if not found:
         for _, body in sections(r"\[ ID\](?:\[Role\])? Interval", text):
             _read_table(body, found)
-    return found.reading()
 
 
 def _add(values: Values, reverse: bool, found: Collector) -> None:

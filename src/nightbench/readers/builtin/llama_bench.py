@@ -8,8 +8,7 @@ from itertools import compress
 from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects
 from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.reading import Collector, Metric, telling_apart
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -46,7 +45,7 @@ _TEST_COLUMNS = ("test", "n_prompt", "n_gen", "n_depth")
 _NOT_SETTING_STARTS = ("avg_", "stddev_", "samples_", "build_", "test_", "model_filename")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"error: failed to (?:load model|create context|run)"):
         raise ReadError(f"llama-bench reported an error: {quote(error)}")
     rows = list(_json_rows(text)) or list(_csv_rows(text)) or list(_markdown_rows(text))
@@ -58,14 +57,12 @@ def read(text: str, options: ReaderOptions) -> Reading:
     named = [
         {_SHORT_NAMES.get(name, name): value for name, value in settings if value} for _, settings in groups
     ]
-    found = Collector(options.repeated or "median")
     for ((test, _), same), labels in zip(groups.items(), telling_apart(named), strict=True):
         kind = "combined" if "+" in test else "generation" if test.startswith("tg") else "prompt"
         metric, labels = Metric(f"{kind}_throughput", "tokens/s", "higher", True), labels | {"test": test}
         found.extend(metric, [number(row.get("avg_ts")) for row in same], labels)
         spread = Metric(f"{metric.name}_stddev", "tokens/s")
         found.extend(spread, [number(row.get("stddev_ts")) for row in same], labels)
-    return found.reading()
 
 
 @lru_cache(maxsize=64)

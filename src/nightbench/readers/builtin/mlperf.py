@@ -3,8 +3,7 @@
 import re
 
 from nightbench.readers.logs import first_line_with, lines_with, named_numbers, percentile, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.text import quote
 
 _SAMPLES = Metric("samples_per_s", "samples/s", "higher")
@@ -29,8 +28,7 @@ _SCENARIO = re.compile(r"Scenario *+: *+([A-Za-z ]*+)")
 _HEADLINES = {"SingleStream": ("p90_latency",), "MultiStream": ("p99_latency", "samples_per_query")}
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "label")
+def read(text: str, found: Collector) -> None:
     for _, summary in sections("MLPerf Results Summary", text, 20_000):
         match = _SCENARIO.search(summary)
         scenario = match[1].replace(" ", "") if match else ""
@@ -46,7 +44,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
             found.fail("the MLPerf result is INVALID" + (f": {quote(', '.join(unmet))}" if unmet else ""))
         if line := first_line_with(summary, r"\d ERRORS? encountered"):
             found.fail(f"LoadGen reports {quote(line)}")
-    return found.reading()
 
 
 def _latency(name: str) -> Metric | None:

@@ -5,8 +5,7 @@ import re
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries
+from nightbench.readers.reading import MAX_SERIES, Collector, Metric, TooManySeries
 from nightbench.tabular.numbers import number, numbers
 from nightbench.tabular.text import quote
 
@@ -28,10 +27,9 @@ _FOOTER_WRONG = re.compile(r"Out of bounds values *+: *+(\d++) *+(\w*+)")
 _FOOTER_AVERAGE = re.compile(rf"Avg bus bandwidth *+: *+({NUMBER}) *+(\w*+)")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"Test (?:NCCL|CUDA|HIP|RCCL) failure", "Test timeout"):
         raise ReadError(f"nccl-tests reported an error: {quote(error)}")
-    found = Collector(options.repeated or "median")
     for document in objects(text, "nccl_version"):
         _read_json(document, found)
     text = _SPLIT_ROW.sub(r"\1", text)
@@ -43,7 +41,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
     else:
         for name, bodies in tests.items():
             _read_table("".join(bodies), {"test": name}, found)
-    return found.reading()
 
 
 def _labels(size: str, kind: str, redop: str, root: str) -> dict[str, str]:

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
 from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -17,12 +16,11 @@ _ROW = re.compile(r"\n *+(\d++(?: ++(?:[\d.]++|N/A))*+) *+(?=\n)")
 _SUM = re.compile(rf"\nSUM \S++ ++({NUMBER})")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for document in objects(text, "nvbandwidth"):
         _read_json(record(document["nvbandwidth"]), found)
     if found:
-        return found.reading()
+        return
     if wrong := first_line_with(text, "Invalid value when checking the pattern"):
         found.fail(f"nvbandwidth copied wrong data: {quote(wrong)}")
     elif error := first_line_with(text, r"\n *+ERROR\b", r"\[(?:CUDA_ERROR|cudaError)\w*+\]"):
@@ -30,7 +28,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
     for start, body in sections(r"Running (\w++)\.", text):
         for title, table in sections(_MATRIX, body):
             _read_matrix(_metric(start[1], title[1]), table, found)
-    return found.reading()
 
 
 def _metric(test: str, description: str, part: str = "") -> Metric:

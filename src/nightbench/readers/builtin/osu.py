@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from nightbench.readers.logs import NUMBER, first_line_with, slug
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries, telling_apart
+from nightbench.readers.reading import MAX_SERIES, Collector, Metric, TooManySeries, telling_apart
 from nightbench.tabular.numbers import numbers
 from nightbench.tabular.text import quote
 
@@ -22,8 +21,7 @@ _NAMES = {
 _HEADLINES = ("latency", "bandwidth", "overall")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     tables: dict[tuple[str, str, str], list[str]] = {}
     for key, body in _tables(text):
         tables.setdefault(key, []).append(body)
@@ -35,7 +33,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
             found.add(Metric(name, "ms", "lower", name == "init_time"), float(value))
     if line := first_line_with(text, "DATA VALIDATION ERROR"):
         found.fail(f"OSU's validation failed: {quote(line)}")
-    return found.reading()
 
 
 def _tables(text: str) -> Iterator[tuple[tuple[str, str, str], str]]:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from nightbench.readers.documents import label, objects, record, records
 from nightbench.readers.logs import first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.reading import Collector, Metric, telling_apart
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
@@ -23,13 +22,11 @@ _RATIO = re.compile(r" \((?:>?[\d.]++|inf)\)")
 _OPS_SCALES = {"(Kops/s)": 1e3, "(Mops/s)": 1e6}
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for labels, values in list(_from_json(text)) or _from_tables(text):
         found.add_block(values, labels)
     if line := first_line_with(text, r"= [1-9]\d*+ failed", r"\n[1-9]\d*+ failed"):
         found.fail(f"pytest reports {quote(line.strip('= '))}")
-    return found.reading()
 
 
 def _from_json(text: str) -> Iterator[tuple[dict[str, str], Values]]:

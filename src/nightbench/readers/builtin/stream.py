@@ -3,8 +3,7 @@
 import re
 
 from nightbench.readers.logs import NUMBER, first_line_with, sections, slug
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
 
@@ -18,8 +17,7 @@ _HPCC_OTHER = re.compile(rf"\n(\w{{1,60}}_(Tflops|Gflops|GBs|GBytes|GUPs|usec))=
 _HPCC_UNITS = {"Tflops": "TFLOP/s", "Gflops": "GFLOP/s", "GUPs": "GUP/s", "usec": "us"}
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for header, table in sections(_HEADER, text, 2000):
         for kernel, rate in _ROW.findall(table):
             name = _SPELLINGS.get(kernel, kernel).lower()
@@ -29,7 +27,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         _read_hpcc_summary(summary, found)
     if line := first_line_with(text, "Failed Validation", "Validation failed", r"\nSuccess=0"):
         found.fail(f"STREAM's validation failed: {quote(line)}")
-    return found.reading()
 
 
 def _read_hpcc_summary(summary: str, found: Collector) -> None:

@@ -4,8 +4,7 @@ import re
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, sections, slug
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Better, Collector, Metric, Reading
+from nightbench.readers.reading import Better, Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -27,8 +26,7 @@ _EXTRA = re.compile(rf"{_START}({NUMBER}) ([A-Za-z%][^\n]{{0,160}})")
 _AVERAGING = re.compile(r"\((?:geome\w++ mean|harmonic mean|average|total|maximum)\b.*")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for _, table in sections(r"stressor ++bogo ops ", text):
         stressors = set()
         for stressor, cells in _ROW.findall(table):
@@ -46,7 +44,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         found.fail(f"stress-ng reports {quote(line)}")
     elif not found and "successful run completed" in text:
         raise ReadError("stress-ng printed no figures; run it with --metrics-brief")
-    return found.reading()
 
 
 def _extra(words: str) -> Metric:

@@ -4,8 +4,7 @@ import re
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import NUMBER, first_line_with, percentile
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.reading import Collector, Metric, telling_apart
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
 
@@ -51,7 +50,7 @@ _SETTINGS = {
 _REPORT_LENGTH = 3000
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, "FATAL: "):
         raise ReadError(f"sysbench reported an error: {quote(error)}")
     runs, settings = [], []
@@ -64,10 +63,8 @@ def read(text: str, options: ReaderOptions) -> Reading:
             runs.append(_values(run[start:end], float(count[1])))
             matches = {name: pattern.search(run, 0, _REPORT_LENGTH) for name, pattern in _SETTINGS.items()}
             settings.append({name: match[1] for name, match in matches.items() if match})
-    found = Collector(options.repeated or "median")
     for values, labels in zip(runs, telling_apart(settings), strict=True):
         found.add_block(values, labels)
-    return found.reading()
 
 
 def _values(report: str, events: float) -> Values:

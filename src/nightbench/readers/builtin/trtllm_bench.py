@@ -5,8 +5,7 @@ import re
 from nightbench.readers import serving
 from nightbench.readers.documents import Record, objects, record
 from nightbench.readers.logs import named_numbers, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 
 Values = dict[Metric, float | None]
@@ -55,8 +54,7 @@ _PERCENTILES = {
 }
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "label")
+def read(text: str, found: Collector) -> None:
     previous = 0
     for start, body in sections(r"= (?:PERFORMANCE|GENERAL) OVERVIEW", text, 10_000):
         # Later versions give the requests' count and lengths in a section of their own, before the overview.
@@ -65,7 +63,6 @@ def read(text: str, options: ReaderOptions) -> Reading:
         previous = start.end()
     for report in () if found else objects(text, "performance"):
         found.add_block(_from_json(report), {})
-    return found.reading()
 
 
 def _from_text(block: str) -> Values:

@@ -8,8 +8,7 @@ from nightbench.errors import ReadError
 from nightbench.readers import serving
 from nightbench.readers.documents import Record, label, objects, record
 from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, percentile, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 
@@ -52,15 +51,13 @@ _OFFLINE = re.compile(
 _PERCENTILE = re.compile(rf"\n(\d++)% percentile latency: ({NUMBER}) seconds")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "label")
+def read(text: str, found: Collector) -> None:
     _read_serving_text(text, found)
     _read_offline_text(text, found)
     # A command that prints its JSON after its text has still measured only once.
     for key in ("request_throughput", "requests_per_second", "avg_latency"):
         for document in () if found else objects(text, key):
             _read_json(document, found)
-    return found.reading()
 
 
 @lru_cache(maxsize=1024)
