@@ -8,7 +8,8 @@ import csv
 import re
 from collections.abc import Iterator
 
-from nightbench.tabular.text import without_colours
+from nightbench.errors import ReadError
+from nightbench.tabular.text import quote, without_colours
 
 NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
 _LONGEST_LINE = 4000
@@ -50,6 +51,10 @@ def csv_lines(header_start: str, text: str) -> Iterator[list[str]]:
 
 def first_line_with(text: str, *patterns: str) -> str | None:
     return next((line for pattern in patterns for line in lines_with(pattern, text)), None)
+
+
+def reported_error(tool: str, words: str) -> ReadError:
+    return ReadError(f"{tool} reported an error: {quote(words)}")
 
 
 def sections(start: str, text: str, limit: int | None = None) -> Iterator[tuple[re.Match[str], str]]:

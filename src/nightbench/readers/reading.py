@@ -49,6 +49,9 @@ class Metric(NamedTuple):
     headline: bool = False
 
 
+Values = dict[Metric, float | None]
+
+
 class TooManySeries(ReadError):
     def __init__(self) -> None:
         super().__init__(
@@ -96,7 +99,7 @@ class Collector:
         if self._size > MAX_SERIES:
             raise TooManySeries
 
-    def add_block(self, values: Mapping[Metric, float | None], labels: Mapping[str, str]) -> None:
+    def add_block(self, values: Values, labels: Mapping[str, str]) -> None:
         """Add numbers that belong together. They share a `row`, even if earlier blocks lack some of them."""
         if not values:
             return

@@ -9,7 +9,7 @@ from functools import lru_cache
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, records
 from nightbench.readers.logs import NUMBER, lines_with
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, TooManySeries
+from nightbench.readers.reading import MAX_SERIES, Collector, Metric, TooManySeries, Values
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
@@ -87,8 +87,8 @@ def _split_aggregate(name: str) -> tuple[str, str]:
     return (name[: match.start()], match[1]) if match else (name, "")
 
 
-def _values(row: Record) -> dict[Metric, float | None]:
-    values: dict[Metric, float | None] = {}
+def _values(row: Record) -> Values:
+    values: Values = {}
     unit = label(row.get("time_unit")) or "ns"
     for key, given in row.items():
         if (metric := _metric(key)) and (value := number(given)) is not None:

@@ -2,8 +2,7 @@
 
 import re
 
-from nightbench.errors import ReadError
-from nightbench.readers.logs import first_line_with
+from nightbench.readers.logs import first_line_with, reported_error
 from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
@@ -21,7 +20,7 @@ _DEGREES = re.compile(r"(?<!\d)(\d++) C|--")
 def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, "No clients are alive"):
         cause = first_line_with(text, "Couldn't init a GPU test") or error
-        raise ReadError(f"gpu-burn reported an error: {quote(cause)}")
+        raise reported_error("gpu-burn", cause)
     for run in re.split(r"Tested \d++ GPUs:", text):
         _read_run(run, found)
     if faulty := dict.fromkeys(re.findall(r"GPU (\d++): FAULTY", text)):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
-from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.logs import NUMBER, first_line_with, reported_error, sections
 from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
@@ -27,7 +27,7 @@ _PRINTED = {
 
 def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"\nError: "):
-        raise ReadError(f"hyperfine reported an error: {quote(error)}")
+        raise reported_error("hyperfine", error)
     results = [result for report in objects(text, "results") for result in records(report["results"])]
     for result in results or (_csv_results(text) if "\ncommand,mean," in text else _printed_results(text)):
         labels = {name: label(value) for name, value in record(result.get("parameters")).items()}

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects, records
-from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.logs import NUMBER, first_line_with, reported_error, sections
 from nightbench.readers.reading import Collector, Metric, telling_apart
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
@@ -35,7 +34,7 @@ _MAX = re.compile(rf"Max (Write|Read): *+({NUMBER}) MiB/sec")
 
 def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"\n(?:ior )?ERROR\b"):
-        raise ReadError(f"IOR reported an error: {quote(error)}")
+        raise reported_error("IOR", error)
     # From -vv on, each test's summary is printed after it too.
     rows = list(_json_rows(text)) or list(_summary_rows(text)) or list(_unfinished_rows(text))
     settings = [{name: row[key] for key, (_, name) in _SETTINGS.items() if row.get(key)} for row in rows]

@@ -2,15 +2,11 @@
 
 import re
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, objects, record
-from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.reading import Collector, Metric
+from nightbench.readers.logs import NUMBER, first_line_with, reported_error, sections
+from nightbench.readers.reading import Collector, Metric, Values
 from nightbench.tabular.numbers import number
-from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
-
-Values = dict[Metric, float | None]
 
 _RECEIVED = Metric("throughput", "bit/s", "higher", True)
 _SENT = Metric("sent_throughput", "bit/s", "higher")
@@ -29,12 +25,12 @@ def read(text: str, found: Collector) -> None:
     for report in [*objects(text, "start"), *objects(text, "event")]:
         event = report.get("event")
         if error := report.get("data") if event == "error" else report.get("error"):
-            raise ReadError(f"iperf3 reported an error: {quote(str(error))}")
+            raise reported_error("iperf3", str(error))
         end = record(report.get("data") if event == "end" else report.get("end"))
         _add(_from_json(end, ""), False, found)
         _add(_from_json(end, "_bidir_reverse"), True, found)
     if error := first_line_with(text, r"iperf3: (?:error|interrupt)"):
-        raise ReadError(f"iperf3 reported an error: {quote(error)}")
+        raise reported_error("iperf3", error)
     if not found:
         for _, body in sections(r"\[ ID\](?:\[Role\])? Interval", text):
             _read_table(body, found)

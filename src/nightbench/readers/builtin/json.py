@@ -8,7 +8,15 @@ from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, documents, label, record, records
 from nightbench.readers.json_path import Step, children, follow, parse_path
 from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries, telling_apart
+from nightbench.readers.reading import (
+    MAX_SERIES,
+    Collector,
+    Metric,
+    Reading,
+    TooManySeries,
+    Values,
+    telling_apart,
+)
 from nightbench.tabular.numbers import is_date, is_missing, number, parse_cell
 from nightbench.tabular.text import quote
 
@@ -107,7 +115,7 @@ def _named_labels(row: object, named: Paths, taken: tuple[str | int, ...]) -> La
 
 
 def _read_paths(row: object, paths: Paths, named: Paths, labels: Labels, found: Collector) -> None:
-    blocks: dict[tuple[str | int, ...], dict[Metric, float | None]] = {}
+    blocks: dict[tuple[str | int, ...], Values] = {}
     for name, steps in paths.items():
         for taken, node in follow(row, steps):
             value, unit = _value(name, node)
@@ -151,13 +159,11 @@ class _Everything:
             value, unit = _value(row[key], row["value"])
             self._found.add(Metric(row[key], label(row.get("unit")) or unit), value, labels)
             return
-        values: dict[Metric, float | None] = {}
+        values: Values = {}
         self._gather(row if isinstance(row, dict) else {"value": row}, name, depth, labels, values)
         self._found.add_block(values, labels)
 
-    def _gather(
-        self, node: Record, prefix: str, depth: int, labels: Labels, values: dict[Metric, float | None]
-    ) -> None:
+    def _gather(self, node: Record, prefix: str, depth: int, labels: Labels, values: Values) -> None:
         if depth > _DEEPEST:
             raise ReadError(f"the JSON is nested more than {_DEEPEST} levels deep; give `paths`")
         for key, child in node.items():

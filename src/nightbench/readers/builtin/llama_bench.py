@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects
-from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with
+from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with, reported_error
 from nightbench.readers.reading import Collector, Metric, telling_apart
 from nightbench.tabular.numbers import number
-from nightbench.tabular.text import quote
 
 Row = dict[str, str]
 
@@ -47,7 +45,7 @@ _NOT_SETTING_STARTS = ("avg_", "stddev_", "samples_", "build_", "test_", "model_
 
 def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"error: failed to (?:load model|create context|run)"):
-        raise ReadError(f"llama-bench reported an error: {quote(error)}")
+        raise reported_error("llama-bench", error)
     rows = list(_json_rows(text)) or list(_csv_rows(text)) or list(_markdown_rows(text))
     # Rows of one sweep share most of their settings, so each distinct set is worked out once.
     groups: dict[tuple[str, tuple[tuple[str, str], ...]], list[Row]] = {}

@@ -3,7 +3,7 @@
 import re
 
 from nightbench.readers.logs import first_line_with, lines_with, named_numbers, percentile, sections
-from nightbench.readers.reading import Collector, Metric
+from nightbench.readers.reading import Collector, Metric, Values
 from nightbench.tabular.text import quote
 
 _SAMPLES = Metric("samples_per_s", "samples/s", "higher")
@@ -33,7 +33,7 @@ def read(text: str, found: Collector) -> None:
         match = _SCENARIO.search(summary)
         scenario = match[1].replace(" ", "") if match else ""
         headlines = _HEADLINES.get(scenario, (_SAMPLES.name, _TOKENS.name))
-        values: dict[Metric, float | None] = {}
+        values: Values = {}
         for name, value in named_numbers(summary.partition("Test Parameters Used")[0]):
             if metric := _RATES.get(name) or _latency(name):
                 # The first is the result; MultiStream goes on to repeat the names for single samples.

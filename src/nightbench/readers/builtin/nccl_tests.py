@@ -2,12 +2,10 @@
 
 import re
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
-from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.logs import NUMBER, first_line_with, reported_error, sections
 from nightbench.readers.reading import MAX_SERIES, Collector, Metric, TooManySeries
 from nightbench.tabular.numbers import number, numbers
-from nightbench.tabular.text import quote
 
 _TIME = Metric("time", "us", "lower")
 _ALGBW = Metric("algbw", "GB/s", "higher")
@@ -29,7 +27,7 @@ _FOOTER_AVERAGE = re.compile(rf"Avg bus bandwidth *+: *+({NUMBER}) *+(\w*+)")
 
 def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"Test (?:NCCL|CUDA|HIP|RCCL) failure", "Test timeout"):
-        raise ReadError(f"nccl-tests reported an error: {quote(error)}")
+        raise reported_error("nccl-tests", error)
     for document in objects(text, "nccl_version"):
         _read_json(document, found)
     text = _SPLIT_ROW.sub(r"\1", text)

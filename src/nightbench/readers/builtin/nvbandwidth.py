@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, label, objects, record, records
-from nightbench.readers.logs import NUMBER, first_line_with, sections
+from nightbench.readers.logs import NUMBER, first_line_with, reported_error, sections
 from nightbench.readers.reading import Collector, Metric
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
@@ -24,7 +23,7 @@ def read(text: str, found: Collector) -> None:
     if wrong := first_line_with(text, "Invalid value when checking the pattern"):
         found.fail(f"nvbandwidth copied wrong data: {quote(wrong)}")
     elif error := first_line_with(text, r"\n *+ERROR\b", r"\[(?:CUDA_ERROR|cudaError)\w*+\]"):
-        raise ReadError(f"nvbandwidth reported an error: {quote(error)}")
+        raise reported_error("nvbandwidth", error)
     for start, body in sections(r"Running (\w++)\.", text):
         for title, table in sections(_MATRIX, body):
             _read_matrix(_metric(start[1], title[1]), table, found)
@@ -64,7 +63,7 @@ def _read_json(report: Record, found: Collector) -> None:
         name, description = label(test.get("name")), label(test.get("bandwidth_description"))
         if test.get("error") or test.get("status") in ("Error", "Not Found"):
             error = f"{name} {test.get('error') or test['status']}"
-            raise ReadError(f"nvbandwidth reported an error: {quote(error)}")
+            raise reported_error("nvbandwidth", error)
         matrix = test.get("bandwidth_matrix")
         rows = [row for row in matrix if isinstance(row, list)] if isinstance(matrix, list) else []
         if not rows:

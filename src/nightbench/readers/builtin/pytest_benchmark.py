@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from nightbench.readers.documents import label, objects, record, records
 from nightbench.readers.logs import first_line_with, sections
-from nightbench.readers.reading import Collector, Metric, telling_apart
+from nightbench.readers.reading import Collector, Metric, Values, telling_apart
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
-
-Values = dict[Metric, float | None]
 
 _METRICS = {
     **{name: Metric(name, "s", "lower", name == "median") for name in ("median", "mean", "min", "max")},

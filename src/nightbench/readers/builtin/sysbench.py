@@ -2,13 +2,9 @@
 
 import re
 
-from nightbench.errors import ReadError
-from nightbench.readers.logs import NUMBER, first_line_with, percentile
-from nightbench.readers.reading import Collector, Metric, telling_apart
-from nightbench.tabular.text import quote
+from nightbench.readers.logs import NUMBER, first_line_with, percentile, reported_error
+from nightbench.readers.reading import Collector, Metric, Values, telling_apart
 from nightbench.tabular.units import convert
-
-Values = dict[Metric, float | None]
 
 _EVENTS = Metric("events_per_s", "events/s", "higher")
 _TIME = Metric("time", "s")
@@ -52,7 +48,7 @@ _REPORT_LENGTH = 3000
 
 def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, "FATAL: "):
-        raise ReadError(f"sysbench reported an error: {quote(error)}")
+        raise reported_error("sysbench", error)
     runs, settings = [], []
     for run in text.split("Running the test with following options"):
         if count := _COUNT.search(run):

@@ -5,10 +5,8 @@ import re
 from nightbench.readers import serving
 from nightbench.readers.documents import Record, objects, record
 from nightbench.readers.logs import named_numbers, sections
-from nightbench.readers.reading import Collector, Metric
+from nightbench.readers.reading import Collector, Metric, Values
 from nightbench.tabular.numbers import number
-
-Values = dict[Metric, float | None]
 
 # Each metric with its wordings in the text, less any brackets, and its key in the JSON.
 _KNOWN: dict[Metric, tuple[str, ...]] = {

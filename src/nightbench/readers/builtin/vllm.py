@@ -8,11 +8,9 @@ from nightbench.errors import ReadError
 from nightbench.readers import serving
 from nightbench.readers.documents import Record, label, objects, record
 from nightbench.readers.logs import NUMBER, first_line_with, named_numbers, percentile, sections
-from nightbench.readers.reading import Collector, Metric
+from nightbench.readers.reading import Collector, Metric, Values
 from nightbench.tabular.numbers import number
 from nightbench.tabular.text import quote
-
-Values = dict[Metric, float | None]
 
 _FAILED = Metric("failed", None, "lower")
 _BATCH_MEAN = serving.latency("mean", "e2el")._replace(headline=True)
