@@ -30,9 +30,8 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row that is not blank, with the number of its first line."""
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    lines = map(
-        re.Match.group, re.finditer(".*\n|.+", text)
-    )  # StringIO would copy it, at 4 bytes a character.
+    # StringIO would copy it, at 4 bytes a character.
+    lines = map(re.Match.group, re.finditer(".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:

@@ -1,7 +1,7 @@
 """CSV as people and spreadsheets save it: the one place that reads a user's table."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile
 from math import isfinite
@@ -36,7 +36,7 @@ class Table:
     separator: str = ","
     decimal: str | None = None
     # Columns whose cells say nothing about the decimal mark, such as version numbers used as labels.
-    text_columns: frozenset[int] = field(default=frozenset())
+    text_columns: frozenset[int] = frozenset()
 
     def find(self, name: str) -> int | None:
         """The column with this name, whatever its case, spaces or unit."""

@@ -18,10 +18,7 @@ def decode(data: bytes) -> str:
     """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252. Lines end in a line feed."""
     from bs4 import UnicodeDammit  # Slow to import, and loading a suite has no need of it.
 
-    return _tidy(cast(str, UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup))
-
-
-def _tidy(text: str) -> str:
+    text = cast(str, UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup)
     # Files joined with `cat` hold marks in the middle, and Postgres stores no NUL.
     text = text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -10,7 +10,7 @@ from operator import itemgetter
 from nightbench.errors import ReadError
 from nightbench.readers.documents import storable
 from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Better, Collector, Metric, Reading, TooManySeries
+from nightbench.readers.reading import MAX_SERIES, Better, Collector, Metric, Pairs, Reading, TooManySeries
 from nightbench.tabular.headers import name_key, plain_name, split_unit
 from nightbench.tabular.numbers import is_date, is_missing, parse_cell
 from nightbench.tabular.table import NotANumber, Table, TooManyRows, read_table
@@ -159,7 +159,7 @@ def _holds_a_number(table: Table, column: int) -> bool:
     return any(parse_cell(row[column]) for row in table.rows)
 
 
-def _groups(table: Table, labels: dict[int, str]) -> dict[tuple[tuple[str, str], ...], list[int]]:
+def _groups(table: Table, labels: dict[int, str]) -> dict[Pairs, list[int]]:
     """The rows of each label set. An empty cell is no label."""
     if not labels:
         return {(): list(range(len(table.rows)))}

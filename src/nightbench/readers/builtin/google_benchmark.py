@@ -75,9 +75,8 @@ def _identity(row: Record) -> tuple[str, str]:
     name = label(row.get("name"))
     if "aggregate_name" in row:
         aggregate = label(row["aggregate_name"])
-        return name.removesuffix(f"_{aggregate}"), "cv" if row.get(
-            "aggregate_unit"
-        ) == "percentage" else aggregate
+        is_ratio = row.get("aggregate_unit") == "percentage"
+        return name.removesuffix(f"_{aggregate}"), "cv" if is_ratio else aggregate
     return (name, "") if row.get("run_type") == "iteration" else _split_aggregate(name)
 
 

@@ -37,31 +37,25 @@ def read(text: str, found: Collector) -> None:
 
 
 def _add(values: Values, reverse: bool, found: Collector) -> None:
-    found.add_block(
-        {m: v for m, v in values.items() if v is not None}, {"direction": "reverse"} if reverse else {}
-    )
+    sent, loss = values.get(_SENT), values.get(_LOSS)
+    # For UDP, older versions give only the rate sent and the share lost.
+    if values.get(_RECEIVED) is None and sent is not None and loss is not None:
+        values[_RECEIVED] = sent * (1 - loss / 100)
+    known: Values = {metric: value for metric, value in values.items() if value is not None}
+    found.add_block(known, {"direction": "reverse"} if reverse else {})
 
 
 def _from_json(end: Record, suffix: str) -> Values:
     sent, received, datagrams = (
         record(end.get(f"{key}{suffix}")) for key in ("sum_sent", "sum_received", "sum")
     )
-    values = {
+    return {
         _RECEIVED: number(received.get("bits_per_second")),
         _SENT: number((sent or datagrams).get("bits_per_second")),
         _RETRANSMITS: number(sent.get("retransmits")),
         _JITTER: number(datagrams.get("jitter_ms")),
         _LOSS: number(datagrams.get("lost_percent")),
     }
-    return _with_received(values)
-
-
-def _with_received(values: Values) -> Values:
-    """For UDP, older versions give only the rate sent and the share lost."""
-    sent, loss = values.get(_SENT), values.get(_LOSS)
-    if values.get(_RECEIVED) is None and sent is not None and loss is not None:
-        values[_RECEIVED] = sent * (1 - loss / 100)
-    return values
 
 
 def _read_table(table: str, found: Collector) -> None:
@@ -85,4 +79,4 @@ def _read_table(table: str, found: Collector) -> None:
         elif side == "sender":
             values[_RETRANSMITS] = number(rest.split()[0])
     for reverse, values in directions.items():
-        _add(_with_received(values), reverse, found)
+        _add(values, reverse, found)

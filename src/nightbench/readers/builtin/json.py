@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
+from statistics import median
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, documents, label, record, records
@@ -73,9 +74,7 @@ def _rows(text: str, path: str | None) -> Iterator[object]:
 
 
 def _long_name(row: Record) -> str | None:
-    """The key that names the metric, in a record such as {"metric": "latency", "value": 3}."""
-    if "value" not in row:
-        return None
+    """The key that names the metric in a record that has a value, such as {"metric": "latency", "value": 3}."""
     return next((key for key in ("metric", "name") if isinstance(row.get(key), str)), None)
 
 
@@ -108,9 +107,8 @@ def _named_labels(row: object, named: Paths, taken: tuple[str | int, ...]) -> La
     for path, steps in named.items():
         keys = iter(taken)
         for _, value in islice(follow(row, tuple(next(keys, None) if s is None else s for s in steps)), 1):
-            labels[next((str(step) for step in reversed(steps) if isinstance(step, str)), path)] = label(
-                value
-            )
+            name = next((step for step in reversed(steps) if isinstance(step, str)), path)
+            labels[name] = label(value)
     return labels
 
 
@@ -141,9 +139,7 @@ def _value(name: str, node: object) -> tuple[float | None, str | None]:
 
 def _median(samples: list[object]) -> float | None:
     finite = [value for value in map(number, samples) if value is not None]
-    finite.sort()
-    middle, odd = divmod(len(finite), 2)
-    return finite[middle] if odd else (finite[middle - 1] + finite[middle]) / 2 if finite else None
+    return median(finite) if finite else None
 
 
 class _Everything:

@@ -7,7 +7,7 @@ from itertools import compress
 
 from nightbench.readers.documents import label, objects
 from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with, reported_error
-from nightbench.readers.reading import Collector, Metric, telling_apart
+from nightbench.readers.reading import Collector, Metric, Pairs, telling_apart
 from nightbench.tabular.numbers import number
 
 Row = dict[str, str]
@@ -28,18 +28,8 @@ _SHORT_NAMES = {
     "mul_mat_q": "mmq",
     "devices": "dev",
 }
-_NOT_SETTINGS = (
-    "test",
-    "t/s",
-    "size",
-    "params",
-    "model_size",
-    "model_n_params",
-    "n_prompt",
-    "n_gen",
-    "n_depth",
-)
 _TEST_COLUMNS = ("test", "n_prompt", "n_gen", "n_depth")
+_NOT_SETTINGS = (*_TEST_COLUMNS, "t/s", "size", "params", "model_size", "model_n_params")
 _NOT_SETTING_STARTS = ("avg_", "stddev_", "samples_", "build_", "test_", "model_filename")
 
 
@@ -48,7 +38,7 @@ def read(text: str, found: Collector) -> None:
         raise reported_error("llama-bench", error)
     rows = list(_json_rows(text)) or list(_csv_rows(text)) or list(_markdown_rows(text))
     # Rows of one sweep share most of their settings, so each distinct set is worked out once.
-    groups: dict[tuple[str, tuple[tuple[str, str], ...]], list[Row]] = {}
+    groups: dict[tuple[str, Pairs], list[Row]] = {}
     for row in rows:
         settings = tuple(compress(row.items(), _are_settings(tuple(row))))
         groups.setdefault((_test(*map(row.get, _TEST_COLUMNS)), settings), []).append(row)
