@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -61,18 +61,6 @@ def find_layout(text: str, separator: str | None, expected: frozenset[str]) -> L
         if fit == 1:
             break
     return best
-
-
-def find_separator(text: str, is_name: Callable[[str], bool], width: int) -> str:
-    """For a log, where many lines may be no rows: the one that shows most known names, or else rows of `width`."""
-
-    def fit(separator: str) -> tuple[int, int]:
-        rows = [row for _, row in islice(split_rows(text[:100_000], separator), _ROWS_EXAMINED)]
-        return max((sum(map(is_name, row)) for row in rows), default=0), sum(
-            len(row) == width for row in rows
-        )
-
-    return max(",;\t|", key=fit)
 
 
 def _fit(header: Row, rows: list[Row], separator: str) -> float:

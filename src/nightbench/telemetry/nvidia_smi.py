@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from nightbench.errors import ReadError
-from nightbench.tabular.layout import Row, find_separator, split_rows
+from nightbench.tabular.layout import Row, split_rows
 from nightbench.tabular.text import decode, without_colours
 from nightbench.telemetry import cells
 from nightbench.telemetry.samples import Floats, Samples, Track
@@ -61,8 +61,18 @@ def _is_header(row: Sequence[str]) -> bool:
     return any(_field(cell)[0] in _READINGS for cell in row)
 
 
-def _is_known(cell: str) -> bool:
-    return _field(cell)[0] in (*_READINGS, "timestamp")
+def _separator(text: str, width: int) -> str:
+    """The one that shows most known names, or else rows of `width`.
+
+    A table's rule does not do: a log may have no header, and many of its lines may be no rows.
+    """
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [row for _, row in itertools.islice(split_rows(text[:100_000], separator), 60)]
+        known = (sum(_field(cell)[0] in (*_READINGS, "timestamp") for cell in row) for row in rows)
+        return max(known, default=0), sum(len(row) == width for row in rows)
+
+    return max(",;\t|", key=fit)
 
 
 class _Layout:
@@ -264,7 +274,7 @@ def read_query_csv(
     log = _Log(columns, interval_s, gpus)
     text = without_colours(decode(data))
     is_ended = text.endswith("\n")
-    rows = itertools.chain(split_rows(text, find_separator(text, _is_known, len(columns or ()))), [(0, ())])
+    rows = itertools.chain(split_rows(text, _separator(text, len(columns or ()))), [(0, ())])
     del text  # So that it is freed with the last row, before the tracks are built.
     before: Row = ()
     for (line, row), (_, following) in itertools.pairwise(rows):

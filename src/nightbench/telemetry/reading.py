@@ -1,6 +1,7 @@
 """Reads samples files. They come from targets and may be cut off or damaged; whatever is whole is kept."""
 
 import contextlib
+import io
 import itertools
 import re
 import zlib
@@ -36,8 +37,7 @@ def read_stream(folder: Path, node: str, clock_offset_s: float = 0) -> Samples:
     for path in sorted(folder.glob(FILES)):
         try:
             with path.open("rb") as file:
-                blocks = _inflated(iter(partial(file.read, _PIECE_BYTES), b""))
-                parts.append(_read_own(blocks, plain_name(node), clock_offset_s))
+                parts.append(_read_own(_inflated(file), plain_name(node), clock_offset_s))
         except (OSError, ReadError) as error:
             parts.append(Samples(notes=(f"{path.name}: {error}",)))
     return Samples.concat(parts)
@@ -51,11 +51,12 @@ def read_samples(
     gpus: int | None = None,
 ) -> Samples:
     """A samples file or the CSV of `nvidia-smi --query-gpu`, gzipped or not; the options are for that."""
+    file = io.BytesIO(data)
     if not data.startswith(_GZIP_MAGIC):
         if data.startswith(_OWN_HEADER):
-            return _read_own(_pieces(data, _BLOCK_BYTES, last=b"\n"))
+            return _read_own(itertools.chain(iter(partial(file.read, _BLOCK_BYTES), b""), [b"\n"]))
         return read_query_csv(data, columns, interval_s, gpus)
-    blocks = _inflated(_pieces(data, _PIECE_BYTES))
+    blocks = _inflated(file)
     first = next(blocks, b"")
     if first.startswith(_OWN_HEADER):
         return _read_own(itertools.chain([first], blocks))
@@ -64,17 +65,11 @@ def read_samples(
     return read_query_csv(b"".join([first, *blocks]), columns, interval_s, gpus)
 
 
-def _pieces(data: bytes, size: int, last: bytes = b"") -> Iterator[bytes]:
-    for start in range(0, len(data), size):
-        yield data[start : start + size]
-    yield last
-
-
-def _inflated(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def _inflated(file: io.BufferedIOBase) -> Iterator[bytes]:
     """Blocks of a few megabytes, up to where the data ends or goes bad."""
     decompressor = zlib.decompressobj(16 + zlib.MAX_WBITS)
     block, total = bytearray(), 0
-    for piece in pieces:
+    while piece := file.read(_PIECE_BYTES):
         while piece:
             before = decompressor.copy()
             try:
