@@ -60,7 +60,8 @@ def test_postgres_keeps_its_data_and_address_through_a_restart_and_a_crash(serve
     server.ensure_database("results")
     url = server.url_of("results")
     query(url, "CREATE TABLE kept AS SELECT 'é' AS value; SELECT 1")
-    server.restart()
+    server.stop()
+    server.start()
     os.kill(server.pid, signal.SIGKILL)
     wait_until(lambda: server.pid is None)
     server.start()
@@ -118,7 +119,8 @@ def test_the_database_fixture_is_empty(database):
 
 def test_sshd_keeps_its_port_and_keys_through_a_restart(own_sshd):
     before = own_sshd.port, own_sshd.known_hosts.read_text()
-    own_sshd.restart()
+    own_sshd.stop()
+    own_sshd.start()
     assert (own_sshd.port, own_sshd.known_hosts.read_text()) == before
     assert ssh(own_sshd, own_sshd.alias, "id -un").stdout.splitlines()[-1] == own_sshd.user
 

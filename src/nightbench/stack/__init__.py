@@ -3,6 +3,6 @@
 from nightbench.stack.api import AirflowApi, ApiError
 from nightbench.stack.postgres import Postgres
 from nightbench.stack.sshd import Sshd
-from nightbench.stack.stack import PARTS, Stack, StackStatus
+from nightbench.stack.stack import PARTS, Stack
 
-__all__ = ["PARTS", "AirflowApi", "ApiError", "Postgres", "Sshd", "Stack", "StackStatus"]
+__all__ = ["PARTS", "AirflowApi", "ApiError", "Postgres", "Sshd", "Stack"]

@@ -1,5 +1,6 @@
 """A small client for Airflow's REST API."""
 
+from functools import partialmethod
 from typing import Any
 
 import httpx
@@ -29,34 +30,16 @@ class AirflowApi:
             limits=httpx.Limits(max_keepalive_connections=0),
         )
 
-    def get(self, path: str, **options: Any) -> Any:
-        return self._call("GET", path, options)
-
-    def post(self, path: str, **options: Any) -> Any:
-        return self._call("POST", path, options)
-
-    def put(self, path: str, **options: Any) -> Any:
-        return self._call("PUT", path, options)
-
-    def patch(self, path: str, **options: Any) -> Any:
-        return self._call("PATCH", path, options)
-
-    def delete(self, path: str, **options: Any) -> Any:
-        return self._call("DELETE", path, options)
-
     def health(self) -> Any:
         """Needs no login."""
-        return self._send("GET", "/api/v2/monitor/health", {})
+        return self._send("GET", "/api/v2/monitor/health")
 
-    def token(self) -> str:
-        if self._token is None:
-            self._token = str(self._send("POST", "/auth/token", {"json": self._login})["access_token"])
-        return self._token
-
-    def _call(self, method: str, path: str, options: dict[str, Any]) -> Any:
+    def _call(self, method: str, path: str, **options: Any) -> Any:
         def attempt() -> Any:
-            headers = {"Authorization": f"Bearer {self.token()}"}
-            return self._send(method, f"/api/v2/{path.lstrip('/')}", {**options, "headers": headers})
+            if self._token is None:
+                self._token = str(self._send("POST", "/auth/token", json=self._login)["access_token"])
+            headers = {"Authorization": f"Bearer {self._token}"}
+            return self._send(method, f"/api/v2/{path.lstrip('/')}", headers=headers, **options)
 
         had_token = self._token is not None
         try:
@@ -67,7 +50,13 @@ class AirflowApi:
         self._token = None  # It has expired.
         return attempt()
 
-    def _send(self, method: str, path: str, options: dict[str, Any]) -> Any:
+    get = partialmethod(_call, "GET")
+    post = partialmethod(_call, "POST")
+    put = partialmethod(_call, "PUT")
+    patch = partialmethod(_call, "PATCH")
+    delete = partialmethod(_call, "DELETE")
+
+    def _send(self, method: str, path: str, **options: Any) -> Any:
         try:
             response = self._client.request(method, path, **options)
         except httpx.TransportError as error:

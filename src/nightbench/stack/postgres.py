@@ -108,10 +108,6 @@ class Postgres:
         self._daemon.ask_to_stop(signal.SIGINT)  # A fast shutdown: it does not wait for clients.
         self._daemon.stop(grace_s=60, also=workers)
 
-    def restart(self) -> None:
-        self.stop()
-        self.start()
-
     def ensure_database(self, name: str) -> None:
         if not self._accepts(name):
             login = {"PGHOST": LOOPBACK, "PGPORT": str(self.port), "PGUSER": self.user}

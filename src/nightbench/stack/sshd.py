@@ -53,10 +53,6 @@ class Sshd:
             raise NightbenchError(f"SSH needs an account, and user id {os.geteuid()} has none") from None
 
     @property
-    def url(self) -> str:
-        return f"ssh://{self.user}@{self.host}:{self.port}"
-
-    @property
     def host_key(self) -> str:
         """The server's public key, as "TYPE BASE64"."""
         self._ensure_key(self._host_key)
@@ -93,10 +89,6 @@ class Sshd:
         connections = own_children(self.pid, "sshd")
         self._daemon.ask_to_stop()
         self._daemon.stop(grace_s=5, also=connections)
-
-    def restart(self) -> None:
-        self.stop()
-        self.start()
 
     def _ensure_key(self, path: Path) -> None:
         if path.with_suffix(".pub").exists() and path.exists():

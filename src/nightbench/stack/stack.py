@@ -103,7 +103,7 @@ class Stack:
     def environment(self) -> dict[str, str]:
         """The whole environment of this stack's Airflow, the caller's own included."""
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(settings.FOREIGN_PREFIXES)}
-        connections = {_variable(conn_id): value for conn_id, value in self._connections().items()}
+        connections = {f"AIRFLOW_CONN_{name.upper()}": value for name, value in self._connections().items()}
         runs = os.environ.get("NIGHTBENCH_RUNS") or str(self.home / "runs")
         database = self.postgres.url_of(_AIRFLOW_DATABASE).replace("postgresql:", "postgresql+psycopg2:", 1)
         direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK]))
@@ -222,7 +222,3 @@ class Stack:
                 f"cannot use the stack in {self.home}: {error}. "
                 "NIGHTBENCH_HOME must be a folder of your own, with room on its disk."
             ) from error
-
-
-def _variable(conn_id: str) -> str:
-    return f"AIRFLOW_CONN_{conn_id.upper()}"

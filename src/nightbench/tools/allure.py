@@ -35,7 +35,8 @@ def ensure_allure(tools: Path | None = None) -> list[str]:
     if node is None or not node.with_name("npm").exists():
         node = conda_prefix(_CONDA_NODE, tools=tools) / "bin" / "node"
     prefix = _allure_location(tools)
-    npm = [str(node), str(node.with_name("npm"))] if _is_ours(node, tools) else [str(node.with_name("npm"))]
+    is_ours = node.is_relative_to(conda_location(_CONDA_NODE, tools=tools))
+    npm = [str(node), str(node.with_name("npm"))] if is_ours else [str(node.with_name("npm"))]
     options = ["--prefix", str(prefix), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
     install(
         prefix,
@@ -64,10 +65,6 @@ def _allure_location(tools: Path | None) -> Path:
 
 def _script(prefix: Path) -> str:
     return str(prefix / "node_modules" / "allure" / "cli.js")
-
-
-def _is_ours(node: Path, tools: Path | None) -> bool:
-    return node.is_relative_to(conda_location(_CONDA_NODE, tools=tools))
 
 
 def _node(tools: Path | None) -> Path | None:
