@@ -4,6 +4,7 @@ import contextlib
 import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from nightbench.errors import ReadError
 from nightbench.readers.logs import plain_log
@@ -66,9 +67,9 @@ def _without_cycle_search(size: int) -> Iterator[None]:
 def _read_with_built_in(text: str, options: ReaderOptions, declared: Sequence[str]) -> Reading:
     reader = find_reader(options.format)
     if options.format == "csv":
-        return reader(text, options, declared)
+        return cast(Reading, reader(text, options, declared))
     if options.format in ("json", "regex"):
-        return reader(text, options)
+        return cast(Reading, reader(text, options))
     found = Collector(options.repeated or ("label" if options.format in _NUMBERED else "median"))
     reader(text, found)
     return found.reading()

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-
-from nightbench.readers.reading import Reading
+from typing import Any
 
 ENTRY_POINT_GROUP = "nightbench.readers"
 
@@ -24,8 +23,9 @@ def formats() -> list[str]:
 
 
 @cache
-def find_reader(name: str) -> Callable[..., Reading]:
-    reader: Callable[..., Reading] = (
+def find_reader(name: str) -> Callable[..., Any]:
+    """The format's `read`. The `builtin` package says what each kind takes and gives."""
+    reader: Callable[..., Any] = (
         importlib.import_module(f"nightbench.readers.builtin.{name.replace('-', '_')}").read
         if name in built_in()
         else entry_points(group=ENTRY_POINT_GROUP)[name].load()
