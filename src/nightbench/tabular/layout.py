@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,9 +30,8 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row that is not blank, with the number of its first line."""
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    lines = map(
-        re.Match.group, re.finditer(".*\n|.+", text)
-    )  # StringIO would copy it, at 4 bytes a character.
+    # StringIO would copy it, at 4 bytes a character.
+    lines = map(re.Match.group, re.finditer(".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -62,18 +61,6 @@ def find_layout(text: str, separator: str | None, expected: frozenset[str]) -> L
         if fit == 1:
             break
     return best
-
-
-def find_separator(text: str, is_name: Callable[[str], bool], width: int) -> str:
-    """For a log, where many lines may be no rows: the one that shows most known names, or else rows of `width`."""
-
-    def fit(separator: str) -> tuple[int, int]:
-        rows = [row for _, row in islice(split_rows(text[:100_000], separator), _ROWS_EXAMINED)]
-        return max((sum(map(is_name, row)) for row in rows), default=0), sum(
-            len(row) == width for row in rows
-        )
-
-    return max(",;\t|", key=fit)
 
 
 def _fit(header: Row, rows: list[Row], separator: str) -> float:

@@ -2,16 +2,11 @@
 
 import re
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, objects, record
-from nightbench.readers.logs import NUMBER, first_line_with, sections
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading
+from nightbench.readers.logs import NUMBER, first_line_with, reported_error, sections
+from nightbench.readers.reading import Collector, Metric, Values
 from nightbench.tabular.numbers import number
-from nightbench.tabular.text import quote
 from nightbench.tabular.units import convert
-
-Values = dict[Metric, float | None]
 
 _RECEIVED = Metric("throughput", "bit/s", "higher", True)
 _SENT = Metric("sent_throughput", "bit/s", "higher")
@@ -26,49 +21,41 @@ _LINE = re.compile(
 _DATAGRAMS = re.compile(rf" *+({NUMBER}) ms ++\S++ ++\(({NUMBER})%\)")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
-    found = Collector(options.repeated or "median")
+def read(text: str, found: Collector) -> None:
     for report in [*objects(text, "start"), *objects(text, "event")]:
         event = report.get("event")
         if error := report.get("data") if event == "error" else report.get("error"):
-            raise ReadError(f"iperf3 reported an error: {quote(str(error))}")
+            raise reported_error("iperf3", str(error))
         end = record(report.get("data") if event == "end" else report.get("end"))
         _add(_from_json(end, ""), False, found)
         _add(_from_json(end, "_bidir_reverse"), True, found)
     if error := first_line_with(text, r"iperf3: (?:error|interrupt)"):
-        raise ReadError(f"iperf3 reported an error: {quote(error)}")
+        raise reported_error("iperf3", error)
     if not found:
         for _, body in sections(r"\[ ID\](?:\[Role\])? Interval", text):
             _read_table(body, found)
-    return found.reading()
 
 
 def _add(values: Values, reverse: bool, found: Collector) -> None:
-    found.add_block(
-        {m: v for m, v in values.items() if v is not None}, {"direction": "reverse"} if reverse else {}
-    )
+    sent, loss = values.get(_SENT), values.get(_LOSS)
+    # For UDP, older versions give only the rate sent and the share lost.
+    if values.get(_RECEIVED) is None and sent is not None and loss is not None:
+        values[_RECEIVED] = sent * (1 - loss / 100)
+    known: Values = {metric: value for metric, value in values.items() if value is not None}
+    found.add_block(known, {"direction": "reverse"} if reverse else {})
 
 
 def _from_json(end: Record, suffix: str) -> Values:
     sent, received, datagrams = (
         record(end.get(f"{key}{suffix}")) for key in ("sum_sent", "sum_received", "sum")
     )
-    values = {
+    return {
         _RECEIVED: number(received.get("bits_per_second")),
         _SENT: number((sent or datagrams).get("bits_per_second")),
         _RETRANSMITS: number(sent.get("retransmits")),
         _JITTER: number(datagrams.get("jitter_ms")),
         _LOSS: number(datagrams.get("lost_percent")),
     }
-    return _with_received(values)
-
-
-def _with_received(values: Values) -> Values:
-    """For UDP, older versions give only the rate sent and the share lost."""
-    sent, loss = values.get(_SENT), values.get(_LOSS)
-    if values.get(_RECEIVED) is None and sent is not None and loss is not None:
-        values[_RECEIVED] = sent * (1 - loss / 100)
-    return values
 
 
 def _read_table(table: str, found: Collector) -> None:
@@ -92,4 +79,4 @@ def _read_table(table: str, found: Collector) -> None:
         elif side == "sender":
             values[_RETRANSMITS] = number(rest.split()[0])
     for reverse, values in directions.items():
-        _add(_with_received(values), reverse, found)
+        _add(values, reverse, found)

@@ -3,12 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
+from statistics import median
 
 from nightbench.errors import ReadError
 from nightbench.readers.documents import Record, documents, label, record, records
 from nightbench.readers.json_path import Step, children, follow, parse_path
 from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import MAX_SERIES, Collector, Metric, Reading, TooManySeries, telling_apart
+from nightbench.readers.reading import (
+    MAX_SERIES,
+    Collector,
+    Metric,
+    Reading,
+    TooManySeries,
+    Values,
+    telling_apart,
+)
 from nightbench.tabular.numbers import is_date, is_missing, number, parse_cell
 from nightbench.tabular.text import quote
 
@@ -65,9 +74,7 @@ def _rows(text: str, path: str | None) -> Iterator[object]:
 
 
 def _long_name(row: Record) -> str | None:
-    """The key that names the metric, in a record such as {"metric": "latency", "value": 3}."""
-    if "value" not in row:
-        return None
+    """The key that names the metric in a record that has a value, such as {"metric": "latency", "value": 3}."""
     return next((key for key in ("metric", "name") if isinstance(row.get(key), str)), None)
 
 
@@ -100,14 +107,13 @@ def _named_labels(row: object, named: Paths, taken: tuple[str | int, ...]) -> La
     for path, steps in named.items():
         keys = iter(taken)
         for _, value in islice(follow(row, tuple(next(keys, None) if s is None else s for s in steps)), 1):
-            labels[next((str(step) for step in reversed(steps) if isinstance(step, str)), path)] = label(
-                value
-            )
+            name = next((step for step in reversed(steps) if isinstance(step, str)), path)
+            labels[name] = label(value)
     return labels
 
 
 def _read_paths(row: object, paths: Paths, named: Paths, labels: Labels, found: Collector) -> None:
-    blocks: dict[tuple[str | int, ...], dict[Metric, float | None]] = {}
+    blocks: dict[tuple[str | int, ...], Values] = {}
     for name, steps in paths.items():
         for taken, node in follow(row, steps):
             value, unit = _value(name, node)
@@ -133,9 +139,7 @@ def _value(name: str, node: object) -> tuple[float | None, str | None]:
 
 def _median(samples: list[object]) -> float | None:
     finite = [value for value in map(number, samples) if value is not None]
-    finite.sort()
-    middle, odd = divmod(len(finite), 2)
-    return finite[middle] if odd else (finite[middle - 1] + finite[middle]) / 2 if finite else None
+    return median(finite) if finite else None
 
 
 class _Everything:
@@ -151,13 +155,11 @@ class _Everything:
             value, unit = _value(row[key], row["value"])
             self._found.add(Metric(row[key], label(row.get("unit")) or unit), value, labels)
             return
-        values: dict[Metric, float | None] = {}
+        values: Values = {}
         self._gather(row if isinstance(row, dict) else {"value": row}, name, depth, labels, values)
         self._found.add_block(values, labels)
 
-    def _gather(
-        self, node: Record, prefix: str, depth: int, labels: Labels, values: dict[Metric, float | None]
-    ) -> None:
+    def _gather(self, node: Record, prefix: str, depth: int, labels: Labels, values: Values) -> None:
         if depth > _DEEPEST:
             raise ReadError(f"the JSON is nested more than {_DEEPEST} levels deep; give `paths`")
         for key, child in node.items():

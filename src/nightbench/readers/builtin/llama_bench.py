@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress
 
-from nightbench.errors import ReadError
 from nightbench.readers.documents import label, objects
-from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with
-from nightbench.readers.options import ReaderOptions
-from nightbench.readers.reading import Collector, Metric, Reading, telling_apart
+from nightbench.readers.logs import NUMBER, csv_lines, first_line_with, lines_with, reported_error
+from nightbench.readers.reading import Collector, Metric, Pairs, telling_apart
 from nightbench.tabular.numbers import number
-from nightbench.tabular.text import quote
 
 Row = dict[str, str]
 
@@ -31,41 +28,29 @@ _SHORT_NAMES = {
     "mul_mat_q": "mmq",
     "devices": "dev",
 }
-_NOT_SETTINGS = (
-    "test",
-    "t/s",
-    "size",
-    "params",
-    "model_size",
-    "model_n_params",
-    "n_prompt",
-    "n_gen",
-    "n_depth",
-)
 _TEST_COLUMNS = ("test", "n_prompt", "n_gen", "n_depth")
+_NOT_SETTINGS = (*_TEST_COLUMNS, "t/s", "size", "params", "model_size", "model_n_params")
 _NOT_SETTING_STARTS = ("avg_", "stddev_", "samples_", "build_", "test_", "model_filename")
 
 
-def read(text: str, options: ReaderOptions) -> Reading:
+def read(text: str, found: Collector) -> None:
     if error := first_line_with(text, r"error: failed to (?:load model|create context|run)"):
-        raise ReadError(f"llama-bench reported an error: {quote(error)}")
+        raise reported_error("llama-bench", error)
     rows = list(_json_rows(text)) or list(_csv_rows(text)) or list(_markdown_rows(text))
     # Rows of one sweep share most of their settings, so each distinct set is worked out once.
-    groups: dict[tuple[str, tuple[tuple[str, str], ...]], list[Row]] = {}
+    groups: dict[tuple[str, Pairs], list[Row]] = {}
     for row in rows:
         settings = tuple(compress(row.items(), _are_settings(tuple(row))))
         groups.setdefault((_test(*map(row.get, _TEST_COLUMNS)), settings), []).append(row)
     named = [
         {_SHORT_NAMES.get(name, name): value for name, value in settings if value} for _, settings in groups
     ]
-    found = Collector(options.repeated or "median")
     for ((test, _), same), labels in zip(groups.items(), telling_apart(named), strict=True):
         kind = "combined" if "+" in test else "generation" if test.startswith("tg") else "prompt"
         metric, labels = Metric(f"{kind}_throughput", "tokens/s", "higher", True), labels | {"test": test}
         found.extend(metric, [number(row.get("avg_ts")) for row in same], labels)
         spread = Metric(f"{metric.name}_stddev", "tokens/s")
         found.extend(spread, [number(row.get("stddev_ts")) for row in same], labels)
-    return found.reading()
 
 
 @lru_cache(maxsize=64)
