@@ -49,6 +49,7 @@ def lanes(bench):
         "skipped": {
             "no_gpu": fine | {"requires": {"gpu_model": "H100"}},
             "few_cpus": fine | {"requires": {"cpus": 4096}},
+            "says_skip": {"command": "echo this GPU is too old; exit 77", "skip_exit_code": 77},
         },
         "deadline": {"late": IN_BUSYBOX | {"command": WAITS, "set": {"/spec/activeDeadlineSeconds": "20"}}},
         "drain": {
@@ -140,6 +141,11 @@ def test_only_a_case_that_lacks_gpus_is_told_to_ask_for_them(ran):
     assert ran.ending("no_gpu") == ran.ending("few_cpus") == ("skipped", "requirement")
     assert ran.cases["no_gpu"].reason.endswith("; a pod has only the GPUs that it asks for, with gpus")
     assert "GPU" not in ran.cases["few_cpus"].reason
+
+
+def test_a_command_that_skips_itself_keeps_its_own_reason(ran):
+    assert ran.ending("says_skip") == ("skipped", "requirement")
+    assert ran.cases["says_skip"].reason == "this GPU is too old"
 
 
 def test_a_broken_case_keeps_its_logs(ran):

@@ -77,19 +77,13 @@ class CommandPod:
                 raise stop
             if pod is None:
                 return await self._create()
-            if why := self._trouble(pod):
+            if why := diagnosis.command_trouble(pod, self._container):
                 raise why
             if self._claim.occupant is None and not diagnosis.is_running(pod, self._container):
                 return await self._await_start(pod)
             return await self._follow(pod, wait_s)
         except Unmeasured as why:
             return await self._end(why)
-
-    def _trouble(self, pod: Json, events: Sequence[Json] = ()) -> Unmeasured | None:
-        found = diagnosis.trouble(pod, events) or diagnosis.restarted(pod, self._container)
-        if found and "executable file not found" in found.reason:
-            return Unmeasured(Reason.POD_FAILED, f"{found.reason}. To run a command, the image needs sh")
-        return found
 
     async def _note(self, **changes: object) -> None:
         claim = replace(self._claim, **changes)  # type: ignore[arg-type]
@@ -191,7 +185,7 @@ class CommandPod:
         elif self._is_coming_back(pod):
             return Status("fetching the files of a container that ended", pause_s=0.3)
         elif why is None:
-            why = self._trouble(pod, events)
+            why = diagnosis.command_trouble(pod, self._container, events)
         if why is None and self._seen and not self._seen.finished:
             why = diagnosis.vanished(events)
         with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
@@ -282,10 +276,9 @@ def _reports(results: Path, steps: Sequence[Step], why: Unmeasured | None, lost:
 
 
 def _should_ask_for_gpus(step: Step, report: Json, results: Path) -> bool:
-    if report.get("code") != Reason.REQUIREMENT or step.gpus:
+    """Only for a case that its `requires` kept from starting: why a command skipped itself is not known."""
+    if report.get("code") != Reason.REQUIREMENT or report.get("phases") or step.gpus:
         return False
-    if report.get("phases"):  # the command skipped itself, and the reason is its own last line
-        return "GPU" in report["reason"]
     probes = [read_json(str(path)) or {} for path in results.glob("runners/*/hardware.json")]
     gpus = [gpu for facts in probes[:1] for gpu in facts.get("gpus") or ()]
     given = [gpu["uuid"] for gpu in report.get("gpus") or ()]

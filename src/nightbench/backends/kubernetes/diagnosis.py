@@ -110,13 +110,25 @@ def out_of_memory(pod: Json, container: str) -> Unmeasured:
     )
 
 
-def restarted(pod: Json, container: str) -> Unmeasured | None:
-    status = status_of(pod, container)
-    if not _last_end(status):
-        return None
-    return Unmeasured(
-        Reason.POD_FAILED, f'the container "{container}" {_ending(status)}; see its log and events'
+def command_trouble(pod: Json, container: str, events: Sequence[Json] = ()) -> Unmeasured | None:
+    """Like `trouble`, for a pod whose `container` runs commands, which do not survive its first end."""
+    found, status = trouble(pod, events), status_of(pod, container)
+    if found is None and _last_end(status):
+        reason = f'the container "{container}" {_ending(status)}; see its log and events'
+        found = Unmeasured(Reason.POD_FAILED, reason)
+    if found and found.code in (Reason.POD_FAILED, Reason.CRASH_LOOP) and _lacks_a_program(pod):
+        return Unmeasured(Reason.POD_FAILED, f"{found.reason}. To run a command, the image needs sh")
+    return found
+
+
+def _lacks_a_program(pod: Json) -> bool:
+    """A container runtime says so either as it makes the container or as it starts it."""
+    states = (
+        state
+        for each in statuses(pod)
+        for state in (each.get("state", {}).get("waiting", {}), _last_end(each))
     )
+    return any("executable file not found" in state.get("message", "") for state in states)
 
 
 def _last_end(status: Json) -> Json:
