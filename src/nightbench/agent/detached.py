@@ -1,13 +1,13 @@
 """A round on a plain host: one runner in the background, started again if it dies."""
 
 import contextlib
-import fcntl
 import os
 import time
 from typing import Iterator, Optional
 
 from . import keeping, secrets
 from .launch import agent_command, detach
+from .locks import try_lock
 from .plan import Json
 from .processes import end_strays
 from .progress import progress
@@ -21,15 +21,10 @@ _CANCEL_PATIENCE_S = 75.0
 
 @contextlib.contextmanager
 def _sole(folder: RoundFolder) -> Iterator[Optional[int]]:
-    """The lock that a live runner holds, or None if one does. The kernel frees it however the runner ends."""
+    """The lock that a live runner holds, or None if one does."""
     descriptor = os.open(folder.path("runner.lock"), os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield None
-        else:
-            yield descriptor
+        yield descriptor if try_lock(descriptor) else None
     finally:
         os.close(descriptor)
 

@@ -1,7 +1,6 @@
 """Clears old work from a target's workdir. A thing goes only if both its name and its content are the agent's."""
 
 import contextlib
-import fcntl
 import os
 import re
 import time
@@ -9,6 +8,7 @@ import zipfile
 from typing import Iterator, List, Tuple
 
 from . import keeping
+from .locks import try_lock
 from .plan import Json
 from .state import RoundFolder, names_in, read_json
 from .text import native, readable
@@ -127,9 +127,7 @@ def _drop_agent(path: str) -> bool:
 
 def _drop_tree(tree: str) -> bool:
     with open(tree + ".lock", "ab") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_lock(lock):
             return False
         _unlink(tree + ".built")
         keeping.remove(tree)

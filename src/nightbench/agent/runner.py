@@ -11,8 +11,8 @@ from typing import Collection, Dict, List, Optional
 from . import hardware, keeping, sampling, secrets
 from .case import HOOK_LIMIT_S, CaseRunner
 from .context import RunnerContext
-from .hostlock import HostLock
 from .launch import agent_command, detach
+from .locks import open_host_lock, try_lock
 from .plan import Json, Step
 from .processes import Processes
 from .reasons import Reason
@@ -94,7 +94,7 @@ class Runner:
 
     def _open(self, stack: contextlib.ExitStack) -> RunnerContext:
         if self.plan.lock:
-            stack.callback(self._lock_host(self.plan.lock).release)
+            stack.callback(os.close, self._lock_host(self.plan.lock))
         self._started["queued_s"] = max(0.0, time.time() - self._limits["installed_at"])
         # Before this process adopts orphans, so that a case which leaves nothing behind costs no search.
         self._start_sampler(stack)
@@ -130,11 +130,11 @@ class Runner:
     def _save(self, facts: Json) -> None:
         write_json(self.folder.path("runners", self.name, "hardware.json"), dict(facts, node=node_name()))
 
-    def _lock_host(self, path: str) -> HostLock:
-        lock, until = HostLock(path), time.monotonic() + self.plan.queue_timeout_s
-        if not lock.acquire():
+    def _lock_host(self, path: str) -> int:
+        lock, until = open_host_lock(path), time.monotonic() + self.plan.queue_timeout_s
+        if not try_lock(lock):
             self._report("waiting for another suite on this host to finish ({})".format(path))
-            while not lock.acquire():
+            while not try_lock(lock):
                 self._interruption()
                 if time.monotonic() > until:
                     reason = "another suite held {} for {:g}s; raise queue_timeout, or move one schedule"

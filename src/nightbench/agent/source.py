@@ -1,12 +1,12 @@
 """Builds a commit of the suite's source, once on each target."""
 
-import fcntl
 import hashlib
 import os
 from typing import Callable
 
 from . import keeping
 from .context import RunnerContext
+from .locks import try_lock
 from .plan import Step
 from .reasons import Reason
 from .state import Unmeasured
@@ -22,12 +22,8 @@ def built(context: RunnerContext, suite: str, step: Step, build: Callable[[str, 
     failure = context.folder.path("work", os.path.basename(tree) + ".failed")
     os.makedirs(os.path.dirname(tree), exist_ok=True)
     with open(tree + ".lock", "wb") as lock:
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                context.shell.wait(0.5, [context.shell.interruption])
+        while not try_lock(lock):
+            context.shell.wait(0.5, [context.shell.interruption])
         if os.path.exists(failure):
             with open(failure, "rb") as file:
                 raise Unmeasured(Reason.BUILD_FAILED, file.read().decode("utf-8"))

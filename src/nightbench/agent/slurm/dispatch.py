@@ -1,13 +1,13 @@
 """A round on a cluster. Each call polls once, starts what is due and returns: nothing stays on the login node."""
 
 import contextlib
-import fcntl
 import os
 import time
 from typing import Dict, Iterator, List, Optional, Set
 
 from .. import secrets
 from ..detached import wind_up
+from ..locks import try_lock
 from ..plan import Json
 from ..progress import progress
 from ..reasons import Reason
@@ -68,13 +68,10 @@ def _locked(folder: RoundFolder) -> Iterator[bool]:
     """Whether there is work to do, and no other caller is at it."""
     os.makedirs(folder.path("slurm"), exist_ok=True)
     with open(folder.path("slurm", ".lock"), "ab") as lock:
-        ours = True
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            ours = False
+            ours = try_lock(lock)
         except OSError:
-            pass  # Lustre may be mounted without locks. The ledger still gives each job to one caller.
+            ours = True  # Lustre may be mounted without locks. The ledger still gives each job to one caller.
         yield ours and not folder.is_finished()
 
 
