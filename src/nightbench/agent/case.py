@@ -90,7 +90,7 @@ class CaseRunner:
             self._env = self._env.plus(shared)
         self._wait_for_idle()
         if self._service:
-            self._outcome["service_start_s"] = self._service.ensure(self._context.env, shared)
+            self._outcome["service_start_s"] = self._service.ensure(shared)
             self._watches.append(self._service.watch)
         self._watches.append(self._fatal.check)
         if step.setup:
@@ -122,13 +122,11 @@ class CaseRunner:
                 raise Unmeasured(Reason.GPUS_BUSY, reason.format(self._step.wait_for_idle_s, busy))
             self._shell.wait(min(2.0, until - time.monotonic()), self._watches)
 
-    def _hook(
-        self, name: str, script: str, watches: Sequence[Watch], limit_s: float = 0, exports: str = ""
-    ) -> None:
+    def _hook(self, name: str, script: str, watches: Sequence[Watch], exports: str = "") -> None:
         log = os.path.join(self._folder, name + ".log")
         self._fatal.follow(log)
         command = Command(name, script, self._scope, self._cwd, self._env, log, log, login=bool(exports))
-        ran = self._shell.run(command, limit_s or max(HOOK_LIMIT_S, self._step.timeout_s), watches, exports)
+        ran = self._shell.run(command, max(HOOK_LIMIT_S, self._step.timeout_s), watches, exports)
         self._shell.processes.keep(self._scope)
         self._record(name, ran)
 

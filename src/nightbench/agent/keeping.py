@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import stat
-from typing import Iterator, List, Sequence
+from typing import List, Sequence
 
 from .plan import Json
 from .tails import matching
@@ -32,6 +32,11 @@ def remove(path: str) -> None:
                     if not os.path.islink(os.path.join(parent, name)):
                         os.chmod(os.path.join(parent, name), stat.S_IRWXU)
         shutil.rmtree(path, ignore_errors=True)
+
+
+def unlink(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.remove(path)
 
 
 def remove_stale(folder: str, patterns: Sequence[str]) -> None:
@@ -73,10 +78,11 @@ def tidy(paths: Sequence[str]) -> List[str]:
     return cut
 
 
-def _files(folder: str, pattern: str) -> Iterator[str]:
-    for path in matching(folder, pattern):
-        below = [os.path.join(parent, name) for parent, _, names in os.walk(path) for name in sorted(names)]
-        yield from filter(os.path.isfile, below or [path])
+def files_at(path: str) -> List[str]:
+    """All that a folder holds but folders, or else the path itself."""
+    if not os.path.isdir(path):
+        return [path]
+    return [os.path.join(parent, name) for parent, _, names in os.walk(path) for name in sorted(names)]
 
 
 def keep(
@@ -85,7 +91,8 @@ def keep(
     """Copies what the patterns match. Each entry has `pattern`, `name`, `bytes`, and `kept` if it was."""
     entries: List[Json] = []
     for pattern in patterns:
-        for path in _files(folder, pattern):
+        paths = (path for match in matching(folder, pattern) for path in files_at(match))
+        for path in filter(os.path.isfile, paths):
             inside = os.path.relpath(path, folder)
             name = path if inside.startswith("..") else inside
             entry = {"pattern": pattern, "name": readable(name), "bytes": os.path.getsize(path)}

@@ -144,18 +144,17 @@ class Processes:
     def any_in(self, scope: str) -> bool:
         """Whether anything of this scope still runs. Cheap while the process found last time lives."""
         if self._witness is None or not os.path.exists("/proc/{}".format(self._witness)):
-            found = [pid for pid, own in self._descendants(scope).items() if own.startswith(scope)]
-            self._witness = min(found, default=None)
+            self._witness = min(self._members(scope), default=None)
         return self._witness is not None
 
     def end(self, scope: str) -> None:
-        _end(
-            lambda: [pid for pid, own in self._descendants(scope).items() if own.startswith(scope)],
-            self.pause,
-        )
+        _end(lambda: self._members(scope), self.pause)
         if not self._adopts:
             end_strays(scope)
         self._scopes = {pid: own for pid, own in self._scopes.items() if not own.startswith(scope)}
+
+    def _members(self, scope: str) -> List[int]:
+        return [pid for pid, own in self._descendants(scope).items() if own.startswith(scope)]
 
     def _reap(self) -> None:
         while True:

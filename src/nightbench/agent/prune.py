@@ -96,16 +96,10 @@ def _is_new(path: str, before: float) -> bool:
 
 def _size(path: str) -> int:
     total = 0
-    files = [os.path.join(parent, name) for parent, _, names in os.walk(path) for name in names]
-    for file in files if os.path.isdir(path) else [path]:
+    for file in keeping.files_at(path):
         with contextlib.suppress(OSError):
             total += os.lstat(file).st_size
     return total
-
-
-def _unlink(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.remove(path)
 
 
 def _drop_round(root: str) -> bool:
@@ -113,7 +107,7 @@ def _drop_round(root: str) -> bool:
     for folder in filter(os.path.isdir, _below(root, ".+")):
         keeping.remove(folder)
     keeping.remove(root)
-    _unlink(root + ".cancel")
+    keeping.unlink(root + ".cancel")
     with contextlib.suppress(OSError):
         os.rmdir(os.path.dirname(root))
         os.rmdir(os.path.dirname(os.path.dirname(root)))
@@ -121,7 +115,7 @@ def _drop_round(root: str) -> bool:
 
 
 def _drop_agent(path: str) -> bool:
-    _unlink(path)
+    keeping.unlink(path)
     return True
 
 
@@ -129,9 +123,9 @@ def _drop_tree(tree: str) -> bool:
     with open(tree + ".lock", "ab") as lock:
         if not try_lock(lock):
             return False
-        _unlink(tree + ".built")
+        keeping.unlink(tree + ".built")
         keeping.remove(tree)
         if os.path.exists(tree):
             return False
-        _unlink(tree + ".lock")
+        keeping.unlink(tree + ".lock")
     return True

@@ -13,23 +13,16 @@ _GPU_KEYS = ("gpus", "gpu_vendor", "gpu_model", "gpu_memory")
 
 def require(wanted: Json, hardware: Json, gpus: List[Json]) -> List[Json]:
     """The GPUs that meet it. Raises `skipped` if the node does not."""
-    fitting = [gpu for gpu in gpus if _fits(gpu, wanted)]
-    _check_probe(wanted, hardware)
-    shortfall = _host_shortfall(wanted, hardware)
-    if lacks_gpus(wanted, gpus):
-        shortfall = "{}, and found {}".format(_describe(wanted), _found(gpus))
+    shortfall = _shortfall(wanted, hardware, gpus, lacks_gpus(wanted, gpus))
     if shortfall:
         raise Unmeasured(Reason.REQUIREMENT, "needs " + shortfall, "skipped")
-    return fitting
+    return [gpu for gpu in gpus if _fits(gpu, wanted)]
 
 
 def expect(wanted: Json, hardware: Json, gpus: List[Json]) -> None:
     """Raises `failed` unless the node has exactly this."""
-    _check_probe(wanted, hardware)
-    shortfall = _host_shortfall(wanted, hardware)
     miscounted = len(gpus) != wanted["gpus"] if "gpus" in wanted else len(gpus) < _count(wanted)
-    if miscounted or not all(_fits(gpu, wanted) for gpu in gpus):
-        shortfall = "{}, and found {}".format(_describe(wanted), _found(gpus))
+    shortfall = _shortfall(wanted, hardware, gpus, miscounted or not all(_fits(gpu, wanted) for gpu in gpus))
     if shortfall:
         raise Unmeasured(
             Reason.UNEXPECTED_HARDWARE, "expected {}; check the node".format(shortfall), "failed"
@@ -44,13 +37,6 @@ def _count(wanted: Json) -> int:
     return int(wanted.get("gpus", any(key in wanted for key in _GPU_KEYS)))
 
 
-def _check_probe(wanted: Json, hardware: Json) -> None:
-    if _count(wanted) and hardware["gpus"] is None:
-        raise Unmeasured(
-            Reason.PROBE_FAILED, "the GPUs could not be listed: " + "; ".join(hardware["errors"])
-        )
-
-
 def _fits(gpu: Json, wanted: Json) -> bool:
     return (
         wanted.get("gpu_vendor", "").lower() in (gpu.get("vendor") or "").lower()
@@ -59,7 +45,13 @@ def _fits(gpu: Json, wanted: Json) -> bool:
     )
 
 
-def _host_shortfall(wanted: Json, hardware: Json) -> Optional[str]:
+def _shortfall(wanted: Json, hardware: Json, gpus: List[Json], wrong_gpus: bool) -> Optional[str]:
+    if _count(wanted) and hardware["gpus"] is None:
+        raise Unmeasured(
+            Reason.PROBE_FAILED, "the GPUs could not be listed: " + "; ".join(hardware["errors"])
+        )
+    if wrong_gpus:
+        return "{}, and found {}".format(_describe(wanted), _found(gpus))
     threads, memory = hardware["cpu"].get("threads") or 0, hardware.get("memory_bytes") or 0
     if threads < wanted.get("cpus", 0):
         return "{} CPUs, and found {}".format(wanted["cpus"], threads)

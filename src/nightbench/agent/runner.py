@@ -40,10 +40,9 @@ class Runner:
     def __init__(self, folder: RoundFolder, name: str, only: Optional[Collection[int]] = None) -> None:
         self.folder, self.name, self.plan = folder, name, folder.plan()
         self.scope = "{}{}/".format(folder.scope, name)
-        self.telemetry = folder.path("runners", name, "telemetry")
         self._only = only
         self._limits = folder.limits()
-        self._samples = os.path.join(self.telemetry, node_name())
+        self._samples = folder.path("runners", name, "telemetry", node_name())
         self._terminated = False
         self._secrets: Dict[str, str] = {}
         self._service: Optional[Service] = None

@@ -32,7 +32,7 @@ class Service:
         self._starts = self._copied = 0
         self._given_up: Optional[Unmeasured] = None
 
-    def ensure(self, env: Environment, extra: Dict[str, str]) -> Optional[float]:
+    def ensure(self, extra: Dict[str, str]) -> Optional[float]:
         """Returns the seconds until it was ready, if this was its first start."""
         if self._given_up:
             raise self._given_up
@@ -40,10 +40,10 @@ class Service:
             with contextlib.suppress(Unmeasured):
                 self.watch()
                 return None
-            return self.ensure(env, extra)
+            return self.ensure(extra)
         secrets = self._context.secret_values(self._step.secrets)
         try:
-            took_s = self._start(env.plus({**self._spec["env"], **secrets, **extra}))
+            took_s = self._start(self._context.env.plus({**self._spec["env"], **secrets, **extra}))
         except Unmeasured as why:
             self._halt()
             self._given_up = why
@@ -74,8 +74,7 @@ class Service:
     def stop(self) -> None:
         self._halt()
         keeping.remove(self.cwd)
-        with contextlib.suppress(FileNotFoundError):
-            os.remove(self._log)
+        keeping.unlink(self._log)
 
     def _halt(self) -> None:
         self._context.shell.processes.end(self._scope)

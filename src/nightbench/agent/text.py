@@ -17,11 +17,15 @@ def expanded(path: str) -> str:
     return os.path.expanduser(os.path.expandvars(native(path)))
 
 
+def read_end(path: str, size: int) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+        return file.read(size)
+
+
 def last_lines(path: str, count: int = 3) -> str:
     try:
-        with open(path, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - 16384))
-            lines = file.read(16384).decode("utf-8", "replace").splitlines()
+        lines = read_end(path, 16384).decode("utf-8", "replace").splitlines()
     except OSError:
         return ""
     return " | ".join([line.strip() for line in lines if line.strip()][-count:])

@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 import time
 import uuid
-from typing import BinaryIO, Iterator
+from typing import BinaryIO
 
 from . import keeping, secrets
 from .plan import Json
@@ -44,18 +44,12 @@ def install(folder: RoundFolder, shipment: Json, bundle: bytes) -> None:
         keeping.remove(draft.root)
 
 
-def _files(path: str) -> Iterator[str]:
-    yield path
-    for parent, _, names in os.walk(path):
-        yield from (os.path.join(parent, name) for name in names)
-
-
 def pack(folder: RoundFolder, output: BinaryIO) -> None:
     """Writes nothing to the target's disk, which may be full."""
     with gzip.GzipFile(fileobj=output, mode="wb", compresslevel=1) as zipped, tarfile.open(
         fileobj=zipped, mode="w|", format=tarfile.GNU_FORMAT, encoding="utf-8"
     ) as archive:
-        for path in (path for part in _FETCHED for path in _files(folder.path(part))):
+        for path in (path for part in _FETCHED for path in keeping.files_at(folder.path(part))):
             try:
                 descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             except OSError:

@@ -1,5 +1,6 @@
 """Follows a round in a pod, which the cluster may take away at any moment, files and all."""
 
+import contextlib
 import os
 import re
 import time
@@ -9,6 +10,7 @@ from .. import detached, secrets
 from ..gpus.kernel_files import read_text
 from ..plan import Json
 from ..state import RoundFolder, names_in
+from ..text import read_end
 
 # The container's first process leaves this file in the workdir when the kubelet tells it to stop.
 TERMINATING = "terminating"
@@ -48,13 +50,8 @@ def _tails(folder: RoundFolder) -> Dict[str, str]:
     hidden = secrets.resolve(folder, "", ()).values()
     found = []
     for name, path in paths.items():
-        try:
-            with open(path, "rb") as file:
-                status = os.fstat(file.fileno())
-                file.seek(max(0, status.st_size - TAIL_BYTES))
-                found.append((status.st_mtime, name, presentable_tail(file.read(TAIL_BYTES), hidden)))
-        except OSError:
-            continue
+        with contextlib.suppress(OSError):
+            found.append((os.path.getmtime(path), name, presentable_tail(read_end(path, TAIL_BYTES), hidden)))
     # Once the round has ended, the secrets to mask are forgotten.
     return {} if folder.is_finished() else {name: text for _, name, text in sorted(found)[-6:] if text}
 

@@ -5,7 +5,7 @@ import os
 import time
 from typing import Dict, Iterator, List, Optional, Set
 
-from .. import secrets
+from .. import keeping, secrets
 from ..detached import wind_up
 from ..locks import try_lock
 from ..plan import Json
@@ -299,8 +299,7 @@ class _Dispatch:
         """For how long Slurm has not answered."""
         path = _silence_file(self._folder)
         if self._trouble is None:
-            with contextlib.suppress(FileNotFoundError):
-                os.remove(path)
+            keeping.unlink(path)
             return 0.0
         since = float((read_json(path) or {}).get("since", time.time()))
         write_json(path, {"since": since, "said": str(self._trouble)})

@@ -8,6 +8,7 @@ from typing import Dict, Iterable, Optional
 from ..plan import Json
 from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured, disk_full, names_in, read_json
+from ..text import read_end
 from . import endings, queue
 from .ledger import Job, Ledger
 
@@ -81,9 +82,7 @@ def _outcomes(folder: RoundFolder, job: Job) -> Dict[int, Optional[Json]]:
 def _log_tail(path: str) -> Optional[str]:
     if os.path.basename(path) not in names_in(os.path.dirname(path)):
         return None
-    with open(path, "rb") as file:
-        file.seek(max(0, os.fstat(file.fileno()).st_size - _LOG_TAIL_BYTES))
-        return file.read().decode("utf-8", "replace")
+    return read_end(path, _LOG_TAIL_BYTES).decode("utf-8", "replace")
 
 
 def _mark_samplers_stopped(telemetry: str) -> None:
