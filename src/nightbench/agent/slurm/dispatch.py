@@ -12,14 +12,13 @@ from ..plan import Json
 from ..progress import progress
 from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured, cancelled, past_deadline, read_json, write_json
-from . import endings, queue
+from . import endings, queue, tracking
 from .commands import SlurmError, SlurmMissing
 from .ledger import DEFERRED, UNSURE, Job, Ledger
 from .nodes import Node, list_nodes
 from .pools import next_pool, own_node, pools_of, request_for
 from .settling import give_up, settle
 from .submitting import new_job, submit
-from .tracking import Tracker
 
 _MAX_IDLE_JOBS = 3
 _SUBMITTING_S = 20.0
@@ -117,9 +116,8 @@ class _Dispatch:
                 wind_up(self._folder, why)
                 return
         rows = self._poll()
-        tracker = Tracker(self._folder, self._ending)
         for job in self._live():
-            self._keep(tracker.updated(job, rows))
+            self._keep(tracking.updated(self._folder, job, rows, self._ending))
         self._withdraw_needless()
         if rows is not None:
             self._cancel_leftovers(rows)

@@ -82,7 +82,3 @@ def never_starts(job: Job, several_partitions: bool) -> Optional[Unmeasured]:
 def waited_too_long(job: Job, limit_s: float) -> Unmeasured:
     reason = "{} was still waiting after {:g}s ({}); raise queue_timeout, or ask for less"
     return Unmeasured(Reason.QUEUE_TIMEOUT, reason.format(job.label(), limit_s, job.reason))
-
-
-def rejected(said: str) -> Unmeasured:
-    return Unmeasured(Reason.REJECTED, "Slurm rejected the job: " + said)

@@ -84,6 +84,9 @@ class Ledger:
             return read_json(os.path.join(runners, str(number), name))
         return None
 
+    def ended_by_itself(self, number: int) -> bool:
+        return self.marked(number, "ended") == {"terminated": False}
+
     def log(self, number: int) -> str:
         return self._folder.path("logs", "job-{}.log".format(number))
 

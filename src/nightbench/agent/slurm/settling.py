@@ -24,7 +24,7 @@ def job_details(job: Job) -> Json:
 def settle(folder: RoundFolder, job: Job, state: str, ending: Optional[Unmeasured]) -> Job:
     """`state` is Slurm's last word, or empty. `ending` is why the round itself is ending, if it is."""
     ledger, outcomes = Ledger(folder), _outcomes(folder, job)
-    by_itself = ledger.marked(job.number, "ended") == {"terminated": False}
+    by_itself = ledger.ended_by_itself(job.number)
     log = _log_tail(ledger.log(job.number))
     if not by_itself:
         state = _cause(job, state, log or "")

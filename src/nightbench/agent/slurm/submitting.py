@@ -6,7 +6,8 @@ from typing import List, Optional
 
 from ..launch import agent_command
 from ..plan import Plan
-from ..state import RoundFolder
+from ..reasons import Reason
+from ..state import RoundFolder, Unmeasured
 from ..text import readable
 from . import endings, queue
 from .ledger import DEFERRED, UNSURE, Job, Ledger
@@ -48,7 +49,8 @@ def submit(folder: RoundFolder, plan: Plan, job: Job) -> Job:
     answer = queue.submit([*job.arguments, *own, "--output=" + log, "--error=" + log], job.script, hidden)
     job = job._replace(id=answer.id, reason=answer.said, since=time.time())
     if answer.result == "rejected":
-        job = job._replace(ended_at=time.time(), failure=endings.rejected(answer.said).as_json(), final=True)
+        why = Unmeasured(Reason.REJECTED, "Slurm rejected the job: " + answer.said)
+        job = job._replace(ended_at=time.time(), failure=why.as_json(), final=True)
     else:
         job = job._replace(state={"queued": "PENDING", "unsure": UNSURE, "deferred": DEFERRED}[answer.result])
     ledger.save(job)
