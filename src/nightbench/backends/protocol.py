@@ -33,6 +33,10 @@ class Work:
         site = slug(f"{plan.target} {plan.host} {'observed' if plan.observe_s else ''}")
         return f"{plan.run_id}/{site}/round-{plan.round}"
 
+    async def hidden(self) -> list[str]:
+        """The secrets to mask."""
+        return list((await self.load_payload()).secrets.values()) if self.plan.secret_sources() else []
+
 
 @dataclass(frozen=True)
 class Progress:

@@ -19,7 +19,7 @@ from nightbench.suite.targets import ReachedOverSsh
 _BASH = ("bash", "--norc", "-s")
 _CONNECT_S = 30
 _CHUNK = 1 << 18
-_MAX_OUTPUT_BYTES = 20 * 1000**3
+MAX_OUTPUT_BYTES = 20 * 1000**3
 _SSH_FAILED = 255
 
 
@@ -35,7 +35,8 @@ class Transport(Protocol):
     async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
         """Raises `TargetError` if the target is not reached, or nothing moves for `silence_s`."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        return
 
 
 async def _exchange(process: Any, script: bytes, output: BinaryIO, silence_s: float) -> str:
@@ -60,7 +61,7 @@ async def _exchange(process: Any, script: bytes, output: BinaryIO, silence_s: fl
             while data := await process.stdout.read(_CHUNK):
                 output.write(data)
                 limit.reschedule(loop.time() + silence_s)
-                if output.tell() > _MAX_OUTPUT_BYTES:
+                if output.tell() > MAX_OUTPUT_BYTES:
                     raise TargetError(
                         "the target sent over 20 GB; keep fewer artifacts", Reason.TOO_LARGE, permanent=True
                     )
@@ -73,11 +74,7 @@ async def _exchange(process: Any, script: bytes, output: BinaryIO, silence_s: fl
     return errors.decode(errors="replace").strip()
 
 
-def _silent(name: str, silence_s: float) -> TargetError:
-    return TargetError(f"{name} did not answer for {silence_s:.0f}s; check the host and the network")
-
-
-class LocalTransport:
+class LocalTransport(Transport):
     name = "this machine"
     _argv: Sequence[str] = _BASH
 
@@ -102,15 +99,13 @@ class LocalTransport:
                     await asyncio.sleep(0.005)
             return Exit(process.returncode, errors)
         except TimeoutError:
-            raise _silent(self.name, silence_s) from None
+            text = f"{self.name} did not answer for {silence_s:.0f}s; check the host and the network"
+            raise TargetError(text) from None
         finally:
             if process.returncode is None:
                 with contextlib.suppress(ProcessLookupError):
                     process.kill()
                 await asyncio.wait([asyncio.ensure_future(process.wait())], timeout=1)
-
-    async def close(self) -> None:
-        return
 
 
 class SystemSsh(LocalTransport):
@@ -154,7 +149,7 @@ def _quiet_asyncssh() -> Any:
     return asyncssh
 
 
-class ConnectionSsh:
+class ConnectionSsh(Transport):
     """One asyncssh connection, opened on first use and again after it is lost."""
 
     def __init__(self, connection_id: str, connect: Callable[[str], Awaitable[Any]]) -> None:

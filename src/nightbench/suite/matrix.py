@@ -4,7 +4,7 @@ import itertools
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
@@ -168,8 +168,4 @@ class MatrixKeys(Section):
             first = {name: values[0] for name, values in self.matrix.items()}
             made = [first, *(first | {name: v} for name, values in self.matrix.items() for v in values[1:])]
         kept = [p for p in made if (p or not self.include) and not any(r.matches(p) for r in self.exclude)]
-        return list({_frozen(params): params for params in [*kept, *self.include]}.values())
-
-
-def _frozen(params: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted(params.items()))
+        return list({frozenset(params.items()): params for params in [*kept, *self.include]}.values())

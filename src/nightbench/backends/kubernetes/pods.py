@@ -48,8 +48,7 @@ class Pods:
         return self._payload
 
     async def hidden(self) -> Collection[str]:
-        """The secrets to mask."""
-        return list((await self.payload()).secrets.values()) if self.plan.secret_sources() else ()
+        return await Work(self.plan, self.payload).hidden()
 
     async def get(self, name: str) -> Json | None:
         pod = await self.api.get(f"pods/{name}")
@@ -73,8 +72,8 @@ class Pods:
         return sorted(found, key=diagnosis.moment)
 
     async def logs(self, pod: Json, but: str | None = None) -> dict[str, str]:
-        """The end of each container's log, by a name for its file."""
-        found = {}
+        """The end of each container's log, with secrets masked, by a name for its file."""
+        found, hidden = {}, await self.hidden()
         for status in diagnosis.statuses(pod):
             runs = ("", ".previous") if status.get("restartCount") else ("",)
             for run in runs if status["name"] != but else ():
@@ -83,7 +82,8 @@ class Pods:
                 with contextlib.suppress(TargetError):  # it never started, or its node is gone
                     text = await self.api.read("GET", f"pods/{pod['metadata']['name']}/log", None, **query)
                     if text and not text.startswith(b"unable to retrieve container logs"):
-                        found[f"container-{status['name']}{run}.log"] = text.decode(errors="replace")
+                        name = f"container-{status['name']}{run}.log"
+                        found[name] = secrets.masked(text.decode(errors="replace"), hidden)
         return found
 
     async def commit(self, entry: Entry, results: Path, **changes: Any) -> None:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from nightbench.agent.plan import Json, Step
 from nightbench.agent.reasons import Reason
-from nightbench.agent.secrets import masked
 from nightbench.agent.state import Unmeasured
 from nightbench.backends.kubernetes import diagnosis
 from nightbench.backends.kubernetes.pods import OverQuota, Pods
@@ -166,10 +165,9 @@ class ReadyTimer:
             raise diagnosis.vanished(events)
         if why := diagnosis.trouble(pod, events):
             raise why
-        if self._step.fail_on:
-            hidden, logs = await self._pods.hidden(), await self._pods.logs(pod)
-            if why := fatal_output(self._step, (masked(text, hidden) for text in logs.values())):
-                raise why
+        logs = await self._pods.logs(pod) if self._step.fail_on else {}
+        if why := fatal_output(self._step, logs.values()):
+            raise why
         self.waiting = diagnosis.waiting_for(pod, events)
         return pod
 

@@ -50,7 +50,7 @@ class ShellRunner:
         if not await self._call(output, "look", str(math.ceil(wait_s * 10))):
             await self._install()
             return RunnerState(waiting="starting")
-        flags, hidden = output.readline().decode(errors="replace"), await self._hidden()
+        flags, hidden = output.readline().decode(errors="replace"), await self._work.hidden()
         tails = {name: presentable_tail(content, hidden) for name, _, content in _files(output)}
         return RunnerState(
             finished="finished" in flags,
@@ -65,15 +65,9 @@ class ShellRunner:
         with tempfile.TemporaryFile() as output:
             if await self._call(output, "gather", "restarted" if restarted else "running"):
                 output.readline()
-                await asyncio.to_thread(write_report, self._step, _files(output), await self._hidden(), into)
+                hidden = await self._work.hidden()
+                await asyncio.to_thread(write_report, self._step, _files(output), hidden, into)
         return None
-
-    async def _hidden(self) -> list[str]:
-        return (
-            list((await self._work.load_payload()).secrets.values())
-            if self._work.plan.secret_sources()
-            else []
-        )
 
     async def _call(self, output: BinaryIO, *arguments: str) -> bool:
         ended = await self._pod.sh(_CALL, [self._root, *arguments], b"", output)

@@ -123,9 +123,7 @@ class TimedPod:
         state, step, name = self._entry.state, self._step, self._turn_name()
         pod = await self._pods.get(self.name) or self._timer.pod
         events, hidden = await self._pods.events(self.name), await self._pods.hidden()
-        logs = {
-            file: masked(text, hidden) for file, text in (await self._pods.logs(pod) if pod else {}).items()
-        }
+        logs = await self._pods.logs(pod) if pod else {}
         why = why or fatal_output(step, logs.values())
         node, is_last = pod and pod["spec"].get("nodeName"), state.turns + 1 == step.warmup + step.repeats
         with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
