@@ -205,12 +205,10 @@ class CaseRunner:
             self._service.copy_log(os.path.join(self._folder, "service.log"))
             keeping.keep(self._service.cwd, step.logs, self._folder, "logs")
         keeping.keep(self._cwd, step.logs, self._folder, "logs")
-        for entry in keeping.keep(
+        artifacts = keeping.keep(
             self._cwd, step.artifacts, self._folder, "artifacts", step.artifacts_max_bytes
-        ):
-            if "kept" not in entry:
-                note = "the artifact {name} ({bytes:,} bytes) was not kept; raise artifacts_max_size"
-                self._outcome["notes"].append(note.format(**entry))
+        )
+        self._outcome["notes"] += keeping.unkept_notes(artifacts)
         hooks = {phase["name"] for phase in self._outcome["phases"] if "cut" not in phase}
         keeping.tidy([os.path.join(self._folder, name + ".log") for name in hooks])
         keeping.remove(self._cwd)

@@ -85,6 +85,12 @@ def files_at(path: str) -> List[str]:
     return [os.path.join(parent, name) for parent, _, names in os.walk(path) for name in sorted(names)]
 
 
+def unkept_notes(artifacts: Sequence[Json]) -> List[str]:
+    """For entries as `keep` gives them."""
+    note = "the artifact {name} ({bytes:,} bytes) was not kept; raise artifacts_max_size"
+    return [note.format(**entry) for entry in artifacts if "kept" not in entry]
+
+
 def keep(
     folder: str, patterns: Sequence[str], case_folder: str, under: str, budget: float = float("inf")
 ) -> List[Json]:

@@ -14,6 +14,7 @@ from .state import Unmeasured
 from .tails import FatalPatterns
 from .text import last_lines
 
+_TITLE = "the service"
 _MAX_STARTS = 2
 _ASK_EVERY_S = 0.1
 
@@ -27,7 +28,6 @@ class Service:
         self.cwd = context.folder.path("work", context.runner + "-service")
         self._log = self.cwd + ".log"
         self._fatal = FatalPatterns((), self.cwd)
-        self._command: Optional[Command] = None
         self._pid: Optional[int] = None
         self._starts = self._copied = 0
         self._given_up: Optional[Unmeasured] = None
@@ -51,13 +51,12 @@ class Service:
         return took_s if self._starts == 1 else None
 
     def watch(self) -> bool:
-        assert self._command is not None
         try:
             more = self._fatal.check()
             code = None if self._pid is None else self._context.shell.processes.exit_code(self._pid)
             # A command that exits 0 has put its server in the background.
             if code or (code == 0 and not self._context.shell.processes.any_in(self._scope + "server/")):
-                raise exit_reason(self._command, code).under(Reason.SERVICE_DIED)
+                raise exit_reason(_TITLE, code, self._log, self._log).under(Reason.SERVICE_DIED)
         except Unmeasured as why:
             self._halt()
             if self._starts >= _MAX_STARTS:
@@ -86,11 +85,11 @@ class Service:
         keeping.fresh_folder(self.cwd, self._context.bundled(self._step.files))
         self._fatal = FatalPatterns(self._step.fail_on, self.cwd, [self._log, *self._step.logs])
         script, scope = self._spec["command"], self._scope + "server/"
-        self._command = Command("the service", script, scope, self.cwd, env, self._log, self._log, login=True)
+        server = Command(_TITLE, script, scope, self.cwd, env, self._log, self._log, login=True)
         answer = os.path.join(self.cwd, ".ready.log")
         ready = Command("ready", self._spec["ready"], self._scope + "ready/", self.cwd, env, answer, answer)
         began, limit_s = time.monotonic(), self._spec["ready_timeout_s"]
-        self._pid = shell.start(self._command)
+        self._pid = shell.start(server)
         watches = [shell.interruption, self.watch]
         while time.monotonic() - began < limit_s:
             ran = shell.run(ready, min(60, limit_s - (time.monotonic() - began)), watches)

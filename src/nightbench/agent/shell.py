@@ -96,14 +96,18 @@ class Shell:
                 if code is not None:
                     break
                 if wall_s > timeout_s:
-                    reason = "{} timed out after {:g}s; raise timeout, or see its log for where it hung"
-                    raise Unmeasured(Reason.TIMEOUT, reason.format(command.name, timeout_s))
+                    raise timed_out(command.name, timeout_s)
                 if not _poll(watches):
                     self.processes.pause(min(TICK_S, timeout_s - wall_s))
             _drain([watch for watch in watches if code or watch != self.interruption])
         except Unmeasured as why:
             return Ran(code, started_at, wall_s, why)
-        return Ran(code, started_at, wall_s, exit_reason(command, code) if code else None)
+        return Ran(
+            code,
+            started_at,
+            wall_s,
+            exit_reason(command.name, code, command.out, command.err) if code else None,
+        )
 
     def wait(self, seconds: float, watches: Sequence[Watch]) -> None:
         until = time.monotonic() + seconds
@@ -144,7 +148,13 @@ def exported(path: str, before: Environment) -> Environment:
     return Environment(values, changed)
 
 
-def exit_reason(command: Command, code: int) -> Unmeasured:
+def timed_out(title: str, limit_s: Optional[float]) -> Unmeasured:
+    after = " after {:g}s".format(limit_s) if limit_s is not None else ""
+    reason = "{} timed out{}; raise timeout, or see its log for where it hung".format(title, after)
+    return Unmeasured(Reason.TIMEOUT, reason)
+
+
+def exit_reason(title: str, code: int, out: str, err: str) -> Unmeasured:
     number, kind = (-code, Reason.SIGNAL) if code < 0 else (code - 128, Reason.EXIT_CODE)
     name = None
     with contextlib.suppress(ValueError):
@@ -157,8 +167,8 @@ def exit_reason(command: Command, code: int) -> Unmeasured:
         kind = Reason.EXIT_CODE
     elif number == signal.SIGKILL:
         what += ", which is often the kernel's answer to running out of memory"
-    said = last_lines(command.err) or last_lines(command.out)
-    reason = "{} {}{}".format(command.name, what, "; it said: " + said if said else "")
+    said = last_lines(err) or last_lines(out)
+    reason = "{} {}{}".format(title, what, "; it said: " + said if said else "")
     # A launcher such as torchrun exits 1, and names the signal that ended its worker.
     killed_by = signal.SIGKILL if "SIGKILL" in said else number if name else 0
     return Unmeasured(kind, reason, killed_by=killed_by)

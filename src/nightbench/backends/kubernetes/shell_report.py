@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from nightbench.agent import secrets
+from nightbench.agent import keeping, secrets
 from nightbench.agent.plan import Json, Step
 from nightbench.agent.reasons import HOOK_FAILURES, Reason
-from nightbench.agent.shell import Command, Environment, exit_reason
+from nightbench.agent.shell import exit_reason, timed_out
 from nightbench.agent.state import RoundFolder, Unmeasured, cancelled
 from nightbench.agent.text import last_lines
 from nightbench.backends.kubernetes.pods import put_json
@@ -43,11 +43,7 @@ def write_report(
     for repeat in report["repeats"]:
         repeat["files"] = kept.get(f"{repeat['name']}.files", [])
         repeat["cut"] = [name for name in cut if name.startswith(f"{repeat['name']}.")]
-    report["notes"] += [
-        f"the artifact {entry['name']} ({entry['bytes']:,} bytes) was not kept; raise artifacts_max_size"
-        for entry in kept.get("artifacts", ())
-        if "kept" not in entry
-    ]
+    report["notes"] += keeping.unkept_notes(kept.get("artifacts", ()))
     logs = (path for path in (*folder.glob("*.log"), *folder.glob("logs/**/*")) if path.is_file())
     if why := fatal_output(step, (path.read_text("utf-8", "replace") for path in logs)):
         report |= why.as_json()
@@ -78,13 +74,13 @@ def _place_kept(folder: Path) -> dict[str, list[Json]]:
 def _report(step: Step, events: list[tuple[str, str, str, str]], folder: Path) -> Json:
     report: Json = {"status": "measured", "phases": [], "repeats": [], "notes": [NO_TELEMETRY]}
     epoch = started = 0.0
-    timed_out, failures = set(), []
+    late, failures = set(), []
     for what, name, uptime, code in events:
         if what == "clock":  # whole seconds: busybox's date has no more
             report["started_at"], epoch = int(name) + 0.5, int(name) + 0.5 - float(uptime)
         report["duration_s"] = epoch + float(uptime) - report.get("started_at", epoch)
         started = float(uptime) if what == "start" else started
-        timed_out |= {name} if what == "timeout" else set()
+        late |= {name} if what == "timeout" else set()
         if what != "end" or (name == "cooldown" and code == "0"):
             continue
         wall_s = round(float(uptime) - started, 2)
@@ -93,7 +89,7 @@ def _report(step: Step, events: list[tuple[str, str, str, str]], folder: Path) -
         if name.startswith("repeat-"):
             report["repeats"].append(phase | {"number": int(name.partition("-")[2])})
         if code != "0":
-            failures.append((name, _failure(step, name, int(code), name in timed_out, folder)))
+            failures.append((name, _failure(step, name, int(code), name in late, folder)))
     report["notes"] += [why.reason for name, why in failures if name == "teardown"]
     whys = [why for name, why in failures if name != "teardown"]
     ended_well = events and events[-1][0] == "finished" and not (folder / "stopped").exists()
@@ -101,16 +97,13 @@ def _report(step: Step, events: list[tuple[str, str, str, str]], folder: Path) -
     return report | (cancelled().as_json() if not ended_well else whys[0].as_json() if whys else {})
 
 
-def _failure(step: Step, name: str, code: int, timed_out: bool, folder: Path) -> Unmeasured:
+def _failure(step: Step, name: str, code: int, is_late: bool, folder: Path) -> Unmeasured:
     is_turn = name.startswith(("repeat-", "warmup-"))
     out, err = (str(folder / f"{name}{stream if is_turn else ''}.log") for stream in (".stdout", ".stderr"))
     title = "the suite's setup" if name == "suite_setup" else name.replace("-", " ")
-    why = exit_reason(Command(title, "", "", "", Environment({}, {}), out, err), code)
-    if timed_out:
-        after = f" after {step.timeout_s:g}s" if is_turn else ""
-        why = Unmeasured(
-            Reason.TIMEOUT, f"{title} timed out{after}; raise timeout, or see its log for where it hung"
-        )
+    why = exit_reason(title, code, out, err)
+    if is_late:
+        why = timed_out(title, step.timeout_s if is_turn else None)
     elif is_turn and code == step.skip_exit_code:
         return Unmeasured(
             Reason.REQUIREMENT, last_lines(err, 1) or last_lines(out, 1) or why.reason, "skipped"
