@@ -1,6 +1,7 @@
 """Text is UTF-8 whatever the locale says. Under LC_ALL=C, Python 3.6 would otherwise refuse it."""
 
 import os
+from typing import Optional
 
 
 def native(text: str) -> str:
@@ -15,6 +16,15 @@ def readable(name: str) -> str:
 
 def expanded(path: str) -> str:
     return os.path.expanduser(os.path.expandvars(native(path)))
+
+
+def read_text(path: str) -> Optional[str]:
+    """For the small files of /proc and /sys, any of which may be missing or forbidden."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read().decode("utf-8", "replace").strip("\0 \n") or None
+    except OSError:
+        return None
 
 
 def read_end(path: str, size: int) -> bytes:

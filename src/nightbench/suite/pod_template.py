@@ -82,6 +82,10 @@ def _part(parent: Manifest, key: str, kind: type, name: str) -> Any:
     return parent[key]
 
 
+def all_containers(pod: Manifest) -> list[Manifest]:
+    return [*pod["spec"]["containers"], *pod["spec"].get("initContainers", ())]
+
+
 def main_container(pod: Manifest) -> Manifest:
     """The one that kubectl would choose."""
     containers: list[Manifest] = pod["spec"]["containers"]
@@ -165,9 +169,8 @@ def _typed(text: str, parts: list[str], present: Any) -> str | int | bool:
 
 
 def _resources(pod: Manifest, name: str) -> Iterator[tuple[str, Manifest]]:
-    spec = pod["spec"]
-    yield "the pod", _part(spec, "resources", dict, name)
-    for container in (*spec["containers"], *spec.get("initContainers", ())):
+    yield "the pod", _part(pod["spec"], "resources", dict, name)
+    for container in all_containers(pod):
         yield f'the container "{container["name"]}"', _part(container, "resources", dict, name)
 
 

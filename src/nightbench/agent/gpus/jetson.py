@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from typing import Collection, Iterator, Optional, Tuple
 
+from ..text import read_text
 from . import pci, programs
 from .driver import MIB, Driver, Reading, gpu, number, whole
-from .kernel_files import read_text
 
 _UUID = "jetson-0"
 _PATTERNS = {

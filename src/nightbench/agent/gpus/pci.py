@@ -5,8 +5,8 @@ import os
 import re
 from typing import List, Optional
 
+from ..text import read_text
 from .driver import Gpu, gpu, pcie, whole
-from .kernel_files import read_text
 
 # A server's own VGA chip (ASPEED, Matrox) is a display controller too, and no GPU.
 VENDORS = {0x10DE: "nvidia", 0x1002: "amd", 0x8086: "intel"}

@@ -8,7 +8,7 @@ from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Sequ
 from ..gpus import opencl, pci, vendors
 from ..gpus.driver import Driver, DriverError, DriverNotLoaded, Gpu
 from ..gpus.isolation import Child, Send
-from ..gpus.kernel_files import read_text
+from ..text import read_text
 from . import host
 
 # Without persistence mode, NVML takes a few seconds for each GPU to start.

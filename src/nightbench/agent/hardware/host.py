@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any, Dict, List, Optional
 
-from ..gpus.kernel_files import read_text
+from ..text import read_text
 
 # An Arm kernel gives no model name, only these numbers.
 _ARM_MAKERS = {

@@ -7,10 +7,9 @@ import time
 from typing import Dict, Iterable
 
 from .. import detached, secrets
-from ..gpus.kernel_files import read_text
 from ..plan import Json
 from ..state import RoundFolder, names_in
-from ..text import read_end
+from ..text import read_end, read_text
 
 # The container's first process leaves this file in the workdir when the kubelet tells it to stop.
 TERMINATING = "terminating"

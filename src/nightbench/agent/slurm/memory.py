@@ -3,7 +3,7 @@
 import os
 import re
 
-from ..gpus.kernel_files import read_text
+from ..text import read_text
 
 
 def oom_kills(root: str = "/") -> int:

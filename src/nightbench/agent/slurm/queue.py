@@ -3,9 +3,10 @@
 import contextlib
 import os
 import re
-from typing import Collection, Dict, List, NamedTuple, Sequence
+from typing import Collection, Dict, List, NamedTuple, Optional, Sequence
 
 from .commands import SlurmError, SlurmMissing, call, environment
+from .ledger import DEFERRED, UNSURE
 
 ENDED = frozenset(
     [
@@ -38,9 +39,9 @@ class Row(NamedTuple):
 
 
 class Submission(NamedTuple):
-    """`result` is `queued`, `unsure`, `deferred` or `rejected`."""
+    """`state` is the job's from now on, or None if Slurm rejected it."""
 
-    result: str
+    state: Optional[str]
     id: str = ""
     said: str = ""
 
@@ -53,15 +54,15 @@ def submit(arguments: Sequence[str], script: str, hidden_variables: Collection[s
     try:
         printed = call(["sbatch", "--parsable", *arguments], script, environment(hidden_variables))
     except SlurmMissing as error:
-        return Submission("rejected", said=str(error))
+        return Submission(None, said=str(error))
     except SlurmError as error:
         said = str(error)
         return Submission(
-            "unsure" if _UNSURE.search(said) else "deferred" if _FULL.search(said) else "rejected", said=said
+            UNSURE if _UNSURE.search(said) else DEFERRED if _FULL.search(said) else None, said=said
         )
     # Some sites print a notice first, or wrap sbatch in a script of their own.
     ids = re.findall(r"^(?:Submitted batch job )?(\d+)(?:;\S+)?$", printed, re.MULTILINE)
-    return Submission("queued", ids[-1]) if ids else Submission("unsure", said="sbatch printed no job id")
+    return Submission("PENDING", ids[-1]) if ids else Submission(UNSURE, said="sbatch printed no job id")
 
 
 def poll(names: Collection[str]) -> Dict[str, List[Row]]:

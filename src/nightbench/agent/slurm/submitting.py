@@ -10,7 +10,7 @@ from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured
 from ..text import readable
 from . import endings, queue
-from .ledger import DEFERRED, UNSURE, Job, Ledger
+from .ledger import UNSURE, Job, Ledger
 from .pools import Request
 
 _SCRIPT = """#!/bin/bash
@@ -48,10 +48,10 @@ def submit(folder: RoundFolder, plan: Plan, job: Job) -> Job:
     hidden = [source[4:] for source in plan.secret_sources() if source.startswith("env:")]
     answer = queue.submit([*job.arguments, *own, "--output=" + log, "--error=" + log], job.script, hidden)
     job = job._replace(id=answer.id, reason=answer.said, since=time.time())
-    if answer.result == "rejected":
+    if answer.state is None:
         why = Unmeasured(Reason.REJECTED, "Slurm rejected the job: " + answer.said)
         job = job._replace(ended_at=time.time(), failure=why.as_json(), final=True)
     else:
-        job = job._replace(state={"queued": "PENDING", "unsure": UNSURE, "deferred": DEFERRED}[answer.result])
+        job = job._replace(state=answer.state)
     ledger.save(job)
     return job

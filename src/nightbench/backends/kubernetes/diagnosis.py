@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from nightbench.agent.plan import Json
 from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured
+from nightbench.suite.pod_template import all_containers
 from nightbench.suite.values import describe_seconds
 
 _NO_IMAGE = ("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
@@ -100,10 +101,8 @@ def _container_trouble(pod: Json, status: Json) -> Unmeasured | None:
 
 
 def out_of_memory(pod: Json, container: str) -> Unmeasured:
-    everyone = (*pod["spec"]["containers"], *pod["spec"].get("initContainers", ()))
-    limits = (
-        next(each for each in everyone if each["name"] == container).get("resources", {}).get("limits", {})
-    )
+    spec = next(each for each in all_containers(pod) if each["name"] == container)
+    limits = spec.get("resources", {}).get("limits", {})
     room = f"its limit of {limits['memory']}" if "memory" in limits else "the node's memory"
     return Unmeasured(
         Reason.OUT_OF_MEMORY, f'OOMKilled: the container "{container}" outgrew {room}; give it more memory'

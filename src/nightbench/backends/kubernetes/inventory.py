@@ -55,6 +55,6 @@ def _described(node: Json, gpu_resource: str) -> Json:
     facts = {"cpus": room.get("cpu"), "memory": room.get("memory"), "gpus": room.get(gpu_resource, "0")}
     if node["spec"].get("unschedulable"):
         facts["unusable"] = "cordoned"
-    elif diagnosis.condition(node, "Ready").get("status") != "True":
+    elif not diagnosis.is_ready(node):
         facts["unusable"] = "not Ready"
     return facts

@@ -18,6 +18,7 @@ from nightbench.backends.kubernetes.ready_timer import Interrupted, ReadyTimer, 
 from nightbench.backends.kubernetes.shell_report import fatal_output
 from nightbench.errors import TargetError
 from nightbench.suite.kubernetes import COLD_READY
+from nightbench.suite.pod_template import all_containers
 
 _BEAT_EVERY_S = 2.0
 _SILENT_OWNER_S = 15.0
@@ -152,7 +153,7 @@ class TimedPod:
 
 def _probe(pod: Json) -> Json:
     """A probe sees that a pod is Ready up to one period late."""
-    containers = (*pod["spec"]["containers"], *pod["spec"].get("initContainers", ()))
+    containers = all_containers(pod)
     probes = [each[key] for each in containers for key in ("readinessProbe", "startupProbe") if each.get(key)]
     return {"probe_period_s": max((probe.get("periodSeconds", 10) for probe in probes), default=None)}
 
