@@ -87,6 +87,13 @@ def test_a_job_that_turns_up_after_it_was_replaced_is_cancelled(cluster, monkeyp
     assert len(cluster.calls("squeue")) == 3
 
 
+def test_a_job_is_looked_for_after_sbatch_failed_without_a_word(cluster):
+    cluster.answer(sbatch="exit 1")
+    cluster.advance()
+    assert "not seen in the queue yet" in cluster.advance()["waiting"]
+    assert len(cluster.calls("sbatch")) == 1
+
+
 def test_a_failed_poll_ends_nothing_and_a_job_that_left_no_trace_is_not_repeated(cluster, monkeypatch):
     monkeypatch.setattr(tracking, "_LATE_FILES_S", -1)
     cluster.answer(sbatch="echo 7", squeue=failing("Unable to contact slurm controller"))

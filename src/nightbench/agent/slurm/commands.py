@@ -19,6 +19,10 @@ class SlurmMissing(SlurmError):
     pass
 
 
+class SlurmSilent(SlurmError):
+    """The program timed out, or failed without a word, so what it did is unknown."""
+
+
 def environment(without: Collection[str] = ()) -> Dict[str, str]:
     env = {
         name: value
@@ -50,11 +54,11 @@ def call(
         reason = "{} is not on the PATH; name the login node, or set the target's init: module load slurm"
         raise SlurmMissing(reason.format(argv[0])) from None
     except subprocess.TimeoutExpired:
-        raise SlurmError("{} timed out after {:g}s".format(argv[0], _PATIENCE_S)) from None
+        raise SlurmSilent("{} timed out after {:g}s".format(argv[0], _PATIENCE_S)) from None
     if done.returncode:
         lines = [line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines() if line.strip()]
         said = " | ".join(lines[-6:])[-600:]
-        raise SlurmError(
-            said or "{} ended with exit code {} and said nothing".format(argv[0], done.returncode)
-        )
+        if said:
+            raise SlurmError(said)
+        raise SlurmSilent("{} ended with exit code {} and said nothing".format(argv[0], done.returncode))
     return (done.stdout or b"").decode("utf-8", "replace")

@@ -5,7 +5,7 @@ import os
 import re
 from typing import Collection, Dict, List, NamedTuple, Optional, Sequence
 
-from .commands import SlurmError, SlurmMissing, call, environment
+from .commands import SlurmError, SlurmMissing, SlurmSilent, call, environment
 from .ledger import DEFERRED, UNSURE
 
 ENDED = frozenset(
@@ -25,7 +25,7 @@ ENDED = frozenset(
 # After these, sbatch has failed and yet the job may exist.
 _UNSURE = re.compile(
     r"timed out|Unable to contact|Zero Bytes|Communication|Connection re|Transport endpoint|Unexpected message"
-    r"|standby mode|said nothing",
+    r"|standby mode",
     re.IGNORECASE,
 )
 _FULL = re.compile(r"MaxSubmitJob|GrpSubmitJob|temporarily un|try again", re.IGNORECASE)
@@ -55,6 +55,8 @@ def submit(arguments: Sequence[str], script: str, hidden_variables: Collection[s
         printed = call(["sbatch", "--parsable", *arguments], script, environment(hidden_variables))
     except SlurmMissing as error:
         return Submission(None, said=str(error))
+    except SlurmSilent as error:
+        return Submission(UNSURE, said=str(error))
     except SlurmError as error:
         said = str(error)
         return Submission(
