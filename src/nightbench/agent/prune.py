@@ -1,7 +1,6 @@
 """Clears old work from a target's workdir. A thing goes only if both its name and its content are the agent's."""
 
 import contextlib
-import fcntl
 import os
 import re
 import time
@@ -9,6 +8,7 @@ import zipfile
 from typing import Iterator, List, Tuple
 
 from . import keeping
+from .locks import try_lock
 from .plan import Json
 from .state import RoundFolder, names_in, read_json
 from .text import native, readable
@@ -96,16 +96,10 @@ def _is_new(path: str, before: float) -> bool:
 
 def _size(path: str) -> int:
     total = 0
-    files = [os.path.join(parent, name) for parent, _, names in os.walk(path) for name in names]
-    for file in files if os.path.isdir(path) else [path]:
+    for file in keeping.files_at(path):
         with contextlib.suppress(OSError):
             total += os.lstat(file).st_size
     return total
-
-
-def _unlink(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.remove(path)
 
 
 def _drop_round(root: str) -> bool:
@@ -113,7 +107,7 @@ def _drop_round(root: str) -> bool:
     for folder in filter(os.path.isdir, _below(root, ".+")):
         keeping.remove(folder)
     keeping.remove(root)
-    _unlink(root + ".cancel")
+    keeping.unlink(root + ".cancel")
     with contextlib.suppress(OSError):
         os.rmdir(os.path.dirname(root))
         os.rmdir(os.path.dirname(os.path.dirname(root)))
@@ -121,19 +115,17 @@ def _drop_round(root: str) -> bool:
 
 
 def _drop_agent(path: str) -> bool:
-    _unlink(path)
+    keeping.unlink(path)
     return True
 
 
 def _drop_tree(tree: str) -> bool:
     with open(tree + ".lock", "ab") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_lock(lock):
             return False
-        _unlink(tree + ".built")
+        keeping.unlink(tree + ".built")
         keeping.remove(tree)
         if os.path.exists(tree):
             return False
-        _unlink(tree + ".lock")
+        keeping.unlink(tree + ".lock")
     return True

@@ -1,6 +1,7 @@
 """Text is UTF-8 whatever the locale says. Under LC_ALL=C, Python 3.6 would otherwise refuse it."""
 
 import os
+from typing import Optional
 
 
 def native(text: str) -> str:
@@ -17,11 +18,24 @@ def expanded(path: str) -> str:
     return os.path.expanduser(os.path.expandvars(native(path)))
 
 
+def read_text(path: str) -> Optional[str]:
+    """For the small files of /proc and /sys, any of which may be missing or forbidden."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read().decode("utf-8", "replace").strip("\0 \n") or None
+    except OSError:
+        return None
+
+
+def read_end(path: str, size: int) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+        return file.read(size)
+
+
 def last_lines(path: str, count: int = 3) -> str:
     try:
-        with open(path, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - 16384))
-            lines = file.read(16384).decode("utf-8", "replace").splitlines()
+        lines = read_end(path, 16384).decode("utf-8", "replace").splitlines()
     except OSError:
         return ""
     return " | ".join([line.strip() for line in lines if line.strip()][-count:])

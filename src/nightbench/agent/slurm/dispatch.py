@@ -1,25 +1,24 @@
 """A round on a cluster. Each call polls once, starts what is due and returns: nothing stays on the login node."""
 
 import contextlib
-import fcntl
 import os
 import time
 from typing import Dict, Iterator, List, Optional, Set
 
-from .. import secrets
+from .. import keeping, secrets
 from ..detached import wind_up
+from ..locks import try_lock
 from ..plan import Json
 from ..progress import progress
 from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured, cancelled, past_deadline, read_json, write_json
-from . import endings, queue
+from . import endings, queue, tracking
 from .commands import SlurmError, SlurmMissing
 from .ledger import DEFERRED, UNSURE, Job, Ledger
 from .nodes import Node, list_nodes
 from .pools import next_pool, own_node, pools_of, request_for
 from .settling import give_up, settle
 from .submitting import new_job, submit
-from .tracking import Tracker
 
 _MAX_IDLE_JOBS = 3
 _SUBMITTING_S = 20.0
@@ -68,13 +67,10 @@ def _locked(folder: RoundFolder) -> Iterator[bool]:
     """Whether there is work to do, and no other caller is at it."""
     os.makedirs(folder.path("slurm"), exist_ok=True)
     with open(folder.path("slurm", ".lock"), "ab") as lock:
-        ours = True
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            ours = False
+            ours = try_lock(lock)
         except OSError:
-            pass  # Lustre may be mounted without locks. The ledger still gives each job to one caller.
+            ours = True  # Lustre may be mounted without locks. The ledger still gives each job to one caller.
         yield ours and not folder.is_finished()
 
 
@@ -120,9 +116,8 @@ class _Dispatch:
                 wind_up(self._folder, why)
                 return
         rows = self._poll()
-        tracker = Tracker(self._folder, self._ending)
         for job in self._live():
-            self._keep(tracker.updated(job, rows))
+            self._keep(tracking.updated(self._folder, job, rows, self._ending))
         self._withdraw_needless()
         if rows is not None:
             self._cancel_leftovers(rows)
@@ -302,8 +297,7 @@ class _Dispatch:
         """For how long Slurm has not answered."""
         path = _silence_file(self._folder)
         if self._trouble is None:
-            with contextlib.suppress(FileNotFoundError):
-                os.remove(path)
+            keeping.unlink(path)
             return 0.0
         since = float((read_json(path) or {}).get("since", time.time()))
         write_json(path, {"since": since, "said": str(self._trouble)})

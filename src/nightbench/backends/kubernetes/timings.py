@@ -18,6 +18,7 @@ from nightbench.backends.kubernetes.ready_timer import Interrupted, ReadyTimer, 
 from nightbench.backends.kubernetes.shell_report import fatal_output
 from nightbench.errors import TargetError
 from nightbench.suite.kubernetes import COLD_READY
+from nightbench.suite.pod_template import all_containers
 
 _BEAT_EVERY_S = 2.0
 _SILENT_OWNER_S = 15.0
@@ -123,9 +124,7 @@ class TimedPod:
         state, step, name = self._entry.state, self._step, self._turn_name()
         pod = await self._pods.get(self.name) or self._timer.pod
         events, hidden = await self._pods.events(self.name), await self._pods.hidden()
-        logs = {
-            file: masked(text, hidden) for file, text in (await self._pods.logs(pod) if pod else {}).items()
-        }
+        logs = await self._pods.logs(pod) if pod else {}
         why = why or fatal_output(step, logs.values())
         node, is_last = pod and pod["spec"].get("nodeName"), state.turns + 1 == step.warmup + step.repeats
         with tempfile.TemporaryDirectory(prefix="nightbench-") as temporary:
@@ -154,7 +153,7 @@ class TimedPod:
 
 def _probe(pod: Json) -> Json:
     """A probe sees that a pod is Ready up to one period late."""
-    containers = (*pod["spec"]["containers"], *pod["spec"].get("initContainers", ()))
+    containers = all_containers(pod)
     probes = [each[key] for each in containers for key in ("readinessProbe", "startupProbe") if each.get(key)]
     return {"probe_period_s": max((probe.get("periodSeconds", 10) for probe in probes), default=None)}
 
