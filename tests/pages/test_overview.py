@@ -94,7 +94,9 @@ FRIDAY = datetime(2026, 3, 27, 1, tzinfo=UTC)
 def run(hours=0, trigger="scheduled", schedule="0 2 * * 1-5", took_h=1):
     start = FRIDAY + timedelta(hours=hours)
     end = start + timedelta(hours=took_h)
-    return RunRecord("r", "s", start, end, "passed", trigger, schedule=schedule, timezone="Europe/Berlin")
+    return RunRecord(
+        "r", "s", start, trigger, ended_at=end, status="passed", schedule=schedule, timezone="Europe/Berlin"
+    )
 
 
 @pytest.mark.parametrize(

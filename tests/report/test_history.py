@@ -37,7 +37,7 @@ def test_a_broken_case_keeps_its_trend_but_not_series_that_had_ended(results_dat
 
     [series] = history_of(results_database, 2, outcome).series
 
-    assert (series.metric, series.point, [point.value for point in series.points]) == ("tflops", None, [2])
+    assert (series.name, series.point, [point.value for point in series.points]) == ("tflops", None, [2])
 
 
 def test_a_run_that_was_never_loaded_is_shown_alone(results_database):

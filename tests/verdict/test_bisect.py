@@ -9,14 +9,11 @@ LEVELS = Levels(good=100, bad=110, noise=1)
 
 
 def search(measure, levels=LEVELS, broken=()):
-    measured, unbuildable = {}, set()
-    while (step := next_step(COMMITS, measured, levels, unbuildable)).measure:
+    measured = {}
+    while (step := next_step(COMMITS, measured, levels)).measure:
         at = COMMITS.index(step.measure)
-        if at in broken:
-            unbuildable.add(step.measure)
-        else:
-            measured.setdefault(step.measure, []).append(measure(at))
-    return step.suspects, sum(map(len, measured.values()))
+        measured.setdefault(step.measure, []).append(None if at in broken else measure(at))
+    return step.suspects, sum(len(values) for values in measured.values() if values != [None])
 
 
 @pytest.mark.parametrize("culprit", [1, 2, 15, 29, 30])

@@ -13,8 +13,9 @@ ORDER BY r.started_at DESC, r.build_number DESC
 LIMIT %(most)s;
 
 -- name: latest
-SELECT s.id, coalesce(e.target, s.target), coalesce(e.host, s.host), coalesce(e.benchmark, s.benchmark),
-       coalesce(e.case_id, s.case_id), s.metric, s.labels, s.unit, s.better, s.min_change, usual.value,
+SELECT coalesce(e.target, s.target), coalesce(e.host, s.host), coalesce(e.benchmark, s.benchmark),
+       coalesce(e.case_id, s.case_id), s.metric, s.labels, s.history,
+       s.kind, s.params, s.unit, s.better, s.judged, s.min_change, s.id, usual.value,
        latest.started_at, latest.run_id, latest.value, latest.low, latest.high
 FROM nightbench_data.runs this
 JOIN nightbench_data.series s ON s.suite = this.suite AND s.judged

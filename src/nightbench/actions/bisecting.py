@@ -18,10 +18,11 @@ from nightbench.agent.reasons import Reason
 from nightbench.errors import NightbenchError
 from nightbench.presentation.findings import blame_of
 from nightbench.run import record
-from nightbench.run.executions import Execution, Outcome, Place, read_outcome
+from nightbench.run.executions import Execution, Outcome, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run
 from nightbench.run.rounds import read_probes, read_rounds, write_probes
+from nightbench.run.series import Place
 from nightbench.run.tables import write_outcome
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.evaluate import evaluate

@@ -63,15 +63,9 @@ def _named_dags(files: list[Path], linked: list[Path], dag_arguments: dict[str, 
     def rank(file: Path) -> int:
         """Who keeps a name that two files want: a nightly suite, then what `run` was last asked for."""
         suite = loaded[file]
-        return (
-            3
-            if isinstance(suite, SuiteError)
-            else 1
-            if file in linked
-            else 0
-            if suite.settings.schedule
-            else 2
-        )
+        if isinstance(suite, SuiteError):
+            return 3
+        return 1 if file in linked else 0 if suite.settings.schedule else 2
 
     taken: dict[str, Path] = {}
     for file in sorted(files, key=rank):

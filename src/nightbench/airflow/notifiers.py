@@ -87,13 +87,7 @@ def url_of(connection: Connection) -> str | None:
     if not host:
         return None
     if "://" not in host:
-        scheme = (
-            schema
-            if schema in _SCHEMES
-            else connection.conn_type
-            if connection.conn_type in _SCHEMES
-            else "https"
-        )
+        scheme = next((each for each in (schema, connection.conn_type) if each in _SCHEMES), "https")
         host = f"{scheme}://{host}" + (f":{connection.port}" if connection.port else "")
     # Given as a URI, a connection keeps its path as its schema.
     path = [part.strip("/") for part in (None if schema in _SCHEMES else schema, secret) if part]

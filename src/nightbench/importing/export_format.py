@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,6 +16,7 @@ from nightbench.run.record import RunRecord
 from nightbench.run.series import Identity, Series
 from nightbench.suite.identity import planned_case_of
 from nightbench.tabular.text import quote
+from nightbench.tabular.units import Better
 from nightbench.telemetry.records import Summary
 
 Document = dict[str, Any]
@@ -52,7 +53,7 @@ class Result(NamedTuple):
     repeat: Count = 1
     labels: str = "{}"
     unit: str | None = None
-    better: Literal["higher", "lower"] | None = None
+    better: Better = None
     kind: str = ""
     judged: bool = True
     min_change: Finite = 0.01

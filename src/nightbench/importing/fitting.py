@@ -18,7 +18,7 @@ from nightbench.tabular.units import convert
 UNNAMED = "imported"
 
 
-class Place(NamedTuple):
+class FittedCase(NamedTuple):
     target: str
     host: str
     benchmark: str
@@ -48,7 +48,9 @@ class Fit:
         listed = [each.labels for spec in specs for each in spec.results if isinstance(each.labels, tuple)]
         self.labels = list(dict.fromkeys(name for names in listed for name in names))
 
-    def place(self, target: str, host: str, benchmark: str, params: Mapping[str, str], test: str) -> Place:
+    def place(
+        self, target: str, host: str, benchmark: str, params: Mapping[str, str], test: str
+    ) -> FittedCase:
         if self.suite:
             try:
                 return self._in_suite(self.suite, target, host, benchmark, params, test)
@@ -58,7 +60,7 @@ class Fit:
         benchmark = benchmark or (next(iter(self._specs)) if len(self._specs) == 1 else UNNAMED)
         targets = list(self.suite.settings.targets) if self.suite else []
         target = target or (targets[0] if len(targets) == 1 else UNNAMED)
-        return Place(target, host, benchmark, case_id(benchmark, params) + test, params, host or None)
+        return FittedCase(target, host, benchmark, case_id(benchmark, params) + test, params, host or None)
 
     def params_of(self, benchmark: str) -> list[str]:
         """The matrix keys of this benchmark, or of the suite's only one."""
@@ -66,7 +68,7 @@ class Fit:
 
     def _in_suite(
         self, suite: Suite, target: str, host: str, benchmark: str, params: Mapping[str, str], test: str
-    ) -> Place:
+    ) -> FittedCase:
         benchmark = _chosen("benchmark", benchmark, {name: spec.was for name, spec in self._specs.items()})
         on_targets, spec = self._cases[benchmark], self._specs[benchmark]
         target = _chosen("target", target, {name: suite.settings.targets[name].was for name in on_targets})
@@ -81,7 +83,7 @@ class Fit:
                 "Give each matrix key with --param KEY=COLUMN or --set param.KEY=VALUE"
             )
         case = cases[planned]
-        return Place(
+        return FittedCase(
             target, _host_key(case, host), benchmark, planned + test, fitted, host or None, case.spec
         )
 

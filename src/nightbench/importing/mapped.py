@@ -11,7 +11,7 @@ from nightbench.agent.reasons import Reason
 from nightbench.errors import ReadError
 from nightbench.importing import cells
 from nightbench.importing.columns import Columns, Options, assign
-from nightbench.importing.fitting import Place, fitted_value, fixed_labels
+from nightbench.importing.fitting import FittedCase, fitted_value, fixed_labels
 from nightbench.readers.builtin.csv import declared_as, long_name
 from nightbench.readers.documents import label
 from nightbench.run.executions import Execution, Outcome, Status, Value, labels_text
@@ -37,16 +37,9 @@ class Found(NamedTuple):
     """How the file was understood, and what may be a surprise."""
 
 
-class _Cell(NamedTuple):
-    metric: str
-    unit: str | None
-    better: str | None
-    labels: str
-
-
 @dataclass(slots=True)
 class _Case:
-    place: Place
+    place: FittedCase
     first_row: int
     started_at: datetime
     ended_at: datetime | None = None
@@ -69,7 +62,7 @@ class _Reader:
     def __init__(self, table: Table, columns: Columns, options: Options, suite: str) -> None:
         self._table, self._columns, self._options, self._suite = table, columns, options, suite
         self._notes = {f"Columns: {columns.describe(table)}.": None}
-        self._fitted: dict[tuple[int, _Cell], tuple[Series, bool]] = {}
+        self._fitted: dict[tuple[int, Value], tuple[Series, bool]] = {}
         self._repeated = 0
 
     def read(self) -> Found:
@@ -145,10 +138,10 @@ class _Reader:
                 raise ReadError(f"line {self._table.lines[rows.index(each)]}: {error}") from None
         return list(map(made.__getitem__, rows))
 
-    def _places(self) -> list[Place]:
+    def _places(self) -> list[FittedCase]:
         named, fixed = self._columns.params, self._options.constants_of("param")
 
-        def place(target: str, host: str, benchmark: str, case: str, *values: str) -> Place:
+        def place(target: str, host: str, benchmark: str, case: str, *values: str) -> FittedCase:
             name, params, test = split_case(case or benchmark)
             if case and benchmark and name == case != benchmark:
                 raise ValueError(
@@ -170,8 +163,8 @@ class _Reader:
         packed = self._field("labels", cells.labels_of)
         return self._distinct([packed, *map(self._table.texts, named.values())], labels)
 
-    def _series(self) -> list[tuple[list[_Cell], list[float | None]]]:
-        """For each column of values: what each of its cells is, and its number."""
+    def _series(self) -> list[tuple[list[Value], list[float | None]]]:
+        """For each column of values: what each of its cells is, as a value of 0, and its number."""
         table, labels, found = self._table, self._labels(), []
         units, betters = self._field("unit", _optional), self._field("better", cells.direction_of)
         for name, column in (self._columns.metrics or {"": self._columns.fields["value"]}).items():
@@ -184,13 +177,13 @@ class _Reader:
             usual = header_unit or (next(iter(written.values()), None) if name else None)
             names = repeat((name, None)) if name else self._field("metric", self._metric_name)
             described = [
-                (metric, written.get(row) or unit or own or usual, better, text)
+                (metric, text, written.get(row) or unit or own or usual, better)
                 for row, ((metric, own), unit, better, text) in enumerate(
                     zip(names, units, betters, labels, strict=False)
                 )
             ]
             made = {
-                each: _Cell(each[0], _SHOUTED.get(each[1], each[1]), *each[2:]) for each in set(described)
+                (m, ls, u, b): Value(1, m, ls, 0, _SHOUTED.get(u, u), b) for m, ls, u, b in set(described)
             }
             found.append((list(map(made.__getitem__, described)), values))
         return found
@@ -204,7 +197,7 @@ class _Reader:
             (new for new, old in self._options.metrics.items() if name_key(old) in old_names), name
         ), unit
 
-    def _add(self, case: _Case, row: int, cell: _Cell, value: float, number: int | None) -> None:
+    def _add(self, case: _Case, row: int, cell: Value, value: float, number: int | None) -> None:
         series, converts = self._fitted.get((id(case.place), cell)) or self._fit(case.place, row, cell)
         if converts:
             value = convert(value, cell.unit or "", series.unit or "") or 0.0
@@ -219,12 +212,11 @@ class _Reader:
                 "second value; name the column that tells the rows apart with --param or --label"
             )
 
-    def _fit(self, place: Place, row: int, cell: _Cell) -> tuple[Series, bool]:
+    def _fit(self, place: FittedCase, row: int, cell: Value) -> tuple[Series, bool]:
         if not cell.metric:
             raise ReadError(f"line {self._table.lines[row]} has a value but no metric name; fill it in")
         labels = labels_text({**cells.object_of(cell.labels), **fixed_labels(place.spec)})
-        plain = Value(1, cell.metric, labels, 0, cell.unit, cells.direction_of(cell.better or ""))
-        result, converts = fitted_value(place.spec, plain)
+        result, converts = fitted_value(place.spec, cell._replace(labels=labels))
         series = Execution(*place[:4], "passed", params=place.params).series_of(result, place.spec)
         if cell.unit and result.unit and convert(1.0, cell.unit, result.unit) is None:
             self._notes[f'{result.metric}: "{cell.unit}" is taken for the suite\'s "{result.unit}".'] = None

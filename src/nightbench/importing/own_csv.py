@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, TextIO
 
@@ -98,35 +98,39 @@ def _is_fragile(value: object) -> bool:
 
 def read_own(tables: Sequence[Table], options: Options) -> list[RunRecord]:
     """The tables describe the same runs. The first to name a case says how it ended."""
-    runs: dict[str, _Run] = {}
+    runs: dict[str, _Rows] = {}
     for table in tables:
         _Sheet(table, options).read_into(runs)
-    return [run.finished() for run in runs.values()]
+    return list(map(_run, runs.values()))
 
 
-class _Run:
-    def __init__(self, run_id: str, suite: str, started_at: datetime) -> None:
-        self.fields: dict[str, Any] = {"run_id": run_id, "suite": suite, "started_at": started_at}
-        self.is_described = False
-        self.cases: dict[tuple[object, ...], dict[str, Any]] = {}
-        self.records: dict[tuple[object, ...], Document] = {}
-        self.results: dict[tuple[object, ...], dict[tuple[str, str, int], Result]] = {}
+@dataclass
+class _Rows:
+    """Those of one run or case."""
 
-    def finished(self) -> RunRecord:
-        cases = []
-        for key, fields in self.cases.items():
-            results, more = list(self.results[key].values()), self.records.get(key)
-            if more is None:
-                is_right = fields["status"] == "passed" or fields["reason_code"] in _TRENDED_FAILURES
-                more = {"params": split_case(fields["case"])[1], "trended": bool(results) and is_right}
-                if len(results) > 1 and {each.metric for each in results} != {WALL_TIME}:
-                    results = [r._replace(judged=False) if r.metric == WALL_TIME else r for r in results]
-            cases.append({**fields, **more, "results": results})
-        try:
-            run = run_from({**self.fields, "cases": cases})
-        except ValueError as error:
-            raise ReadError(f"the run {self.fields['run_id']} {error}") from None
-        return run if self.is_described else run.concluded()
+    cells: Document
+    record: Document | None = None
+    """What its column of JSON holds. Only an export has that."""
+    parts: dict[object, Any] = field(default_factory=dict)
+    """A run's cases, or a case's results."""
+
+
+def _run(rows: _Rows) -> RunRecord:
+    try:
+        run = run_from({**rows.cells, **(rows.record or {}), "cases": list(map(_case, rows.parts.values()))})
+    except ValueError as error:
+        raise ReadError(f"the run {rows.cells['run_id']} {error}") from None
+    return run.concluded() if rows.record is None else run
+
+
+def _case(rows: _Rows) -> Document:
+    fields, more, results = rows.cells, rows.record, list(rows.parts.values())
+    if more is None:
+        is_right = fields["status"] == "passed" or fields["reason_code"] in _TRENDED_FAILURES
+        more = {"params": split_case(fields["case"])[1], "trended": bool(results) and is_right}
+        if {each.metric for each in results} != {WALL_TIME}:
+            results = [r._replace(judged=False) if r.metric == WALL_TIME else r for r in results]
+    return {**fields, **more, "results": results}
 
 
 class _Sheet:
@@ -135,31 +139,30 @@ class _Sheet:
         self._table = replace(table, text_columns=frozenset(set(range(len(table.header))) - numeric))
         self._options = options
 
-    def read_into(self, runs: dict[str, _Run]) -> None:
+    def read_into(self, runs: dict[str, _Rows]) -> None:
         ids, suites = self._column("run_id", _needed), self._column("suite", _needed)
         started, cases, results = self._moments("run_started_at"), self._cases(), self._results()
         run_records, case_records = self._records("run_record"), self._records("case_record")
         keys = zip(*(cases[name] for name in ("target", "host", "case", "attempt")), strict=True)
         for row, key in enumerate(keys):
-            run = runs.get(ids[row])
-            if run is None:
-                run = runs[ids[row]] = _Run(ids[row], suites[row], started[row] or self._start(row, ids[row]))
+            if ids[row] not in runs:
+                started_at = started[row] or self._start(row, ids[row])
+                runs[ids[row]] = _Rows({"run_id": ids[row], "suite": suites[row], "started_at": started_at})
+            run, result = runs[ids[row]], results[row]
             if (described := run_records[row]) is not None:
-                run.fields |= described
-                run.is_described = True
+                run.record = (run.record or {}) | described
             if not (key[0] and key[2]):
-                if results[row] or key[0] or key[2]:
+                if result or key[0] or key[2]:
                     raise ReadError(f"line {self._table.lines[row]} lacks its target or case; fill them in")
                 continue
-            if key not in run.cases:
-                run.cases[key], run.results[key] = {name: column[row] for name, column in cases.items()}, {}
-            if (described := case_records[row]) is not None:
-                run.records[key] = described
-            result = results[row]
+            if key not in run.parts:
+                run.parts[key] = _Rows({name: column[row] for name, column in cases.items()})
+            case = run.parts[key]
+            if case_records[row] is not None:
+                case.record = case_records[row]
             if (
                 result
-                and run.results[key].setdefault((result.metric, result.labels, result.repeat), result)
-                != result
+                and case.parts.setdefault((result.metric, result.labels, result.repeat), result) != result
             ):
                 raise ReadError(
                     f"line {self._table.lines[row]} gives repeat {result.repeat} of {result.metric} in {key[2]} "

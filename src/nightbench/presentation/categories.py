@@ -6,11 +6,9 @@ from nightbench.agent.reasons import TABLE, Category
 from nightbench.run.executions import Execution
 
 CATEGORIES = tuple(each.value for each in Category)
-REGRESSION, QUARANTINED, SKIPPED = (
-    Category.REGRESSION.value,
-    Category.QUARANTINED.value,
-    Category.SKIPPED.value,
-)
+REGRESSION = Category.REGRESSION.value
+QUARANTINED = Category.QUARANTINED.value
+SKIPPED = Category.SKIPPED.value
 
 _MEMORY_TEXT = re.compile(
     r"out[ _-]?of[ _-]?memory|\boom[ _-]?kill|\bMemoryError\b|std::bad_alloc|cannot allocate memory"

@@ -12,8 +12,9 @@ from nightbench.report.attachments import Attachment, attach
 from nightbench.report.identity import case_key, history_key, result_key
 from nightbench.report.overview import Overview
 from nightbench.report.rendering import render
-from nightbench.run.executions import Execution, Outcome, Phase, Place, median
+from nightbench.run.executions import Execution, Outcome, Phase, median
 from nightbench.run.folder import RunFolder
+from nightbench.run.series import Place
 from nightbench.suite.identity import site_name
 
 Json = dict[str, Any]
@@ -40,9 +41,7 @@ class Cases:
     def __init__(self, folder: RunFolder, outcome: Outcome, overview: Overview) -> None:
         self._folder, self._outcome, self._overview = folder, outcome, overview
         self._standing = {each.place: each for each in outcome.standing()}
-        self._series = {
-            (*one.execution.place, one.metric, one.labels): one for one in overview.history.series
-        }
+        self._series = {(*one.execution.place, *one.key): one for one in overview.history.series}
         self._rank = {
             place: rank for rank, place in enumerate(dict.fromkeys(key[:3] for key in self._series))
         }
@@ -155,14 +154,7 @@ class Cases:
         shown = [(key, v, self._series.get((*each.place, *key)) if stands else None) for key, v in measured]
         shown.sort(key=lambda row: not (row[2] and row[2].finding))
         rows = [
-            {
-                "key": key,
-                "values": [v.value for v in values],
-                "first": values[0],
-                "median": median(values),
-                "series": one,
-            }
-            for key, values, one in shown[: self._rows]
+            (key, v[0], [value.value for value in v], median(v), one) for key, v, one in shown[: self._rows]
         ]
         checks = self._checks.get(each.place, [])[: self._rows] if stands else []
         description = render(

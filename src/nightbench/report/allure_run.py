@@ -92,8 +92,8 @@ def _config(overview: Overview, listed: Mapping[str, ShownSeries], rules: Sequen
     metrics = {
         key: {
             "title": _title(one),
-            "unit": (f"e{_power(one)} " * bool(_power(one)) + line(one.unit or "", 24)).strip(),
-            "better": one.better or "neutral",
+            "unit": (f"e{_power(one)} " * bool(_power(one)) + line(one.series.unit or "", 24)).strip(),
+            "better": one.series.better or "neutral",
             "group": digest(one.execution.benchmark),
         }
         for key, one in listed.items()

@@ -81,8 +81,8 @@ def _stored(
     series = ranked(stored_series(run_id, standing, trends.latest_points(connection, run_id)), findings)
     depth = max(1, min(_LISTED_BUILDS, _PAST_CASES // max(len(standing), 1)))
     recent = builds[-depth - 1 : -1]
-    ids = [one.id for one in series[:LISTED_SERIES] if one.id is not None]
+    ids = [one.series.id or 0 for one in series[:LISTED_SERIES]]
     points = trends.points_in(connection, ids[:DRAWN_SERIES], builds)
     points |= trends.points_in(connection, ids[DRAWN_SERIES:], builds[-depth - 1 :])
-    series = [replace(one, points=points[one.id]) if one.id in points else one for one in series]
+    series = [replace(one, points=points.get(one.series.id or 0, ())) for one in series]
     return History(builds, series, recent, trends.cases_of(connection, recent))

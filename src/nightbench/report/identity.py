@@ -3,7 +3,8 @@
 import hashlib
 import json
 
-from nightbench.run.executions import Execution, Place
+from nightbench.run.executions import Execution
+from nightbench.run.series import Place
 
 
 def digest(text: str) -> str:

@@ -8,11 +8,11 @@ from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
-from nightbench.run.executions import Execution, Place, median
+from nightbench.run.executions import Execution, median
 from nightbench.run.findings import Finding, SeriesChange
+from nightbench.run.series import Place, Series
 from nightbench.store.trends import Latest, Point
 from nightbench.suite.identity import metric_name
-from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 
 DRAWN_SERIES = 15
 _PER_CAUSE = 3
@@ -23,15 +23,10 @@ _BIG_MOVE = 0.05
 class ShownSeries:
     execution: Execution
     """Its case, as it stands in this run."""
-    metric: str
-    labels: str
-    unit: str | None
-    better: str | None
+    series: Series
     point: Point | None
     """None when this run did not measure it."""
-    id: int | None = None
     usual: float | None = None
-    min_change: float = DEFAULT_MIN_CHANGE
     finding: Finding | None = None
     change: SeriesChange | None = None
     """Its part in the finding."""
@@ -39,8 +34,13 @@ class ShownSeries:
     """Oldest first, with this run's. Read only for the series that are shown."""
 
     @property
+    def key(self) -> tuple[str, str]:
+        """Its metric and labels."""
+        return self.series.identity.metric, self.series.identity.labels
+
+    @property
     def name(self) -> str:
-        return metric_name(self.metric, self.labels)
+        return metric_name(*self.key)
 
     @property
     def is_blank(self) -> bool:
@@ -60,10 +60,10 @@ class ShownSeries:
 def series_of_run(run_id: str, standing: Iterable[Execution]) -> list[ShownSeries]:
     found = []
     for each in standing:
-        for key, values in each.judged_series().items() if each.trended else ():
-            first, numbers = values[0], [value.value for value in values]
+        for values in each.judged_series().values() if each.trended else ():
+            numbers = [value.value for value in values]
             point = Point(run_id, median(numbers), min(numbers), max(numbers))
-            found.append(ShownSeries(each, *key, first.unit, first.better, point, points=(point,)))
+            found.append(ShownSeries(each, each.series_of(values[0]), point, points=(point,)))
     return found
 
 
@@ -72,22 +72,12 @@ def stored_series(run_id: str, standing: Iterable[Execution], stored: Sequence[L
     cases = {each.place: each for each in standing}
     last_measured: dict[Place, datetime] = {}
     for row in stored:
-        place = (row.target, row.host, row.case)
+        place = row.series.identity.place
         last_measured[place] = max(row.measured_at, last_measured.get(place, row.measured_at))
     return [
-        ShownSeries(
-            cases[place],
-            row.metric,
-            row.labels,
-            row.unit,
-            row.better,
-            row.point if row.point.run_id == run_id else None,
-            row.id,
-            row.usual,
-            row.min_change,
-        )
+        ShownSeries(cases[place], row.series, row.point if row.point.run_id == run_id else None, row.usual)
         for row in stored
-        if (place := (row.target, row.host, row.case)) in cases and row.measured_at == last_measured[place]
+        if (place := row.series.identity.place) in cases and row.measured_at == last_measured[place]
     ]
 
 
@@ -113,7 +103,7 @@ def ranked(series: Iterable[ShownSeries], findings: Sequence[Finding]) -> list[S
             changed.setdefault((c.target, c.host, c.case, c.metric, c.labels), (number, position))
     candidates = []
     for one in series:
-        if found := changed.get((*one.execution.place, one.metric, one.labels)):
+        if found := changed.get((*one.execution.place, *one.key)):
             finding = findings[found[0]]
             noticed = replace(one, finding=finding, change=finding.changes[found[1]])
             candidates.append(_Candidate(_Tier.FINDING, found, found[0], noticed))
@@ -141,8 +131,10 @@ def _candidate(one: ShownSeries) -> _Candidate:
         return _Candidate(_Tier.BLANK, (), each.benchmark, one)
     size = math.inf if one.usual == 0 and one.point and one.point.value else abs(one.move or 0)
     if each.status == "failed" and not each.quarantined:
-        return _Candidate(_Tier.FAILED, (one.metric not in each.outside_limits, -size), each.benchmark, one)
+        return _Candidate(
+            _Tier.FAILED, (one.series.identity.metric not in each.outside_limits, -size), each.benchmark, one
+        )
     if each.status == "broken" and not each.quarantined:
         return _Candidate(_Tier.BROKEN, (), each.reason_code, one)
-    tier = _Tier.MOVED if size >= max(one.min_change, _BIG_MOVE) else _Tier.QUIET
+    tier = _Tier.MOVED if size >= max(one.series.min_change, _BIG_MOVE) else _Tier.QUIET
     return _Candidate(tier, (-size,), each.benchmark, one)

@@ -21,9 +21,15 @@ def sweeps_of(series: Sequence[ShownSeries]) -> list[Sweep]:
     points = []
     for one in series:
         if one.point:
-            each, point = one.execution, one.point
-            names = (each.benchmark, one.metric, one.unit, one.better, site_name(each.target, each.host))
-            points.append(SweepPoint(*names, each.params, one.labels, point.value, point.low, point.high))
+            each, point, (metric, labels) = one.execution, one.point, one.key
+            names = (
+                each.benchmark,
+                metric,
+                one.series.unit,
+                one.series.better,
+                site_name(each.target, each.host),
+            )
+            points.append(SweepPoint(*names, each.params, labels, point.value, point.low, point.high))
     return find_sweeps(points)
 
 

@@ -67,7 +67,7 @@ def _remark(one: ShownSeries) -> tuple[str, str]:
         why = f": {each.reason_code}" if each.reason_code else ""
         is_bad = each.status in ("failed", "broken")
         return f"no point in this run ({each.status}{why})", VERMILION if is_bad else BLUE
-    parts, colour = [quantity(one.point.value, one.unit)], BLUE
+    parts, colour = [quantity(one.point.value, one.series.unit)], BLUE
     # After a week of a regression, the recent runs have regressed too.
     if (move := one.change.size if one.change else one.move) is not None:
         parts.append(percent(move))
@@ -77,8 +77,8 @@ def _remark(one: ShownSeries) -> tuple[str, str]:
     elif each.status == "failed":
         parts.append(f"case failed: {each.reason_code}")
         colour = VERMILION
-    elif one.better:
-        parts.append(direction(one.better))
+    elif one.series.better:
+        parts.append(direction(one.series.better))
     return "  ·  ".join(parts), colour
 
 
@@ -112,7 +112,7 @@ def _plot(
         )
     else:
         axes.plot(last, 0.08, "x", color=colour, markersize=7, mew=2, transform=axes.get_xaxis_transform())
-    value_axis(axes, levels, one.unit, one.better)
+    value_axis(axes, levels, one.series.unit, one.series.better)
 
 
 def _build_axis(axes: Axes, builds: Sequence[Build]) -> None:

@@ -4,24 +4,23 @@ import gzip
 import json
 import statistics
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field, PlainSerializer, TypeAdapter
 
 from nightbench.run.folder import RunFolder
-from nightbench.run.series import Identity, Series
+from nightbench.run.series import Identity, Place, Series
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE, declaration
+from nightbench.tabular.units import Better
 from nightbench.telemetry.records import Summary
 
 Status = Literal["passed", "failed", "broken", "skipped"]
 Purpose = Literal["measure", "confirm", "control", "bisect"]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
-Place = tuple[str, str, str]
-"""Target, host and case."""
 
 OUTCOME_FILE = "executions.json.gz"
 SAMPLES_FILE = "telemetry.csv.gz"
@@ -36,7 +35,7 @@ class Value(NamedTuple):
     """A JSON object with sorted keys, as `labels_text` makes it."""
     value: float
     unit: str | None = None
-    better: Literal["higher", "lower"] | None = None
+    better: Better = None
     judged: bool = False
     """Whether it can fail its case: it is declared, or else the reader's headline."""
     series: Series | None = None
@@ -125,6 +124,13 @@ class Execution:
     def key(self) -> tuple[str, str, str, int]:
         """No other execution of its run has the same."""
         return self.target, self.host, self.case, self.attempt
+
+    def with_status(
+        self, status: Status, reason_code: str | None, reason: str | None, **changes: Any
+    ) -> "Execution":
+        return replace(
+            self, status=status, reason_code=reason_code, reason=reason and storable(reason), **changes
+        )
 
     def series_of(self, value: Value, spec: Benchmark | None = None) -> Series:
         if value.series:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from nightbench.agent.reasons import Reason
-from nightbench.run.executions import Execution, Outcome, Place
+from nightbench.run.executions import Execution, Outcome
 from nightbench.run.folder import RunFolder
+from nightbench.run.series import Place
 
 _FILE = "verdicts/agenda.json"
 
@@ -52,9 +53,9 @@ def with_regressions(outcome: Outcome, follow_up: FollowUp) -> Outcome:
     def judged(each: Execution) -> Execution:
         reason = reasons.get((each.place, each.attempt))
         if reason and (each.status == "passed" or each.reason_code == Reason.REGRESSION):
-            return replace(each, status="failed", reason_code=Reason.REGRESSION, reason=reason)
+            return each.with_status("failed", Reason.REGRESSION, reason)
         if each.reason_code == Reason.REGRESSION:
-            return replace(each, status="passed", reason_code=None, reason=None)
+            return each.with_status("passed", None, None)
         return each
 
     return replace(outcome, executions=tuple(map(judged, outcome.executions)))

@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -38,26 +37,33 @@ def source_file(revision: str) -> str:
 
 
 @dataclass(frozen=True)
-class RunInfo:
+class _RunHead:
     run_id: str
     suite: str
-    started_at: datetime
-    trigger: Literal["scheduled", "manual", "try", "import"]
-    origin: str = ""
-    """The suite file's path."""
-    selection: Selection = field(default_factory=Selection)
-    """Its `variables` hold only those that differ from the suite's defaults."""
+    started_at: AwareDatetime
+    trigger: str = "import"
+    """Or scheduled, manual or try."""
     dag_id: str | None = None
     dag_run_id: str | None = None
-    owner: str = ""
-    """Tells this run from another that wants the same id."""
-    url: str | None = None
-    """Its page in Airflow."""
     build: str | None = None
     note: str | None = None
     revision: str | None = None
     baseline: bool = True
     """False for an experiment, whose points stay out of the baseline."""
+
+
+@dataclass(frozen=True)
+class RunInfo(_RunHead):
+    """What `run.json` holds."""
+
+    origin: str = ""
+    """The suite file's path."""
+    selection: Selection = field(default_factory=Selection)
+    """Its `variables` hold only those that differ from the suite's defaults."""
+    owner: str = ""
+    """Tells this run from another that wants the same id."""
+    url: str | None = None
+    """Its page in Airflow."""
     format: int = FORMAT
 
     def to_json(self) -> bytes:
@@ -68,24 +74,14 @@ _INFO = TypeAdapter(RunInfo)
 
 
 @dataclass(frozen=True)
-class RunRecord:
+class RunRecord(_RunHead):
     """A run as it is stored, exported, compared and judged, whether nightbench measured it or imported it."""
 
-    run_id: str
-    suite: str
-    started_at: AwareDatetime
     ended_at: AwareDatetime | None = None
     status: Literal["running", "passed", "failed"] = "running"
-    trigger: str = "import"
-    dag_id: str | None = None
-    dag_run_id: str | None = None
     build_number: Count | None = None
-    build: str | None = None
-    note: str | None = None
-    revision: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     """The parts of its `Selection` that are not empty."""
-    baseline: bool = True
     whole_suite: bool = True
     schedule: str | None = None
     timezone: str | None = None
@@ -108,11 +104,9 @@ def record_of(
     info: RunInfo, outcome: Outcome | None = None, suite: Suite | None = None, folder: str | None = None
 ) -> RunRecord:
     """Without an outcome it is still running."""
-    same = ("run_id", "suite", "started_at", "trigger", "dag_id", "dag_run_id", "build", "note", "revision")
     run = RunRecord(
-        **{name: getattr(info, name) for name in same},
+        **{each.name: getattr(info, each.name) for each in fields(_RunHead)},
         params={key: value for key, value in asdict(info.selection).items() if value},
-        baseline=info.baseline,
         whole_suite=info.selection.is_everything(),
         schedule=suite.settings.schedule if suite else None,
         timezone=suite.settings.timezone if suite else None,

@@ -1,7 +1,12 @@
 """A series: the values of one metric of one case, night after night."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from nightbench.tabular.units import Better
+
+Place = tuple[str, str, str]
+"""Target, host and case."""
 
 
 class Identity(NamedTuple):
@@ -13,6 +18,10 @@ class Identity(NamedTuple):
     labels: str
     history: int
 
+    @property
+    def place(self) -> Place:
+        return self.target, self.host, self.case_id
+
 
 class Series(NamedTuple):
     identity: Identity
@@ -20,7 +29,7 @@ class Series(NamedTuple):
     """Empty when the hardware is unknown."""
     params: Mapping[str, str]
     unit: str | None
-    better: Literal["higher", "lower"] | None
+    better: Better
     judged: bool
     min_change: float
     id: int | None = None

@@ -12,28 +12,16 @@ from nightbench.agent.plan import Step
 from nightbench.agent.reasons import Reason
 from nightbench.agent.state import Unmeasured, cancelled
 from nightbench.errors import ReadError
-from nightbench.readers import Measurement, Reading
-from nightbench.run.executions import (
-    SAMPLES_FILE,
-    Execution,
-    Machine,
-    Outcome,
-    Phase,
-    Purpose,
-    Value,
-    storable,
-)
+from nightbench.readers import Reading
+from nightbench.run.executions import Execution, Machine, Outcome, Phase, Purpose, Value, storable
 from nightbench.run.record import Run
 from nightbench.run.rounds import Probe, Site, execution_folder, read_probes, read_rounds
 from nightbench.steps import values
 from nightbench.steps.outputs import NoResults, Outputs, read_repeat
-from nightbench.steps.planning import first_attempts, is_built_in, telemetry_setting
+from nightbench.steps.planning import first_attempts, is_built_in
 from nightbench.steps.pytest_rows import expand_tests
 from nightbench.steps.reported import Reported, ReportedRepeat
-from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Case
-from nightbench.telemetry.reading import read_samples
-from nightbench.telemetry.samples import Samples
 from nightbench.verdict.limits import apply_limits
 
 
@@ -99,9 +87,7 @@ class _Evaluation:
             if len(nodes) - len(out) != expectation.nodes:
                 reason = f"expected {expectation.nodes} nodes, and found {len(nodes) - len(out)} usable"
                 reason += f"; not usable: {', '.join(out[:20])}" if out else ""
-                row = replace(
-                    row, status="failed", reason_code=Reason.UNEXPECTED_HARDWARE, reason=storable(reason)
-                )
+                row = row.with_status("failed", Reason.UNEXPECTED_HARDWARE, reason)
             yield row
 
     def _site(self, site: Site) -> Iterator[Execution]:
@@ -174,18 +160,14 @@ class _Evaluation:
         )
 
     def _read(self, execution: Execution, report: Reported, offset_s: float) -> list[Execution]:
-        case, outputs = (
-            self._cases[execution.case],
-            Outputs(self._run.folder, execution.folder or "", execution.files),
-        )
-        clock_mhz = telemetry_setting(self._run.suite, case, "expected_clock_mhz")
-        samples = _samples(outputs)
-        if samples and report.repeats:
-            execution = replace(execution, telemetry=values.summary_of(samples, report.repeats, clock_mhz))
+        case = self._cases[execution.case]
+        outputs = Outputs(self._run, execution, case)
+        if outputs.samples and report.repeats:
+            execution = replace(execution, telemetry=outputs.summary(report.repeats, outputs.samples))
         if case.spec.pytest:
-            rows = expand_tests(execution, report, outputs, case.spec, samples, clock_mhz, offset_s)
+            rows = expand_tests(execution, report, outputs, offset_s)
         elif report.status == "measured":
-            rows = [_measured(execution, report, outputs, case.spec, samples, clock_mhz)]
+            rows = [_measured(execution, report, outputs)]
         else:
             rows = [execution]
         models = [gpu.model or "" for gpu in report.gpus or ()]
@@ -219,29 +201,15 @@ def _kind(facts: Mapping[str, Any], report: Reported) -> str | None:
     )
 
 
-def _samples(outputs: Outputs) -> Samples:
-    try:
-        return read_samples(outputs.read(SAMPLES_FILE)) if outputs.has(SAMPLES_FILE) else Samples()
-    except (ReadError, FileNotFoundError):  # pruned, or not the file that nightbench wrote
-        return Samples()
-
-
-def _measured(
-    execution: Execution,
-    report: Reported,
-    outputs: Outputs,
-    spec: Benchmark,
-    samples: Samples,
-    clock_mhz: float | None,
-) -> Execution:
+def _measured(execution: Execution, report: Reported, outputs: Outputs) -> Execution:
     found: list[Value] = []
-    failure = None
+    spec, failure = outputs.spec, None
     # Without GPUs or a readable energy counter, a summary of each repeat would give no metric.
     has_metrics = execution.telemetry and (execution.telemetry.gpus or execution.telemetry.cpu_energy_j)
     try:
         for repeat in report.repeats:
-            reading = _reading(outputs, repeat, spec)
-            summary = values.summary_of(samples, [repeat], clock_mhz) if has_metrics else None
+            reading = _reading(outputs, repeat)
+            summary = outputs.summary([repeat], outputs.samples) if has_metrics else None
             measurements = values.with_built_ins(reading.measurements, repeat, summary, spec)
             measurements += values.service_start(report.service_start_s if repeat.number == 1 else None)
             failure = failure or reading.failure
@@ -249,23 +217,17 @@ def _measured(
                 values.require_declared(measurements, reading.columns, spec, repeat.number)
             found += values.as_values(measurements, repeat.number, spec)
     except Unmeasured as why:
-        return replace(execution, status="broken", reason_code=why.code, reason=storable(why.reason))
+        return execution.with_status("broken", why.code, why.reason)
     if failure:
-        return replace(
-            execution,
-            status="failed",
-            reason_code=Reason.CORRECTNESS,
-            reason=storable(failure),
-            values=tuple(found),
-        )
+        return execution.with_status("failed", Reason.CORRECTNESS, failure, values=tuple(found))
     return replace(execution, values=tuple(found), trended=True)
 
 
-def _reading(outputs: Outputs, repeat: ReportedRepeat, spec: Benchmark) -> Reading:
-    given = tuple(Measurement(v.metric, v.value, {}, v.unit, v.better, v.headline) for v in repeat.values)
+def _reading(outputs: Outputs, repeat: ReportedRepeat) -> Reading:
+    spec, given = outputs.spec, tuple(each.measurement() for each in repeat.values)
     wanted = [name for name in (*spec.metrics, *spec.work.values()) if not is_built_in(name)]
     try:
-        reading = read_repeat(outputs, repeat, spec)
+        reading = read_repeat(outputs, repeat)
     except ReadError as error:
         if not spec.results and (given or not wanted):
             return Reading(given)  # it is just timed

@@ -1,16 +1,22 @@
 """Reads one repeat's raw output into measurements."""
 
 import glob
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nightbench import readers
 from nightbench.errors import ReadError
 from nightbench.readers import Measurement, Reading
-from nightbench.run.folder import RunFolder
+from nightbench.run.executions import SAMPLES_FILE, Execution
+from nightbench.run.record import Run
+from nightbench.steps.planning import telemetry_setting
 from nightbench.steps.reported import ReportedRepeat
-from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.cases import Case
 from nightbench.suite.metrics import Results
+from nightbench.telemetry.reading import read_samples
+from nightbench.telemetry.records import Summary
+from nightbench.telemetry.samples import Samples
+from nightbench.telemetry.summary import summarise
 
 
 class NoResults(ReadError):
@@ -18,10 +24,22 @@ class NoResults(ReadError):
 
 
 class Outputs:
-    """The files of one execution."""
+    """The files of one execution, with its benchmark, which says how to read them."""
 
-    def __init__(self, run_folder: RunFolder, folder: str, sizes: Mapping[str, int]) -> None:
-        self.run_folder, self.folder, self._sizes = run_folder, folder, sizes
+    def __init__(self, run: Run, execution: Execution, case: Case) -> None:
+        self.run_folder, self.folder, self._sizes = run.folder, execution.folder, execution.files
+        self.spec, self._clock_mhz = case.spec, telemetry_setting(run.suite, case, "expected_clock_mhz")
+        try:
+            self.samples = read_samples(self.read(SAMPLES_FILE)) if self.has(SAMPLES_FILE) else Samples()
+        except (ReadError, FileNotFoundError):  # pruned, or not the file that nightbench wrote
+            self.samples = Samples()
+
+    def summary(self, repeats: Sequence[ReportedRepeat], samples: Samples) -> Summary:
+        spans, marked = (
+            [span for repeat in repeats for span in repeat.spans()],
+            all(r.windows for r in repeats),
+        )
+        return summarise(samples, spans, marked=marked, expected_clock_mhz=self._clock_mhz)
 
     def has(self, name: str) -> bool:
         return name in self._sizes
@@ -37,9 +55,9 @@ class Outputs:
         return next(filter(self.has, names), None)
 
 
-def read_repeat(outputs: Outputs, repeat: ReportedRepeat, spec: Benchmark) -> Reading:
+def read_repeat(outputs: Outputs, repeat: ReportedRepeat) -> Reading:
     readings = [
-        reading for source in spec.result_sources() for reading in _readings(outputs, repeat, source, spec)
+        reading for source in outputs.spec.result_sources() for reading in _readings(outputs, repeat, source)
     ]
     if len(readings) == 1:
         return readings[0]
@@ -58,10 +76,8 @@ def read_repeat(outputs: Outputs, repeat: ReportedRepeat, spec: Benchmark) -> Re
     )
 
 
-def _readings(
-    outputs: Outputs, repeat: ReportedRepeat, source: Results, spec: Benchmark
-) -> Iterator[Reading]:
-    declared = list(spec.metrics)
+def _readings(outputs: Outputs, repeat: ReportedRepeat, source: Results) -> Iterator[Reading]:
+    declared = list(outputs.spec.metrics)
     if source.uses_results_variable():
         name = outputs.results_name(repeat)
         if name is None:

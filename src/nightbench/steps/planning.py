@@ -15,7 +15,7 @@ from nightbench.suite.benchmark import Pattern, Pytest
 from nightbench.suite.cases import Case, Suite
 from nightbench.suite.metrics import RESULTS_VARIABLE, SERVICE_START, WALL_TIME
 from nightbench.suite.section import Section
-from nightbench.telemetry import is_telemetry_metric
+from nightbench.telemetry.metrics import is_telemetry_metric
 
 DEFAULT_INTERVAL_S = 0.2
 # pytest exits 1 both when a test fails and when it is not installed; only the first leaves results.

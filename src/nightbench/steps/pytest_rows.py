@@ -1,7 +1,7 @@
 """One planned pytest case becomes a row for each test, from the events that the plugin wrote."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -9,14 +9,11 @@ from pydantic import BaseModel, ValidationError
 
 from nightbench.agent.reasons import Reason
 from nightbench.errors import ReadError
-from nightbench.readers import Measurement
-from nightbench.run.executions import SAMPLES_FILE, Execution, Phase, Status, Value, storable
+from nightbench.run.executions import SAMPLES_FILE, Execution, Phase, Value, storable
 from nightbench.steps import values
 from nightbench.steps.outputs import Outputs
 from nightbench.steps.reported import Duration, Reported, ReportedRepeat, ReportedValue, UnixTime
-from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.identity import slug
-from nightbench.telemetry.samples import Samples
 
 _WORST_FIRST = ("broken", "failed", "skipped", "passed")
 _CODES = {
@@ -39,44 +36,29 @@ class _Event(BaseModel):
     values: list[ReportedValue] = []
 
 
-@dataclass
-class _Test:
-    runs: list[tuple[int, _Event]] = field(default_factory=list)
-
-    def worst(self) -> _Event:
-        """One that never ended counts as broken."""
-        return min(
-            (event for _, event in self.runs),
-            key=lambda e: _WORST_FIRST.index(e.state) if e.state in _CODES else -1,
-        )
+_Runs = list[tuple[int, _Event]]
+"""A test's last event in each repeat, with that repeat's number."""
 
 
-def expand_tests(
-    planned: Execution,
-    report: Reported,
-    outputs: Outputs,
-    spec: Benchmark,
-    samples: Samples,
-    clock_mhz: float | None,
-    offset_s: float,
-) -> list[Execution]:
-    tests: dict[str, _Test] = {}
+def _worst(runs: _Runs) -> _Event:
+    """One that never ended counts as broken."""
+    events = (event for _, event in runs)
+    return min(events, key=lambda e: _WORST_FIRST.index(e.state) if e.state in _CODES else -1)
+
+
+def expand_tests(planned: Execution, report: Reported, outputs: Outputs, offset_s: float) -> list[Execution]:
+    tests: dict[str, _Runs] = {}
     for repeat in report.repeats:
         for name, event in {event.test: event for event in _events(outputs, repeat)}.items():
             event.at -= offset_s
-            tests.setdefault(storable(name), _Test()).runs.append((repeat.number, event))
-    rows = [_row(planned, name, test, outputs, spec, samples, clock_mhz) for name, test in tests.items()]
+            tests.setdefault(storable(name), []).append((repeat.number, event))
+    rows = [_row(planned, name, runs, outputs) for name, runs in tests.items()]
     if not rows and (planned.status == "passed" or any(repeat.exit_code == 5 for repeat in report.repeats)):
         return [
-            replace(
-                planned,
-                status="broken",
-                reason_code=Reason.NO_TESTS,
-                reason="pytest collected no test; check path and markers",
-            )
+            planned.with_status("broken", Reason.NO_TESTS, "pytest collected no test; check path and markers")
         ]
     # A crash outside any test would otherwise go unnoticed.
-    blamed = any(test.worst().state == "running" for test in tests.values())
+    blamed = any(_worst(runs).state == "running" for runs in tests.values())
     return rows if planned.status == "passed" or blamed else [planned, *rows]
 
 
@@ -92,38 +74,20 @@ def _events(outputs: Outputs, repeat: ReportedRepeat) -> Iterator[_Event]:
             continue  # the line that was being written when it crashed
 
 
-def _verdict(planned: Execution, event: _Event) -> tuple[Status, str | None, str | None]:
+def _with_status(planned: Execution, event: _Event) -> Execution:
+    code = planned.reason_code or Reason.TEST_ERROR
     if event.state == "collected":
-        return (
-            "broken",
-            planned.reason_code or Reason.TEST_ERROR,
-            f"not reached: {planned.reason or 'pytest stopped early'}",
-        )
+        return planned.with_status("broken", code, f"not reached: {planned.reason or 'pytest stopped early'}")
     if event.state == "running":
-        return (
-            "broken",
-            planned.reason_code or Reason.TEST_ERROR,
-            f"during this test, {planned.reason or 'pytest ended'}",
-        )
-    return (
-        event.state,
-        _CODES[event.state],
-        storable(event.reason or event.state) if event.state != "passed" else None,
-    )
+        return planned.with_status("broken", code, f"during this test, {planned.reason or 'pytest ended'}")
+    reason = None if event.state == "passed" else event.reason or event.state
+    return planned.with_status(event.state, _CODES[event.state], reason)
 
 
-def _row(
-    planned: Execution,
-    name: str,
-    test: _Test,
-    outputs: Outputs,
-    spec: Benchmark,
-    samples: Samples,
-    clock_mhz: float | None,
-) -> Execution:
-    worst, folder = test.worst(), f"{planned.folder}/tests/{slug(name)}"
-    status, code, reason = _verdict(planned, worst)
-    ran = [(number, event) for number, event in test.runs if event.state != "collected"]
+def _row(planned: Execution, name: str, runs: _Runs, outputs: Outputs) -> Execution:
+    worst, folder = _worst(runs), f"{planned.folder}/tests/{slug(name)}"
+    row, samples = _with_status(planned, worst), outputs.samples
+    ran = [(number, event) for number, event in runs if event.state != "collected"]
     repeats = [
         ReportedRepeat(name=f"repeat-{n}", number=n, started_at=e.at, wall_s=e.duration_s) for n, e in ran
     ]
@@ -132,30 +96,24 @@ def _row(
     telemetry = None
     if repeats and samples:
         own = samples.between(repeats[0].started_at, repeats[-1].started_at + repeats[-1].wall_s)
-        files[SAMPLES_FILE], telemetry = own.to_bytes(), values.summary_of(own, repeats, clock_mhz)
-    for repeat, (_, event) in zip(repeats, ran, strict=True) if status in ("passed", "failed") else ():
-        given = {
-            v.metric: Measurement(v.metric, v.value, {}, v.unit, v.better, v.headline) for v in event.values
-        }
-        summary = values.summary_of(samples, [repeat], clock_mhz) if samples else None
-        found += values.as_values(
-            values.with_built_ins(list(given.values()), repeat, summary, spec), repeat.number, spec
-        )
+        files[SAMPLES_FILE], telemetry = own.to_bytes(), outputs.summary(repeats, own)
+    for repeat, (_, event) in zip(repeats, ran, strict=True) if row.status in ("passed", "failed") else ():
+        given = {each.metric: each.measurement() for each in event.values}
+        summary = outputs.summary([repeat], samples) if samples else None
+        measurements = values.with_built_ins(list(given.values()), repeat, summary, outputs.spec)
+        found += values.as_values(measurements, repeat.number, outputs.spec)
     outputs.run_folder.write_all({f"{folder}/{file}": content for file, content in files.items()})
     return replace(
-        planned,
+        row,
         case=f"{planned.case}::{name}",
         planned_case=planned.case,
-        status=status,
-        reason_code=code,
-        reason=reason,
         started_at=datetime.fromtimestamp(repeats[0].started_at, UTC) if repeats else None,
         ended_at=datetime.fromtimestamp(repeats[-1].started_at + repeats[-1].wall_s, UTC)
         if repeats
         else None,
         duration_s=sum(repeat.wall_s for repeat in repeats) if worst.state in _CODES else None,
         values=tuple(found),
-        trended=status == "passed",
+        trended=row.status == "passed",
         telemetry=telemetry,
         phases=tuple(Phase(repeat.name, repeat.started_at, repeat.wall_s) for repeat in repeats),
         folder=folder,

@@ -9,7 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from nightbench.agent.plan import Json
 from nightbench.agent.reasons import Reason
+from nightbench.readers import Measurement
 from nightbench.run.executions import storable
+from nightbench.tabular.units import Better
 
 _MAX_BYTES = 20_000_000
 UnixTime = Annotated[float, Field(gt=0, lt=1e11)]
@@ -41,8 +43,11 @@ class ReportedValue(_Checked):
     metric: str
     value: float
     unit: str | None = None
-    better: Literal["higher", "lower"] | None = None
+    better: Better = None
     headline: bool = False
+
+    def measurement(self) -> Measurement:
+        return Measurement(self.metric, self.value, {}, self.unit, self.better, self.headline)
 
 
 class ReportedRepeat(ReportedPhase):

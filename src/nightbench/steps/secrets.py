@@ -18,13 +18,9 @@ async def look_up(wanted: Iterable[str], credentials: Credentials) -> dict[str, 
     found = {}
     for source in dict.fromkeys(wanted):
         kind, _, name = source.partition(":")
-        value = (
-            await credentials.variable(name)
-            if kind == "variable"
-            else os.environ.get(name)
-            if kind == "env"
-            else None
-        )
+        if kind not in ("variable", "env"):
+            continue
+        value = await credentials.variable(name) if kind == "variable" else os.environ.get(name)
         if value:
             found[source] = value
         elif kind == "variable":

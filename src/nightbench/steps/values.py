@@ -14,21 +14,10 @@ from nightbench.suite.metrics import SERVICE_START, WALL_TIME, declaration, decl
 from nightbench.tabular.units import convert
 from nightbench.telemetry.metrics import ENERGY_PER, METRIC_NAMES, work_unit
 from nightbench.telemetry.records import Summary
-from nightbench.telemetry.samples import Samples
-from nightbench.telemetry.summary import summarise
 from nightbench.telemetry.trends import trend_metrics
 
 # A server starts once for several cases, and only a pod's first start is cold.
 _GIVEN_ONCE = (SERVICE_START, COLD_READY)
-
-
-def summary_of(
-    samples: Samples, repeats: Sequence[ReportedRepeat], expected_clock_mhz: float | None
-) -> Summary:
-    spans = [span for repeat in repeats for span in repeat.spans()]
-    return summarise(
-        samples, spans, marked=all(r.windows for r in repeats), expected_clock_mhz=expected_clock_mhz
-    )
 
 
 def with_built_ins(

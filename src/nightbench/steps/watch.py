@@ -14,7 +14,7 @@ from nightbench.steps.credentials import Credentials
 from nightbench.steps.sites import AT_ONCE, Sites, loss_from, patiently
 from nightbench.suite.identity import site_name
 from nightbench.suite.values import describe_seconds
-from nightbench.telemetry import describe_latest
+from nightbench.telemetry.latest import describe_latest
 
 log = logging.getLogger(__name__)
 

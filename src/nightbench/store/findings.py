@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import NightbenchError
-from nightbench.run.executions import Place
 from nightbench.run.findings import SeriesChange
 from nightbench.run.record import RunRecord
+from nightbench.run.series import Place
 from nightbench.store.sql import execute, named_rows
 
 Causes = list[dict[str, str]]
@@ -87,10 +87,8 @@ def put(
     [(number,)] = execute(
         connection, "findings.put", run_id=run_id, first_at=first_at, title=title, **described
     )
-    rows = json.dumps(
-        [vars(p) | dict(zip(("size_low", "size_high"), p.interval or (), strict=False)) for p in parts]
-    )
-    execute(connection, "findings.put_series", finding_id=number, run_id=run_id, rows=rows)
+    rows = [vars(p) | dict(zip(("size_low", "size_high"), p.interval or (), strict=False)) for p in parts]
+    execute(connection, "findings.put_series", finding_id=number, run_id=run_id, rows=json.dumps(rows))
     return int(number)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from psycopg2.extensions import connection as Connection
 
 from nightbench.run.executions import Execution
+from nightbench.run.series import Identity, Series
 from nightbench.store.sql import execute, named_rows
 
 RECENT_POINTS = 7
@@ -34,16 +35,7 @@ class Point(NamedTuple):
 class Latest(NamedTuple):
     """A judged series, and its newest point up to the run."""
 
-    id: int
-    target: str
-    host: str
-    benchmark: str
-    case: str
-    metric: str
-    labels: str
-    unit: str | None
-    better: str | None
-    min_change: float
+    series: Series
     usual: float | None
     """The median of the `RECENT_POINTS` before the run, experiments aside."""
     measured_at: datetime
@@ -57,7 +49,7 @@ def builds_up_to(connection: Connection, run_id: str, most: int) -> list[Build]:
 
 def latest_points(connection: Connection, run_id: str) -> list[Latest]:
     rows = execute(connection, "trends.latest", run_id=run_id, recent=RECENT_POINTS)
-    return [Latest._make((*row[:-4], Point(*row[-4:]))) for row in rows]
+    return [Latest(Series(Identity(*r[:7]), *r[7:14]), r[14], r[15], Point(*r[16:])) for r in rows]
 
 
 def points_in(connection: Connection, ids: Sequence[int], builds: Sequence[Build]) -> dict[int, list[Point]]:

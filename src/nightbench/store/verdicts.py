@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.executions import Place
 from nightbench.run.record import RunRecord
+from nightbench.run.series import Place
 from nightbench.store.copying import copy_rows
 from nightbench.store.sql import execute
+from nightbench.tabular.units import Better
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # Postgres's own
 _MICROSECOND = timedelta(microseconds=1)
@@ -45,7 +46,7 @@ class Measured(NamedTuple):
     labels: str
     kind: str
     unit: str | None
-    better: str | None
+    better: Better
     min_change: float
     value: float
 

@@ -10,15 +10,7 @@ from nightbench.agent.plan import Step
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.hardware import Expectation, IdleWait
 from nightbench.suite.section import Section, at_key
-from nightbench.suite.values import (
-    SWITCH_OR_TEXT,
-    Many,
-    Name,
-    PositiveSeconds,
-    Shell,
-    Text,
-    switch,
-)
+from nightbench.suite.values import SWITCH_OR_TEXT, Many, Name, PositiveSeconds, Shell, Text, switch
 
 HOST_LOCK = "/tmp/nightbench.lock"
 

@@ -3,6 +3,10 @@
 import re
 from decimal import Decimal
 from functools import lru_cache
+from typing import Literal
+
+Better = Literal["higher", "lower"] | None
+"""Which way a metric improves; None when nobody said."""
 
 _POWERS = {"": 0, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4, "P": 5}
 _TIMES = {

@@ -1,8 +1,6 @@
 """The names of the metrics that come from telemetry and not from a benchmark's output."""
 
-from typing import Literal
-
-Better = Literal["higher", "lower"] | None
+from nightbench.tabular.units import Better
 
 # Each with its unit and direction. Utilisation and power have none: more can be good or bad.
 METRICS: dict[str, tuple[str, Better]] = {

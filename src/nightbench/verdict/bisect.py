@@ -1,7 +1,7 @@
 """Decides whether code or machine is behind a regression, and which commit to measure next."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -47,7 +47,6 @@ class NextCommit:
     """The commit to measure next, perhaps again; None when the search is over."""
     suspects: tuple[str, ...]
     """The first bad commit is among these, oldest first. It holds at any step, so stop when time is up."""
-    certainty: float
 
 
 @dataclass(frozen=True)
@@ -61,12 +60,7 @@ class Blame:
     """Another pair of executions may decide it."""
 
 
-def next_step(
-    commits: Sequence[str],
-    measured: Mapping[str, Measured],
-    levels: Levels,
-    unbuildable: Collection[str] = (),
-) -> NextCommit:
+def next_step(commits: Sequence[str], measured: Mapping[str, Measured], levels: Levels) -> NextCommit:
     """`commits` runs from the last good commit to the known bad one, both included.
 
     Every commit keeps a probability of being the first bad one, so a misleading measurement is outvoted
@@ -82,18 +76,14 @@ def next_step(
     testable = [
         at
         for at, commit in enumerate(commits[1:-1], start=1)
-        if commit not in unbuildable
-        and (len(badness[at]) or not measured.get(commit))
+        if (len(badness[at]) or not measured.get(commit))
         and len(measured.get(commit, ())) < _MOST_EXECUTIONS_OF_A_COMMIT
     ]
     tail = (1 - _CERTAINTY) / 2
     first, last = int(bad_by.searchsorted(tail)), int(bad_by.searchsorted(1 - tail))
     in_doubt = [at for at in testable if first <= at < last]
     best = min(in_doubt, key=lambda at: abs(bad_by[at] - 0.5), default=None)
-    suspects = slice(first, last + 1)
-    return NextCommit(
-        None if best is None else commits[best], tuple(commits[suspects]), float(chances[suspects].sum())
-    )
+    return NextCommit(None if best is None else commits[best], tuple(commits[first : last + 1]))
 
 
 def _chances(badness: Sequence[Floats], noise: float) -> Floats:

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from nightbench.verdict.scale import DEFAULT_MIN_CHANGE, Floats, Scale, check_min_change
+from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
+from nightbench.verdict.scale import Floats, Scale, check_min_change
 from nightbench.verdict.segments import WINDOW, Move, fit_levels
 
 _OVERLAP = 60

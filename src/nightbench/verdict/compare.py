@@ -9,16 +9,9 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from nightbench.errors import NightbenchError
-from nightbench.verdict.scale import (
-    DEFAULT_MIN_CHANGE,
-    LEAST_NOISE,
-    Better,
-    Floats,
-    Scale,
-    check_min_change,
-    finite,
-    worse_sign,
-)
+from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
+from nightbench.tabular.units import Better
+from nightbench.verdict.scale import LEAST_NOISE, Floats, Scale, check_min_change, finite, worse_sign
 
 Key = TypeVar("Key", bound=Hashable)
 Outcome = Literal[

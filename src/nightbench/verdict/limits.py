@@ -31,11 +31,10 @@ def apply_limits(execution: Execution, metrics: Mapping[str, Metric], gpu_models
         return execution
     more = f"; and {len(breaches) - _MOST_NAMED} more" if len(breaches) > _MOST_NAMED else ""
     reason = "; ".join(breaches[:_MOST_NAMED]) + more
-    return replace(
-        execution,
-        status="failed",
-        reason_code=Reason.CORRECTNESS if gates else Reason.LIMIT,
-        reason=reason,
+    return execution.with_status(
+        "failed",
+        Reason.CORRECTNESS if gates else Reason.LIMIT,
+        reason,
         trended=not gates,
         outside_limits=tuple(outside),
     )
@@ -106,9 +105,7 @@ def flag_idle_limits(outcome: Outcome, suite: Suite) -> Outcome:
             )
             reason = f"the limit on {name} with where: {{{where}}} matches nothing"
             reason += f"; correct or remove it. Labels found: {seen}"
-            flagged[id(rows[0])] = replace(
-                rows[0], status="failed", reason_code=Reason.LIMIT_MATCHES_NOTHING, reason=reason
-            )
+            flagged[id(rows[0])] = rows[0].with_status("failed", Reason.LIMIT_MATCHES_NOTHING, reason)
     return replace(outcome, executions=tuple(flagged.get(id(each), each) for each in outcome.executions))
 
 
@@ -153,7 +150,5 @@ def apply_needs(outcome: Outcome, suite: Suite) -> Outcome:
             ):
                 code = Reason.NEEDS_FAILED if check.status == "failed" else Reason.NEEDS_UNVERIFIED
                 reason = f"it needs {check.case}, which is {check.status}: {check.reason}"
-                changed[id(each)] = replace(
-                    each, status="failed", reason_code=code, reason=reason, trended=False
-                )
+                changed[id(each)] = each.with_status("failed", code, reason, trended=False)
     return replace(outcome, executions=tuple(changed.get(id(each), each) for each in outcome.executions))

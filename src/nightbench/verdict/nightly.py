@@ -13,13 +13,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nightbench.errors import NightbenchError
+from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
+from nightbench.tabular.units import Better
 from nightbench.verdict.baseline import MIN_BASELINE, Baseline, Nights
 from nightbench.verdict.changes import Change
 from nightbench.verdict.evidence import MAX_REMEASUREMENTS, Evidence, weigh
 from nightbench.verdict.nights import Judgement, Memory, Night, OpenChange, State
 from nightbench.verdict.noise import SuiteNoise
 from nightbench.verdict.open_change import brought_up_to_date, undone_from
-from nightbench.verdict.scale import DEFAULT_MIN_CHANGE, Better, check_min_change, finite, median, worse_sign
+from nightbench.verdict.scale import check_min_change, finite, median, worse_sign
 from nightbench.verdict.segments import MIN_RAMP, MIN_SEGMENT
 
 _NIGHTS_TO_SETTLE = 5

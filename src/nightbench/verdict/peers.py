@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.special import stdtrit
 
+from nightbench.tabular.units import Better
 from nightbench.verdict.scale import (
     LEAST_NOISE,
     MAD_TO_SD,
-    Better,
     Floats,
     Scale,
     check_min_change,

@@ -3,18 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nightbench.errors import NightbenchError
+from nightbench.tabular.units import Better
 
 Floats = NDArray[np.float64]
-Better = Literal["higher", "lower"] | None
-"""Which way a metric improves; None when nobody said."""
-
-DEFAULT_MIN_CHANGE = 0.01
 MAD_TO_SD = 1.4826
 LEAST_NOISE = 1e-7
 """Stands in for a spread of zero: far above rounding error, far below any change worth raising."""

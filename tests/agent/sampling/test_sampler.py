@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from nightbench.agent.sampling import latest, set_interval
-from nightbench.telemetry import describe_latest
+from nightbench.telemetry.latest import describe_latest
 from nightbench.telemetry.reading import read_stream
 from nightbench.telemetry.summary import summarise
 from tests.rigs import nvml

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
 from nightbench.presentation.findings import reason_of, title_of
-from nightbench.run.executions import Place
 from nightbench.run.findings import Finding, Kind, SeriesChange
 from nightbench.run.follow_up import Control, FollowUp
+from nightbench.run.series import Place
 from nightbench.steps.judging.detections import FindingGroup, by_size, detections_of, grouped, part_of
 from nightbench.steps.judging.explaining import explain
 from nightbench.steps.judging.judged_run import JudgedRun
@@ -70,11 +70,8 @@ class Conclusion:
         return self._judged.standing[one.place].quarantined, not is_worse, -abs(shift) / (verdict.noise or 1)
 
     def _raise(self, group: FindingGroup) -> Finding:
-        run, known, parts = (
-            self._judged.record,
-            self._known.get(group.key),
-            [c.part for c in group.detections],
-        )
+        run, known = self._judged.record, self._known.get(group.key)
+        parts = [detection.part for detection in group.detections]
         explanation, control = explain(self._judged, group, known)
         title, number = title_of(group.key.kind, parts), known.id if known else None
         if self._keeps:

@@ -10,10 +10,11 @@ import psycopg2
 from nightbench.agent.reasons import Reason
 from nightbench.errors import NightbenchError
 from nightbench.run import pending
-from nightbench.run.executions import Outcome, Place, read_outcome
+from nightbench.run.executions import Outcome, read_outcome
 from nightbench.run.follow_up import FollowUp, read_follow_up
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
+from nightbench.run.series import Place
 from nightbench.steps.aggregate import read_again
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.judging import budget

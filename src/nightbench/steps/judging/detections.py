@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import cast
 
 from nightbench.run.findings import SeriesChange
 from nightbench.steps.judging.judged_run import JudgedRun
@@ -13,7 +12,6 @@ from nightbench.store.circumstances import around
 from nightbench.store.findings import Key, OpenPart
 from nightbench.store.verdicts import Measured, Verdict
 from nightbench.verdict.peers import DEFAULT_MIN_GAP, MIN_PEERS, find_outliers
-from nightbench.verdict.scale import Better
 
 _KINDS = {
     "regressed": "regression",
@@ -86,7 +84,7 @@ def _outliers(judged: JudgedRun) -> Iterator[Detection]:
     for peers in (peers for peers in alike.values() if len(peers) >= MIN_PEERS):
         found = find_outliers(
             {one: judged.repeats(one) for one in peers},
-            better=cast(Better, peers[0].better),
+            better=peers[0].better,
             min_gap=max(DEFAULT_MIN_GAP, peers[0].min_change),
         )
         named = {outlier.peer for outlier in found}

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.executions import Execution, Place, median
+from nightbench.run.executions import Execution, median
 from nightbench.run.record import RunRecord
+from nightbench.run.series import Place
 from nightbench.store import verdicts
 from nightbench.store.verdicts import Measured
 

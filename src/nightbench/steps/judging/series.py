@@ -16,7 +16,6 @@ from nightbench.verdict.baseline import RECENT
 from nightbench.verdict.nightly import judge_night
 from nightbench.verdict.nights import Judgement, Memory, Night
 from nightbench.verdict.noise import SuiteNoise, learn_suite_noise
-from nightbench.verdict.scale import Better
 from nightbench.verdict.segments import WINDOW
 
 _SERIES_AT_ONCE = 250
@@ -85,7 +84,7 @@ class _Judge:
         return judge_night(
             _nights(history, repeats, self._remeasured.get(one.id, {})),
             point,
-            better=cast(Better, one.better),
+            better=one.better,
             min_change=one.min_change,
             memory=_memory(history, one.unit),
             suite=self._noise,
