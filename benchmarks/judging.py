@@ -56,7 +56,7 @@ def outcome_of(values: Floats) -> Outcome:
 
 
 def fill(connection: Connection, folder: Path, count: int) -> Run:
-    """JudgedRun is loaded as any run is. Earlier nights are only points, in the order that nights leave them."""
+    """Tonight is loaded as any run is. Earlier nights are only points, in the order that nights leave them."""
     nights = np.array(histories(count)).T
     (folder / "suite.yaml").write_text(_SUITE.format(cases=count // _METRICS_A_CASE))
     request = Request(folder / "suite.yaml", "benchmark", datetime.now(UTC), "manual")

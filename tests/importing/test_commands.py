@@ -165,3 +165,21 @@ def test_one_bad_file_keeps_all_from_being_imported(store, tmp_path):
     with pytest.raises(NightbenchError, match='is in "ms", but its series is in "GB/s"'):
         store("import", good, bad, "--suite", "old")
     assert not any(store.views().values())
+
+
+def test_parts_of_a_failed_run_that_passed_leave_it_failed_and_its_end_as_it_was(
+    store, other_store, tmp_path
+):
+    rows = ["a,ok,1,2024-03-27 01:00", "b,ok,2,2024-03-27 02:00", "c,fail,3,2024-03-27 05:00"]
+    text = "date,test,status,score,end_time\n" + "".join(f"2024-03-27,{row}\n" for row in rows)
+    store("import", written(tmp_path / "old.csv", text), "--suite", "old")
+    for case in "ab":
+        other_store("import", written(tmp_path / "part.csv", store("export", "--cases", case)))
+    assert other_store.rows('SELECT "case" FROM nightbench.cases ORDER BY 1') == [("a",), ("b",)]
+    assert other_store.rows("SELECT status, duration_s FROM nightbench.runs") == [("failed", 5 * 3600)]
+
+
+def test_the_median_of_the_largest_numbers_is_one_of_them(store, tmp_path):
+    text = "date,score\n2024-03-27,1.5e308\n2024-03-27,1.7e308\n"
+    store("import", written(tmp_path / "old.csv", text), "--suite", "old")
+    assert store.rows("SELECT value FROM nightbench.points") == [(pytest.approx(1.6e308),)]

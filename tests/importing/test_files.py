@@ -184,6 +184,15 @@ def test_a_case_that_the_suite_lacks_is_refused_unless_wanted(read, suite):
         ),
         ("date,build,score\n2024-01-01,1,1\n2024-03-27,1,2\n", 'line 3: the run "1" would last over a week'),
         ("date,score\n", "no rows below the header"),
+        (
+            '{"nightbench_export": 1, "runs": [{"suite": "s"}]}',
+            r'runs\[0\] lacks the key "run_id" at its top',
+        ),
+        (
+            '{"nightbench_export": 1, "runs": [{"run_id": "a", "suite": "s", "started_at": "x", '
+            '"cases": [{"cas": 1}]}]}',
+            r'unknown key "cas" at .cases\[0\]',
+        ),
         ('{"runs": []}', "not from `nightbench export`"),
         ('{"nightbench_export": 1, "runs": [\n{"run_id"', "line 2: the JSON is broken"),
         (

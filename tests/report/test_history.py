@@ -6,6 +6,8 @@ from psycopg2.extensions import TRANSACTION_STATUS_IDLE
 from nightbench.report.history import read_history
 from nightbench.report.series import DRAWN_SERIES, ranked, series_of_run
 from nightbench.run.findings import Finding, SeriesChange
+from nightbench.suite.metrics import Metric
+from nightbench.verdict.limits import apply_limits
 from tests.report.runs import info_of, measured, store, unmeasured
 
 
@@ -95,3 +97,13 @@ def test_findings_failures_and_big_moves_come_first_and_a_lost_host_hides_none()
         "still",
     ]
     assert len(order) == len(every)
+
+
+def test_of_a_failed_case_the_metric_outside_its_limit_comes_before_one_that_moved_more():
+    case = measured("gemm", 50)
+    case = replace(case, values=case.values + measured("gemm", 101, metric="watts", unit="W").values)
+    failed = apply_limits(case, {"watts": Metric(max=100)}, [])
+
+    order = ranked([replace(one, usual=100) for one in series_of_run("run", [failed])], [])
+
+    assert [one.series.identity.metric for one in order] == ["watts", "tflops"]

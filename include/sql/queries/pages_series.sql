@@ -62,11 +62,10 @@ ORDER BY s.id;
 
 -- name: of_case
 SELECT s.id, s.suite, s.target, s.host, s.benchmark, s.case_id, s.metric, s.labels, s.kind, s.params, s.unit, s.better,
-       s.judged, %(id)s, %(at)s, p.value, p.low, p.high, p.repeats,
+       s.judged, %(id)s, %(at)s, p.repeated, p.low, p.high, p.repeats,
        coalesce(v.state, 'not judged'), v.reason, v.level, v.low, v.high, v.unit, v.change_at, v.size
 FROM (
-    SELECT series_id, percentile_cont(0.5) WITHIN GROUP (ORDER BY value) AS value, min(value) AS low,
-           max(value) AS high, count(*) AS repeats
+    SELECT series_id, array_agg(value) AS repeated, min(value) AS low, max(value) AS high, count(*) AS repeats
     FROM nightbench_data.results WHERE execution_id = %(id)s GROUP BY series_id
 ) p
 JOIN nightbench_data.series s ON s.id = p.series_id

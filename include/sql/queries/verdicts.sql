@@ -39,7 +39,7 @@ LEFT JOIN LATERAL (
 ) accepted ON true;
 
 -- name: remeasured
-SELECT v.series_id, r.started_at, percentile_cont(0.5) WITHIN GROUP (ORDER BY v.value)
+SELECT v.series_id, r.started_at, array_agg(v.value)
 FROM (
     SELECT run_id, started_at FROM nightbench_data.runs
     WHERE suite = %(suite)s AND started_at < %(before)s AND baseline ORDER BY started_at DESC LIMIT %(most)s

@@ -114,7 +114,7 @@ def _machine_from(document: object, path: str) -> tuple[str, Machine]:
     fields = _filled(document, dict.fromkeys(("key", "target", "host", "node", "facts"), ...), path)
     machine = _checked(Machine, fields, path)
     check_facts(machine.facts)
-    return _checked(str, fields.get("key"), f"{path}.key"), machine
+    return _checked(str, fields["key"], f"{path}.key"), machine
 
 
 def execution_from(document: object, path: str = "") -> Execution:
@@ -154,7 +154,9 @@ def _filled(document: object, keys: Document, path: str) -> Document:
     given = document if isinstance(document, dict) else _checked(dict, document, path)
     if unknown := given.keys() - keys.keys():
         raise ValueError(f"has the unknown key {quote(min(unknown))} at {path or 'its top'}; remove it")
-    return {key: value for key, value in (keys | given).items() if value is not ...}
+    if missing := [key for key, default in keys.items() if default is ... and key not in given]:
+        raise ValueError(f'lacks the key "{missing[0]}" at {path or "its top"}; add it')
+    return keys | given
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -211,7 +210,9 @@ def storable(text: str) -> str:
 
 def median(repeats: Iterable[Value | float]) -> float:
     """What stands for an execution's repeats: in a trend, against a limit and on a page."""
-    return statistics.median(each.value if isinstance(each, Value) else each for each in repeats)
+    ordered = sorted(each.value if isinstance(each, Value) else each for each in repeats)
+    low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+    return low if low == high else low / 2 + high / 2  # their sum may overflow
 
 
 @cache

@@ -9,7 +9,7 @@ from nightbench.run.executions import Execution, Outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.series import Place
 
-_FILE = "verdicts/agenda.json"
+_FILE = "verdicts/agenda.json"  # stored run folders have this name
 
 
 @dataclass(frozen=True)

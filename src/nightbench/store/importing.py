@@ -118,7 +118,11 @@ class _SuiteImport:
         outcome = Outcome(tuple(executions.values()), {**more, **before.hardware})
         if outcome != before:
             grown = replace(stored, outcome=outcome)
-            grown = grown.concluded() if is_import else grown
+            if is_import:  # the file may lack the case that failed the run, or the one that ended it
+                ends = filter(None, (stored.ended_at, grown.concluded().ended_at))
+                grown = replace(
+                    grown, status="failed" if outcome.problems() else stored.status, ended_at=max(ends)
+                )
             self._write(grown, self._writer.extend(grown))
 
     def _lacking(self, run: RunRecord, given: Execution, stored: Execution) -> Iterator[Value]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from nightbench.run.executions import median
 from nightbench.run.record import RunRecord
 from nightbench.store.pages_runs import Scope
 from nightbench.tabular.units import convert
@@ -125,7 +126,8 @@ def of_run(scope: Scope, run: RunRecord) -> list[Reading]:
 def of_case(scope: Scope, run: RunRecord, execution_id: int) -> list[Reading]:
     """Every metric, most important first."""
     chosen = {"id": execution_id, "run_id": run.run_id, "at": run.started_at}
-    return [_reading(row) for row in scope.rows("pages_series.of_case", states=list(STATES), **chosen)]
+    rows = scope.rows("pages_series.of_case", states=list(STATES), **chosen)
+    return [_reading((*row[:15], median(row[15]), *row[16:])) for row in rows]
 
 
 def judged_count(scope: Scope, runs: Sequence[RunRecord]) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from psycopg2.extensions import connection as Connection
 
+from nightbench.run.executions import median
 from nightbench.run.record import RunRecord
 from nightbench.run.series import Place
 from nightbench.store.copying import copy_rows
@@ -119,15 +120,9 @@ def remeasurements(
 ) -> dict[int, dict[int, list[float]]]:
     """By series and earlier night: the median of each `confirm` execution, in their order."""
     found: dict[int, dict[int, list[float]]] = {}
-    for series, at, value in execute(
-        connection,
-        "verdicts.remeasured",
-        suite=run.suite,
-        before=run.started_at,
-        ids=list(ids),
-        most=most_runs,
-    ):
-        found.setdefault(series, {}).setdefault(night_of(at), []).append(value)
+    chosen = {"suite": run.suite, "before": run.started_at, "ids": list(ids), "most": most_runs}
+    for series, at, repeats in execute(connection, "verdicts.remeasured", **chosen):
+        found.setdefault(series, {}).setdefault(night_of(at), []).append(median(repeats))
     return found
 
 

@@ -96,10 +96,8 @@ def test_a_job_of_several_nodes_is_probed_sampled_and_ended_on_each(bench, slurm
     )
     one, three = cases["scaling[nodes=1]"], cases["scaling[nodes=3]"]
     assert (values_of(one, "score"), values_of(three, "score"), three.notes) == ([1], [3], ())
-    assert (
-        sorted(host["node"] for host in three.telemetry.hosts) == three.details["nodes"] == ["n1", "n2", "n3"]
-    )
-    assert sorted(gpu["node"] for gpu in three.telemetry.gpus) == ["n1", "n2", "n3"]
+    assert sorted(host.node for host in three.telemetry.hosts) == three.details["nodes"] == ["n1", "n2", "n3"]
+    assert sorted(gpu.node for gpu in three.telemetry.gpus) == ["n1", "n2", "n3"]
     assert three.gpus in ((uuid(0),), (uuid(1),))
     machines = json.loads(bench.last.folder.read("hardware.json"))
     assert {machine["node"] for machine in machines} == {"n1", "n2", "n3"}
