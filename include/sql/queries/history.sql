@@ -27,8 +27,11 @@ WHERE run_id = %(run_id)s
 ORDER BY e.id;
 
 -- name: results
-SELECT execution_id, series_id, repeat, value FROM nightbench_data.results
-WHERE execution_id = ANY(%(ids)s::bigint[]) ORDER BY execution_id, repeat, series_id;
+-- OFFSET 0 keeps to the index. A freshly imported table has no statistics, and would be scanned for every run.
+SELECT execution_id, series_id, repeat, value
+FROM unnest(%(ids)s::bigint[]) AS wanted,
+     LATERAL (SELECT * FROM nightbench_data.results WHERE execution_id = wanted OFFSET 0) found
+ORDER BY execution_id, repeat, series_id;
 
 -- name: measured
 -- When nightbench itself measured each case, give or take the second that a file's times are rounded to.

@@ -121,9 +121,10 @@ def execution_from(document: object, path: str = "") -> Execution:
     fields = _filled(document, CASE, path)
     stands = _checked(bool, fields.pop("standing"), f"{path}.standing")
     results = _checked(list[Result], fields.pop("results"), f"{path}.results")
+    fields["values"], fields["superseded"] = tuple(_value(fields, each) for each in results), not stands
+    fields["planned_case"] = planned_case_of(_checked(str, fields["case"], f"{path}.case"))
     case: Execution = _checked(Execution, fields, path)
-    values = tuple(_value(case, each) for each in results)
-    return replace(case, values=values, superseded=not stands, planned_case=planned_case_of(case.case))
+    return case
 
 
 def result_from(document: object) -> Result:
@@ -131,14 +132,9 @@ def result_from(document: object) -> Result:
     return result
 
 
-def _value(case: Execution, result: Result) -> Value:
-    target, benchmark, case_id, params = result.renamed or (
-        case.target,
-        case.benchmark,
-        case.case,
-        case.params,
-    )
-    name = Identity(target, case.host, benchmark, case_id, result.metric, result.labels, result.history)
+def _value(case: Document, result: Result) -> Value:
+    target, benchmark, case_id, params = result.renamed or map(case.__getitem__, _Renamed._fields)
+    name = Identity(target, case["host"], benchmark, case_id, result.metric, result.labels, result.history)
     series = Series(name, result.kind, params, result.unit, result.better, result.judged, result.min_change)
     return Value.of(series, result.repeat, result.value)
 
@@ -151,12 +147,14 @@ def check_facts(facts: Mapping[str, Any]) -> None:
 
 
 def _filled(document: object, keys: Document, path: str) -> Document:
-    given = document if isinstance(document, dict) else _checked(dict, document, path)
-    if unknown := given.keys() - keys.keys():
-        raise ValueError(f"has the unknown key {quote(min(unknown))} at {path or 'its top'}; remove it")
-    if missing := [key for key, default in keys.items() if default is ... and key not in given]:
-        raise ValueError(f'lacks the key "{missing[0]}" at {path or "its top"}; add it')
-    return keys | given
+    fields = keys | (document if isinstance(document, dict) else _checked(dict, document, path))
+    if len(fields) > len(keys):
+        unknown = quote(min(fields.keys() - keys.keys()))
+        raise ValueError(f"has the unknown key {unknown} at {path or 'its top'}; remove it")
+    if ... in fields.values():
+        missing = next(key for key, value in fields.items() if value is ...)
+        raise ValueError(f'lacks the key "{missing}" at {path or "its top"}; add it')
+    return fields
 
 
 @cache

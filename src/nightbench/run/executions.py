@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AwareDatetime, Field, PlainSerializer, TypeAdapter
+from pydantic import AwareDatetime, Field, PlainSerializer, SkipValidation, TypeAdapter
 
 from nightbench.run.folder import RunFolder
 from nightbench.run.series import Identity, Place, Series
@@ -37,7 +37,7 @@ class Value(NamedTuple):
     better: Better = None
     judged: bool = False
     """Whether it can fail its case: it is declared, or else the reader's headline."""
-    series: Series | None = None
+    series: SkipValidation[Series | None] = None
     """Where it is stored, if a database, an export or a suite has said. A run folder does not keep this."""
 
     @classmethod

@@ -23,6 +23,8 @@ from nightbench.tabular.units import convert
 
 LONGEST_RUN = timedelta(days=7)
 _ROWS_AT_ONCE = 150_000
+_Stored = dict[tuple[int, int], float]
+"""The values of a stored execution, by series and repeat."""
 
 
 @dataclass
@@ -104,33 +106,47 @@ class _SuiteImport:
             self._tally.present += _count(run.outcome.executions)
             return
         self._flush()
-        before = with_outcome(self._connection, stored, self._catalogue.by_id, Filter()).outcome
-        executions = {each.key: each for each in before.executions}
+        known, more = self._stored_values(run.run_id), list[Execution]()
         for each in run.outcome.executions:
-            old = executions.setdefault(each.key, each)
-            if old is each:
+            if each.key not in known:
                 self._tally.cases += 1
+                more.append(each)
             elif not is_import:
                 self._tally.present += len(each.values)
-            elif lacking := tuple(self._lacking(run, each, old)):
-                executions[each.key] = replace(old, values=old.values + lacking)
-        more = run.outcome.hardware if is_import or len(executions) > len(before.executions) else {}
-        outcome = Outcome(tuple(executions.values()), {**more, **before.hardware})
-        if outcome != before:
-            grown = replace(stored, outcome=outcome)
-            if is_import:  # the file may lack the case that failed the run, or the one that ended it
-                ends = filter(None, (stored.ended_at, grown.concluded().ended_at))
-                grown = replace(
-                    grown, status="failed" if outcome.problems() else stored.status, ended_at=max(ends)
-                )
+            elif lacking := tuple(self._lacking(run, each, known[each.key])):
+                more.append(replace(each, values=lacking))
+        if more or (is_import and run.outcome.hardware):  # only then is the whole run read, which is slow
+            self._grow(with_outcome(self._connection, stored, self._catalogue.by_id, Filter()), more, run)
+
+    def _grow(self, stored: RunRecord, more: Sequence[Execution], given: RunRecord) -> None:
+        executions = {each.key: each for each in stored.outcome.executions}
+        for each in more:
+            old = executions.get(each.key)
+            executions[each.key] = replace(old, values=old.values + each.values) if old else each
+        outcome = Outcome(tuple(executions.values()), {**given.outcome.hardware, **stored.outcome.hardware})
+        grown = replace(stored, outcome=outcome)
+        if (
+            stored.trigger == "import"
+        ):  # the file may lack the case that failed the run, or the one that ended it
+            ended_at = max(filter(None, (stored.ended_at, grown.concluded().ended_at)))
+            grown = replace(
+                grown, status="failed" if outcome.problems() else stored.status, ended_at=ended_at
+            )
+        if outcome != stored.outcome:
             self._write(grown, self._writer.extend(grown))
 
-    def _lacking(self, run: RunRecord, given: Execution, stored: Execution) -> Iterator[Value]:
-        known = {(stored.series_of(each).id, each.repeat): each.value for each in stored.values}
+    def _stored_values(self, run_id: str) -> dict[object, _Stored]:
+        keys = {row[4]: row[:4] for row in execute(self._connection, "runs.execution_ids", run_id=run_id)}
+        found: dict[object, _Stored] = {key: {} for key in keys.values()}
+        for number, series, repeat, value in execute(self._connection, "history.results", ids=list(keys)):
+            found[keys[number]][series, repeat] = value
+        return found
+
+    def _lacking(self, run: RunRecord, given: Execution, known: _Stored) -> Iterator[Value]:
         destinations = [self._destination(given.series_of(each)) for each in given.values]
         for value, found in zip(given.values, destinations, strict=True):
             number, before = _in_unit(given, value, found.series), known.get((found.id, value.repeat))
-            if before is None and found.is_new and _renamed_since(stored, destinations, value):
+            if before is None and found.is_new and _renamed_since(known, destinations, value):
                 before = value.value
             if before is None:
                 yield value
@@ -195,11 +211,11 @@ def _count(executions: Sequence[Execution]) -> int:
     return sum(len(each.values) for each in executions)
 
 
-def _renamed_since(stored: Execution, named: Sequence[Destination], value: Value) -> bool:
+def _renamed_since(stored: _Stored, named: Sequence[Destination], value: Value) -> bool:
     """A series that the suite has renamed since the last import still has the same value, under another name."""
     ids = {each.id for each in named}
-    others = (each for each in stored.values if stored.series_of(each).id not in ids)
-    return bool(value.value) and (value.repeat, value.value) in ((each.repeat, each.value) for each in others)
+    others = ((repeat, number) for (series, repeat), number in stored.items() if series not in ids)
+    return bool(value.value) and (value.repeat, value.value) in others
 
 
 def _in_unit(execution: Execution, value: Value, series: Series) -> float:
