@@ -83,6 +83,7 @@ def command(
         with database() as connection:
             tally = import_runs(connection, found.runs, options.fit.suite, dry_run=dry_run)
     finally:
+        gc.freeze()  # or the next collection would go through them all
         gc.enable()
     _report(found.runs, tally, dry_run)
 
