@@ -10,10 +10,9 @@ from .hardware import busy_gpus, given_gpus, visibility
 from .plan import Json, Plan, Step
 from .reasons import COMMAND_FAILURES, HOOK_FAILURES, Reason
 from .service import Service
-from .shell import Command, Ran, Watch, exported
+from .shell import Command, Ran, Watch, exported, skipped_itself
 from .state import MEASURED_FILE, Unmeasured, disk_full, write_json
 from .tails import FatalPatterns, WindowMarks
-from .text import last_lines
 
 # A hook may download a model or drop caches, so a short timeout for the repeats does not bind it.
 HOOK_LIMIT_S = 3600.0
@@ -174,8 +173,7 @@ class CaseRunner:
             and ran.why.code in (Reason.EXIT_CODE, Reason.SIGNAL)
             and ran.exit_code == step.skip_exit_code
         ):
-            said = last_lines(err, 1) or last_lines(out, 1)
-            ran = ran._replace(why=Unmeasured(Reason.REQUIREMENT, said or ran.why.reason, "skipped"))
+            ran = ran._replace(why=skipped_itself(ran.why, out, err))
         record = dict(ran.as_json(), name=name, cut=keeping.tidy((out, err, results)))
         self._outcome["phases"].append(record)
         if kind == "repeat":

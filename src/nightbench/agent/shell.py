@@ -154,6 +154,11 @@ def timed_out(title: str, limit_s: Optional[float]) -> Unmeasured:
     return Unmeasured(Reason.TIMEOUT, reason)
 
 
+def skipped_itself(why: Unmeasured, out: str, err: str) -> Unmeasured:
+    """For a command that ended with the suite's `skip_exit_code`."""
+    return Unmeasured(Reason.REQUIREMENT, last_lines(err, 1) or last_lines(out, 1) or why.reason, "skipped")
+
+
 def exit_reason(title: str, code: int, out: str, err: str) -> Unmeasured:
     number, kind = (-code, Reason.SIGNAL) if code < 0 else (code - 128, Reason.EXIT_CODE)
     name = None

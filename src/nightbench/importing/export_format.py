@@ -56,7 +56,7 @@ class Result(NamedTuple):
     better: Better = None
     kind: str = ""
     judged: bool = True
-    min_change: Finite = 0.01
+    min_change: Finite = 0.01  # stored exports leave it out, so it does not follow the suite's default
     history: Count = 1
     renamed: _Renamed | None = None
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, TextIO
+from typing import Any, TextIO, get_args
 
 from nightbench.agent.reasons import Reason
 from nightbench.errors import ReadError
@@ -21,6 +21,7 @@ from nightbench.importing.export_format import (
     result_from,
     run_from,
 )
+from nightbench.run.executions import Purpose
 from nightbench.run.record import RUN_ID, RunRecord
 from nightbench.run.tables import CASES_COLUMNS, RESULTS_COLUMNS
 from nightbench.suite.identity import split_case
@@ -46,7 +47,7 @@ _RECORDS: dict[str, tuple[Callable[[Document], object], Document]] = {
     "case_record": (execution_from, dict.fromkeys(("target", "host", "benchmark", "case"), "")),
     "series_record": (result_from, {"metric": "", "value": 0}),
 }
-_PURPOSES = {name: name for name in ("measure", "confirm", "control", "bisect")} | {"": "measure"}
+_PURPOSES = {name: name for name in get_args(Purpose)} | {"": "measure"}
 # A failed case keeps its place in the trend only when its numbers are right, and merely bad.
 _TRENDED_FAILURES = (Reason.LIMIT, Reason.LIMIT_MATCHES_NOTHING, Reason.REGRESSION)
 

@@ -15,7 +15,7 @@ from nightbench.run.series import Identity, Series
 from nightbench.store import telemetry
 from nightbench.store.exporting import Filter, bare_runs, with_outcome
 from nightbench.store.renames import Renames
-from nightbench.store.runs import RunWriter, lock_suite
+from nightbench.store.runs import RunWriter, execution_ids, lock_suite
 from nightbench.store.series import SuiteSeries
 from nightbench.store.sql import execute
 from nightbench.suite.cases import Suite
@@ -124,23 +124,22 @@ class _SuiteImport:
             old = executions.get(each.key)
             executions[each.key] = replace(old, values=old.values + each.values) if old else each
         outcome = Outcome(tuple(executions.values()), {**given.outcome.hardware, **stored.outcome.hardware})
+        if outcome == stored.outcome:
+            return
         grown = replace(stored, outcome=outcome)
-        if (
-            stored.trigger == "import"
-        ):  # the file may lack the case that failed the run, or the one that ended it
+        if stored.trigger == "import":
+            # The file may lack the case that failed the run, or the one that ended it.
+            status = "failed" if outcome.problems() else stored.status
             ended_at = max(filter(None, (stored.ended_at, grown.concluded().ended_at)))
-            grown = replace(
-                grown, status="failed" if outcome.problems() else stored.status, ended_at=ended_at
-            )
-        if outcome != stored.outcome:
-            self._write(grown, self._writer.extend(grown))
+            grown = replace(grown, status=status, ended_at=ended_at)
+        self._write(grown, self._writer.extend(grown))
 
     def _stored_values(self, run_id: str) -> dict[object, _Stored]:
-        keys = {row[4]: row[:4] for row in execute(self._connection, "runs.execution_ids", run_id=run_id)}
-        found: dict[object, _Stored] = {key: {} for key in keys.values()}
-        for number, series, repeat, value in execute(self._connection, "history.results", ids=list(keys)):
-            found[keys[number]][series, repeat] = value
-        return found
+        ids = execution_ids(self._connection, run_id)
+        found: dict[int, _Stored] = {number: {} for number in ids.values()}
+        for number, series, repeat, value in execute(self._connection, "history.results", ids=list(found)):
+            found[number][series, repeat] = value
+        return {key: found[number] for key, number in ids.items()}
 
     def _lacking(self, run: RunRecord, given: Execution, known: _Stored) -> Iterator[Value]:
         destinations = [self._destination(given.series_of(each)) for each in given.values]

@@ -80,6 +80,11 @@ def open_run(connection: Connection, run: RunRecord, suite: Suite | None = None)
     write_rows(connection, "runs.put_runs", [_BuildNumbers(connection, run.suite).row_of(run)])
 
 
+def execution_ids(connection: Connection, run_id: str) -> dict[object, int]:
+    """By `Execution.key`."""
+    return {row[:4]: row[4] for row in execute(connection, "runs.execution_ids", run_id=run_id)}
+
+
 def lock_suite(connection: Connection, suite: str) -> None:
     """Until the caller commits."""
     execute(connection, "runs.lock_suite", suite=suite)
@@ -131,7 +136,7 @@ class RunWriter:
 
     def _clear(self, run: RunRecord) -> dict[object, int]:
         execute(self._connection, "runs.clear", run_id=run.run_id)
-        return {row[:4]: row[4] for row in execute(self._connection, "runs.execution_ids", run_id=run.run_id)}
+        return execution_ids(self._connection, run.run_id)
 
     def _gather(
         self, run: RunRecord, known: Mapping[object, int], stay: Collection[object] = ()

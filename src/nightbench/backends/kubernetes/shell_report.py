@@ -8,9 +8,8 @@ from pathlib import Path
 from nightbench.agent import keeping, secrets
 from nightbench.agent.plan import Json, Step
 from nightbench.agent.reasons import HOOK_FAILURES, Reason
-from nightbench.agent.shell import exit_reason, timed_out
+from nightbench.agent.shell import exit_reason, skipped_itself, timed_out
 from nightbench.agent.state import RoundFolder, Unmeasured, cancelled
-from nightbench.agent.text import last_lines
 from nightbench.backends.kubernetes.pods import put_json
 
 NO_TELEMETRY = "there is no telemetry and no record of the hardware, since the image lacks bash or Python 3.6"
@@ -105,7 +104,5 @@ def _failure(step: Step, name: str, code: int, is_late: bool, folder: Path) -> U
     if is_late:
         why = timed_out(title, step.timeout_s if is_turn else None)
     elif is_turn and code == step.skip_exit_code:
-        return Unmeasured(
-            Reason.REQUIREMENT, last_lines(err, 1) or last_lines(out, 1) or why.reason, "skipped"
-        )
+        return skipped_itself(why, out, err)
     return Unmeasured(HOOK_FAILURES.get(name, why.code), why.reason[:600])

@@ -39,8 +39,8 @@ _WORDS = {
 
 def check_supported(step: Step, plan: Plan, target: KubernetesTarget) -> None:
     """Raises if the case needs what only the agent can do."""
-    refused = list(_unsupported(step, plan, target))
-    for name in [words for key, words in _WORDS.items() if key in refused] or refused:
+    if refused := list(_unsupported(step, plan, target)):
+        name = next((words for key, words in _WORDS.items() if key in refused), refused[0])
         raise Unmeasured(
             Reason.NO_PYTHON, f"{name} needs bash and Python 3.6 or later in the image; add them"
         )
