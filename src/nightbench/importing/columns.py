@@ -46,7 +46,7 @@ class Options:
     fit: Fit = field(default_factory=Fit)
     fields: Mapping[str, str] = field(default_factory=dict)
     constants: Mapping[str, str] = field(default_factory=dict)
-    """For fields, `param.NAME` and `label.NAME`."""
+    """For fields, `param.NAME` and `label.NAME`; for another tool's history also `unit.METRIC` and `better.METRIC`."""
     params: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     metrics: Mapping[str, str] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Options:
     run_per: Literal["time", "day"] = "time"
 
     def __post_init__(self) -> None:
-        own = [name for name in self.constants if not re.match(r"(param|label)\.\w", name)]
+        own = [name for name in self.constants if not re.match(r"(param|label)\.\w|(unit|better)\..", name)]
         for name in (*self.fields, *own):
             if name not in FIELDS:
                 raise ReadError(f'there is no field "{name}"; {suggestion(name, FIELDS)}')

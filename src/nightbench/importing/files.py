@@ -1,13 +1,10 @@
 """Tells what kind of file or folder is being imported, and reads it."""
 
-import contextlib
 import csv
-import gzip
 import hashlib
 import json
 import re
 import unicodedata
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,15 +13,17 @@ from nightbench.errors import NightbenchError, ReadError
 from nightbench.importing import cells, own_csv, tensorrt_llm
 from nightbench.importing.columns import FIELDS, Options
 from nightbench.importing.export_format import check_facts
+from nightbench.importing.foreign.formats import Claim, claim_file, claim_folder, read_claims
 from nightbench.importing.mapped import Found, read_mapped
 from nightbench.importing.own_json import read_json
+from nightbench.importing.sources import Source, naming, read_text
 from nightbench.readers.builtin.csv import TOTALS, without_notes
 from nightbench.readers.documents import records
 from nightbench.run.executions import Machine, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE, RUN_ID, Run, RunRecord
 from nightbench.tabular.numbers import is_date, parse_cell
-from nightbench.tabular.table import Table, read_table, text_of
+from nightbench.tabular.table import Table, read_table
 
 _EXPECTED = (*own_csv.COLUMNS, *tensorrt_llm.COLUMNS, *" ".join(FIELDS.values()).split())
 
@@ -33,9 +32,14 @@ def read_history(sources: Sequence[str], options: Options) -> Found:
     """Reads every source, or raises ReadError. A source is a file, a folder, or the URL of a run folder."""
     runs: list[RunRecord] = []
     notes: dict[str, None] = {}
-    for source in sources:
-        found = _read_folder(source, options) if "://" in source or Path(source).is_dir() else None
-        found = found or _read_file(Path(source), options)
+    read = [
+        _read_folder(source, options)
+        if "://" in source or Path(source).is_dir()
+        else _read_file(Path(source), options)
+        for source in sources
+    ]
+    foreign = read_claims([each for each in read if isinstance(each, Claim)], options)
+    for found in (*(each for each in read if isinstance(each, Found)), *foreign):
         runs += found.runs
         notes |= dict.fromkeys(found.notes)
     _check_one_gpu_model(runs)
@@ -44,7 +48,7 @@ def read_history(sources: Sequence[str], options: Options) -> Found:
     return Found([replace(run, suite=name) for run in runs] if name else runs, list(notes))
 
 
-def _read_folder(source: str, options: Options) -> Found:
+def _read_folder(source: str, options: Options) -> Found | Claim:
     folder = RunFolder(source)
     inside = [
         name for name in folder.names() if RUN_ID.fullmatch(name) and folder.exists(f"{name}/{RUN_FILE}")
@@ -58,8 +62,13 @@ def _read_folder(source: str, options: Options) -> Found:
     for name in ("results.csv", tensorrt_llm.RESULTS_FILE):
         if folder.local_path and folder.exists(name):
             return _read_file(folder.local_path / name, options)
+    if folder.local_path and (
+        claim := claim_folder(Path(source) if "://" not in source else folder.local_path)
+    ):
+        return claim
     raise ReadError(
-        f"{source} holds no run folder, results.csv or {tensorrt_llm.RESULTS_FILE}; name the files"
+        f"{source} holds no run folder, results.csv or {tensorrt_llm.RESULTS_FILE}, and no data.js, "
+        "asv results or ReFrame perflogs; name the files"
     )
 
 
@@ -73,9 +82,11 @@ def _read_run(folder: RunFolder) -> RunRecord | None:
         raise ReadError(f"{folder.url} is damaged: {said}; import its results.csv instead") from None
 
 
-def _read_file(path: Path, options: Options) -> Found:
-    with _naming(path):
-        text = _text(path)
+def _read_file(path: Path, options: Options) -> Found | Claim:
+    with naming(path):
+        text = read_text(path)
+        if claim := claim_file(Source(path, text), options):
+            return claim
         if re.match(r'\s*(?:\[\s*)?\{\s*"', text):
             _refuse_mapping(options)
             return Found(read_json(text), [])
@@ -86,7 +97,7 @@ def _read_file(path: Path, options: Options) -> Found:
         return _read_own(path, table, options)
     is_tensorrt_llm = _has(table, tensorrt_llm.COLUMNS) and not options.fields
     session = _beside(path, tensorrt_llm.SESSION_FILE) if is_tensorrt_llm else None
-    with _naming(path):
+    with naming(path):
         found = tensorrt_llm.read_tensorrt_llm(table, session, options) if is_tensorrt_llm else None
         found = found or read_mapped(table, options)
         if not found.runs:
@@ -98,10 +109,10 @@ def _read_own(path: Path, table: Table, options: Options) -> Found:
     _refuse_mapping(options)
     is_export = table.find("status") is not None
     outcomes = None if is_export else _beside(path, "cases.csv")
-    with _naming(path):
+    with naming(path):
         runs = own_csv.read_own([table], options)
     if outcomes and _has(outcomes, (*own_csv.REQUIRED, "status")):
-        with _naming(path.with_name("cases.csv")):
+        with naming(path.with_name("cases.csv")):
             wanted = {run.run_id for run in runs}
             runs = [
                 r for r in own_csv.read_own([outcomes, table], options) if r.run_id in wanted or not wanted
@@ -120,7 +131,7 @@ def _read_own(path: Path, table: Table, options: Options) -> Found:
 def _machines(path: Path) -> dict[str, Machine]:
     machines = {}
     try:
-        for facts in records(cells.json_of(_text(path))) if path.is_file() else ():
+        for facts in records(cells.json_of(read_text(path))) if path.is_file() else ():
             check_facts(facts)
             key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
             place = (str(facts.pop("target", "")), str(facts.pop("host", "")), facts.get("node"))
@@ -169,17 +180,8 @@ def _has(table: Table, names: Sequence[str]) -> bool:
 
 def _beside(path: Path, name: str) -> Table | None:
     other = path.with_name(name)
-    with _naming(other):
-        return _table(_text(other), Options()) if other.is_file() else None
-
-
-def _text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise ReadError(f"{getattr(error, 'strerror', None) or error}; check the path and the file") from None
-    return text_of(data)
+    with naming(other):
+        return _table(read_text(other), Options()) if other.is_file() else None
 
 
 def _table(text: str, options: Options) -> Table:
@@ -205,12 +207,3 @@ def _is_total(above: Sequence[str], last: Sequence[str]) -> bool:
     dated = [at for at, cell in enumerate(above) if is_date(cell) or RUN_ID.fullmatch(cell)]
     undated = bool(dated) and not any(last[at][:1].isdigit() for at in dated)
     return last[0].lower().rstrip(":") in TOTALS and undated and all(map(parse_cell, others))
-
-
-@contextlib.contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except ReadError as error:
-        said = re.sub(r"`(decimal|separator)`", r"--\1", str(error))
-        raise ReadError(f"{path}: {said}") from None

@@ -51,6 +51,10 @@ class _Case:
 def read_mapped(table: Table, options: Options) -> Found:
     if not options.fit.name:
         raise ReadError("give --suite: the suite file whose runs continue these results, or a new name")
+    if options.constants_of("unit") or options.constants_of("better"):
+        raise ReadError(
+            "a table takes no --set unit.METRIC or better.METRIC; declare the metric in the suite file"
+        )
     table = cells.in_plain_letters(table)
     columns = assign(table, options)
     numeric = {*columns.metrics.values(), columns.fields.get("value")}

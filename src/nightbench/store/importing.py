@@ -19,7 +19,7 @@ from nightbench.store.runs import RunWriter, execution_ids, lock_suite
 from nightbench.store.series import SuiteSeries
 from nightbench.store.sql import execute
 from nightbench.suite.cases import Suite
-from nightbench.tabular.units import convert
+from nightbench.tabular.units import Better, convert
 
 LONGEST_RUN = timedelta(days=7)
 _ROWS_AT_ONCE = 150_000
@@ -48,6 +48,10 @@ class Tally:
     differing: list[str] = field(default_factory=list)
     """Where the file disagrees with a stored value, which stays."""
     series: list[Destination] = field(default_factory=list)
+    directed: int = 0
+    """Stored series that had no direction, and took the file's."""
+    opposed: list[Series] = field(default_factory=list)
+    """Stored series whose direction, which stays, is not the file's."""
 
 
 def add_runs(connection: Connection, runs: Sequence[RunRecord], suite: Suite | None = None) -> Tally:
@@ -108,6 +112,8 @@ class _SuiteImport:
         self._flush()
         known, more = self._stored_values(run.run_id), list[Execution]()
         for each in run.outcome.executions:
+            if is_import and each.trended and each.values and known.get(each.key) == {}:
+                each = replace(each, attempt=each.attempt + 1)  # It was broken, and has been measured since.
             if each.key not in known:
                 self._tally.cases += 1
                 more.append(each)
@@ -129,7 +135,9 @@ class _SuiteImport:
         grown = replace(stored, outcome=outcome)
         if stored.trigger == "import":
             # The file may lack the case that failed the run, or the one that ended it.
-            status = "failed" if outcome.problems() else stored.status
+            status = (
+                "failed" if outcome.problems() else "passed" if stored.outcome.problems() else stored.status
+            )
             ended_at = max(filter(None, (stored.ended_at, grown.concluded().ended_at)))
             grown = replace(grown, status=status, ended_at=ended_at)
         self._write(grown, self._writer.extend(grown))
@@ -170,9 +178,18 @@ class _SuiteImport:
         key, catalogue = (series.identity, series.kind), self._catalogue
         if key not in self._found:
             number = catalogue.id_of_past(series)
+            self._direct(number, series.better)
             found = Destination(number, self._suite, catalogue.by_id[number], number not in catalogue.stored)
             self._found[key] = self._destinations.setdefault(number, found)
         return self._found[key]
+
+    def _direct(self, number: int, better: Better) -> None:
+        stored = self._catalogue.by_id[number]
+        if better and not stored.better:
+            self._catalogue.by_id[number] = stored._replace(better=better)
+            self._tally.directed += 1
+        elif better and better != stored.better:
+            self._tally.opposed.append(stored)
 
     def _write(self, run: RunRecord, ids: Sequence[int]) -> None:
         self._summaries += [

@@ -33,6 +33,7 @@ _PREFIXED = {
 }
 _OTHERS = frozenset(["%", "°C", "°F", "C", "x", "×", "fps", "FPS", "IOPS", "iops", "qps", "QPS", "rps", "dB"])  # noqa: RUF001
 _OTHER_WORDS = frozenset(["tokens", "ops", "cycles", "rpm", "tps", "samples", "requests", "tops", "watts"])
+_RATE = re.compile(r"[kmgtp]?(?:flops|bps|iops)|fps|qps|rps|tps")
 _RATIO = re.compile(r"[^\W\d][\w ]{0,20}/[^\W\d]+(?:/[^\W\d]+)?")
 
 
@@ -91,3 +92,13 @@ def convert(value: float, unit: str, wanted: str) -> float | None:
         return None
     # In decimal, so that 0.278292 us is 278.292 ns and not 278.29199999999997.
     return value if factor == 1 else float(Decimal(repr(value)) * factor)
+
+
+@lru_cache(maxsize=256)
+def implied_direction(unit: str) -> Better:
+    """Higher for a rate, and lower for a time or the time of one thing. A size or a count implies neither."""
+    top, _, bottom = unit.lower().replace(" per ", "/").replace(" ", "").partition("/")
+    is_time, per_time = (_SCALES.get(part, ("",))[0] == "s" or part == "hour" for part in (top, bottom))
+    if bottom == "day" or _RATE.fullmatch(unit.lower()):  # ns/day is simulated time
+        return "higher"
+    return None if is_time == per_time else "lower" if is_time else "higher"

@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _MOST_LISTED = 5
+_MOST_NOTES = 30
 Texts = list[str] | None
 
 
 def command(
     sources: Annotated[
-        list[str], typer.Argument(help="CSV or JSON files, run folders, or a folder of them.")
+        list[str],
+        typer.Argument(help="CSV files, exports, run folders, a data.js, asv results or ReFrame perflogs."),
     ],
     suite: Annotated[
         str | None, typer.Option(help="The suite file whose runs continue these results, or a new name.")
@@ -78,8 +80,13 @@ def command(
     gc.disable()  # Millions of records without a cycle: looking for one would take a third of the time.
     try:
         found = read_history(sources, options)
-        for note in found.notes[:20]:
+        for note in found.notes[:_MOST_NOTES]:
             log.info("%s", note)
+        if len(found.notes) > _MOST_NOTES:
+            log.info(
+                "There are %d more notes; import fewer files at once to see them.",
+                len(found.notes) - _MOST_NOTES,
+            )
         with database() as connection:
             tally = import_runs(connection, found.runs, options.fit.suite, dry_run=dry_run)
     finally:
@@ -91,6 +98,15 @@ def command(
 def _report(runs: Sequence["RunRecord"], tally: "Tally", dry_run: bool) -> None:
     for difference in tally.differing[:_MOST_LISTED]:
         log.warning("Kept as it was: %s.", difference)
+    if tally.opposed:
+        log.warning(
+            "%d series, such as %s of %s, keep a direction that is not the file's; `better` in the suite changes it.",
+            len(tally.opposed),
+            tally.opposed[0].identity.metric,
+            tally.opposed[0].identity.case_id,
+        )
+    if tally.directed:
+        log.info("%d stored series %s a direction.", tally.directed, "would get" if dry_run else "got")
     if dry_run and tally.series:
         print("series\tresults\tsuite\ttarget\thost\tcase\tmetric\tlabels\tunit\tbetter")
         for each in tally.series:

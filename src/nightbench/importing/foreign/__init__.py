@@ -1,0 +1,1 @@
+"""The histories that other benchmarking tools keep. `formats.py` lists them."""
