@@ -155,7 +155,7 @@ def test_a_change_of_cpu_is_named(read, result):
     [
         ({SORT: [[1, 2, 3], AXES]}, {}, "c0-py3.12.json: the results of lists.Sort.time_sort do not match"),
         ({SORT: [[1], "n"]}, {}, "do not match its parameters"),
-        ({SORT: [[1]]}, {"version": 3}, "format 3.*upgrade"),
+        ({SORT: [[1]]}, {"version": 3}, "is 3, .*upgrade"),
         ({SORT: [[1]]}, {"date": None}, "the commit's date"),
         ({SORT: 1}, {}, "result_columns"),
     ],

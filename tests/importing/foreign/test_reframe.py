@@ -141,6 +141,12 @@ def test_columns_can_be_parameters_labels_and_the_commit(read, write):
         read(path, params={"n": "node"})
 
 
+def test_jobs_of_different_sizes_in_one_series_are_named(read, write):
+    path = write("T.log", HEADER.replace("descr", "num_tasks") + row(descr="4") + row("02T02:00", descr="8"))
+    assert "keeps them apart: num_tasks of Triad" in read(path).notes
+    assert "keeps them apart" not in read(path, params={"tasks": "num_tasks"}).notes
+
+
 def test_with_a_mapping_it_is_a_table_like_any_other(read, write):
     found = read(write("T.log", HEADER + row()), fit=Fit("old"), fields={"value": "bw_value"})
     assert [v.metric for v in found.values] == ["bw_value"]

@@ -68,6 +68,7 @@ def read(sources: Sequence[Source], options: Options, notes: Notes) -> list[RunR
             continue
         folder = Path(os.path.abspath(source.path)).parent.parent
         if folder not in projects:
+            notes.add("Confidence intervals, quartiles, durations and profiles are not imported")
             projects[folder] = _Project(folder, bool(options.fit.suite), notes)
         with naming(source.path):
             projects[folder].add(document_in(source.text()), source.path)
@@ -194,9 +195,12 @@ class _Project:
 
 def _rows(data: Record) -> Iterator[tuple[str, Record]]:
     """Each benchmark's results, under the names of format 2."""
-    version, columns, results = data.get("version"), data.get("result_columns"), data["results"]
+    version, columns, results = number(data.get("version")), data.get("result_columns"), data["results"]
     if version not in (1, 2):
-        raise ReadError(f"it is in asv's format {version}, and only 1 and 2 are known; upgrade nightbench")
+        raise ReadError(
+            f'its "version" is {label(data.get("version")) or "missing"}, and only asv\'s formats 1 and 2 are known; '
+            "upgrade nightbench, or restore the file"
+        )
     if not isinstance(results, dict):
         raise ReadError('"results" does not name benchmarks; restore or remove the file')
     for name, row in results.items():

@@ -26,7 +26,6 @@ from nightbench.tabular.units import Better
 NAME = "ReFrame's perflogs"
 FLAGS: tuple[str, ...] = ("--param", "--label", "--map revision", "--date-order")
 
-_LOG = re.compile(r"[^.].*\.log(?:\.h\d+)?(?:\.gz)?")
 _PLACE = re.compile(r" (?:@|on )([\w.-]+):([\w.-]+)(?:(?:\+| using )(\S+))?$")
 # The hash of its name, and the scope of a fixture.
 _SUFFIXES = re.compile(r"(?: ~\S+)?(?: /[0-9a-f]{8})?$")
@@ -54,7 +53,7 @@ def recognises(source: Source, options: Options) -> bool:
 def files_in(folder: Path) -> list[Path]:
     """Beside `perflogs`, ReFrame keeps the tests' own logs."""
     folder = folder / "perflogs" if (folder / "perflogs").is_dir() else folder
-    logs = sorted(path for path in folder.rglob("*.log*") if _LOG.fullmatch(path.name) and path.is_file())
+    logs = sorted(path for path in folder.rglob("[!.]*.log*") if path.is_file())
     return logs if any(is_perflog(_text(Source(path))) for path in logs) else []
 
 
@@ -75,7 +74,25 @@ def read(sources: Sequence[Source], options: Options, notes: Notes) -> list[RunR
     for name in (*options.params.values(), *options.labels.values(), *options.fields.values()):
         if name not in columns:
             raise ReadError(f'no perflog has a column "{name}"; {suggestion(name, columns)}')
+    _remark_on_sizes(list(jobs.values()), notes)
     return _runs(sorted(jobs.values(), key=lambda job: job.at), options, notes)
+
+
+def _remark_on_sizes(jobs: list[_Job], notes: Notes) -> None:
+    """The number of tasks or GPUs can be set on ReFrame's command line, and is then no part of the test's name."""
+    first: dict[tuple[str, str, str], str] = {}
+    for job in jobs:
+        case = described(job.case)
+        for name, text in job.cells.items():
+            if (
+                name.startswith("num_")
+                and text.isdigit()
+                and first.setdefault((case, job.labels, name), text) != text
+            ):
+                notes.add(
+                    "Jobs of different sizes share a series; --param COLUMN keeps them apart",
+                    f"{name} of {job.case.benchmark}",
+                )
 
 
 def _text(source: Source) -> str:
