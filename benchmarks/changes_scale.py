@@ -1,4 +1,4 @@
-"""Time and peak memory for 10,000 series of 365 nights, in `nightbench changes` and in `judge_night`."""
+"""Time and peak memory for 10,000 series of 365 nights, in `nightbench changes`."""
 
 import argparse
 import resource
@@ -6,17 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from changes_generator import FAMILIES, NIGHTS, Floats, generate
-
-from nightbench.verdict.nightly import judge_night
-from nightbench.verdict.nights import Night
-from nightbench.verdict.noise import learn_suite_noise
 
 
 def histories(count: int) -> list[Floats]:
@@ -24,19 +18,6 @@ def histories(count: int) -> list[Floats]:
     every = (values for _, values, _ in generate(1, count // families + 1) if len(values) == NIGHTS)
     chosen = list(islice(every, count))
     return [chosen[at] for at in np.random.default_rng(1).permutation(count)]
-
-
-def points(series: list[Floats]) -> Iterator[list[Night]]:
-    for values in series:
-        yield [Night(number, value) for number, value in enumerate(values.tolist())]
-
-
-def report(what: str, started: float, who: int, cpu_before_s: float = 0.0) -> None:
-    usage = resource.getrusage(who)
-    cpu_s = usage.ru_utime + usage.ru_stime - cpu_before_s
-    print(
-        f"{what}: {time.monotonic() - started:.1f} s ({cpu_s:.1f} s of CPU), {usage.ru_maxrss / 1024:.0f} MB"
-    )
 
 
 def main() -> None:
@@ -55,14 +36,8 @@ def main() -> None:
         subprocess.run(
             [sys.executable, "-m", "nightbench", "changes", path], check=True, stdout=subprocess.DEVNULL
         )
-        report("nightbench changes", started, resource.RUSAGE_CHILDREN)
-    started, cpu_before_s = time.monotonic(), time.process_time()
-    suite = learn_suite_noise(points(series))
-    states = Counter(
-        judge_night(one[:-1], one[-1], better="lower", suite=suite).state for one in points(series)
-    )
-    report("judge_night", started, resource.RUSAGE_SELF, cpu_before_s)
-    print(dict(states))
+    took_s, usage = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"{took_s:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), {usage.ru_maxrss / 1024:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ from nightbench.steps.prepare import Request, prepare
 from nightbench.store.copying import copy_rows
 from nightbench.store.migrations import migrate
 from nightbench.store.runs import open_run
-from nightbench.store.verdicts import measured, verdicts_of
+from nightbench.store.verdicts import measured
 
 _METRICS_A_CASE = 10
 _SUITE = """name: large
@@ -110,7 +110,9 @@ def time_judging(url: str, folder: str) -> None:
         judge(run, outcome, connection)
         took_s, own_s = time.monotonic() - started, time.process_time() - cpu_before_s
         server_s = sum(psutil.Process(connection.get_backend_pid()).cpu_times()[:2])
-        states = Counter(verdict.state for verdict in verdicts_of(connection, run.info.run_id).values())
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT state FROM nightbench.verdicts")
+            states = Counter(state for (state,) in cursor)
     print(
         f"{states.total()} series: {', '.join(f'{count} {state}' for state, count in states.most_common())}"
     )

@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from nightbench.verdict.baseline import Nights
 from nightbench.verdict.nightly import judge_night
-from nightbench.verdict.nights import Judgement, Memory, Night
+from nightbench.verdict.nights import History, Judgement, Memory
 from nightbench.verdict.noise import SuiteNoise, learn_suite_noise
 from nightbench.verdict.scale import median_variance
 
@@ -49,7 +50,9 @@ class Series:
     model: Model
     lasting: float
     repeats: int
-    history: list[Night] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)
+    repeated: dict[int, list[float]] = field(default_factory=dict)
+    remeasured: dict[int, list[float]] = field(default_factory=dict)
     memory: Memory = field(default_factory=Memory)
 
     def wild(self, chance: float) -> float:
@@ -64,16 +67,23 @@ class Series:
         repeats = sorted((level * np.exp(NOISE * noise)).tolist())
         return repeats[self.repeats // 2], repeats
 
+    def history(self) -> History:
+        return History(np.arange(len(self.values)), np.array(self.values), (), self.remeasured, self.repeated)
+
+    def begin(self, level: float) -> tuple[int, float]:
+        """A night's first execution. Returns its number, and the noise that lasts it."""
+        number, night = len(self.values), self.night()
+        value, self.repeated[number] = self.execute(level, night)
+        self.values.append(value)
+        return number, night
+
     def live(self, level: float, suite: SuiteNoise, budget: int) -> Judgement:
-        night = self.night()
-        value, repeats = self.execute(level, night)
-        tonight = Night(len(self.history), value, repeats=repeats)
+        number, night = self.begin(level)
         while True:
-            judged = judge_night(self.history, tonight, better="lower", memory=self.memory, suite=suite)
-            if not judged.remeasure or len(tonight.remeasured) >= budget:
+            judged = judge_night(self.history(), better="lower", memory=self.memory, noise=suite)
+            if not judged.remeasure or len(self.remeasured.get(number, ())) >= budget:
                 break
-            tonight = tonight._replace(remeasured=(*tonight.remeasured, self.execute(level, night)[0]))
-        self.history.append(tonight)
+            self.remeasured.setdefault(number, []).append(self.execute(level, night)[0])
         self.memory = judged.memory
         return judged
 
@@ -82,17 +92,20 @@ def new_suite(rng: np.random.Generator, model: Model, size: int, repeats: int) -
     shares = model.lasting_shares
     suite = [Series(rng, model, shares[number % len(shares)], repeats) for number in range(size)]
     for series in suite:
-        for number in range(HISTORY):
-            night = series.night()
-            value, values = series.execute(100, night)
+        for _ in range(HISTORY):
+            number, night = series.begin(100)
             # A night that was far out would have been a suspect, and so been measured once more.
-            again = [series.execute(100, night)[0]] if abs(value / 100 - 1) > 3 * NOISE else []
-            series.history.append(Night(number, value, repeats=values, remeasured=again))
+            if abs(series.values[-1] / 100 - 1) > 3 * NOISE:
+                series.remeasured[number] = [series.execute(100, night)[0]]
     return suite
 
 
 def learn(suite: list[Series], args: argparse.Namespace) -> SuiteNoise:
-    return SuiteNoise() if args.alone else learn_suite_noise(series.history for series in suite)
+    return (
+        SuiteNoise()
+        if args.alone
+        else learn_suite_noise(Nights(each.history(), each.memory) for each in suite)
+    )
 
 
 def delays(rng: np.random.Generator, model: Model, args: argparse.Namespace) -> str:
@@ -117,7 +130,7 @@ def false_alarms(rng: np.random.Generator, model: Model, args: argparse.Namespac
         failed = [j for series in suite if (j := series.live(100, noise, args.budget)).state == "regressed"]
         red += bool(failed)
         confirmed += sum(judged.confirmation == "confirmed" for judged in failed)
-        executions += sum(len(series.history[-1].remeasured) for series in suite)
+        executions += sum(len(series.remeasured.get(len(series.values) - 1, ())) for series in suite)
     total = args.nights * args.series
     return (
         f"healthy suite red on {red} of {args.nights} nights, {1000 * confirmed / total:.4f} false "

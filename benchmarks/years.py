@@ -35,7 +35,7 @@ def time_step(name: str, url: str, folder: str) -> None:
     outcome = read_outcome(run.folder)
     assert outcome
     with contextlib.closing(psycopg2.connect(url)) as connection:
-        STEPS[name](run, outcome, connection)  # type: ignore[operator]
+        STEPS[name](run, outcome, connection)
     (peak_kib,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     print(f"{name}: {time.perf_counter() - began:.1f} s, {int(peak_kib) * 1024 / 1e6:.0f} MB", flush=True)
 

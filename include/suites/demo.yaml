@@ -1,4 +1,5 @@
 # What `nightbench demo` runs: a few seconds each of CPU, memory, disk and, where there is one, GPU work.
+version: 2
 name: demo
 
 targets:

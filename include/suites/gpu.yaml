@@ -1,4 +1,5 @@
 # GPU speed and health with the target's own PyTorch. Without PyTorch or a GPU, every case is skipped.
+version: 2
 name: gpu
 # schedule: "0 2 * * *"
 

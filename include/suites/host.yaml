@@ -1,4 +1,5 @@
 # CPU, memory bandwidth and disk. The target needs only Python 3.6 or later.
+version: 2
 name: host
 # schedule: "0 2 * * *"
 

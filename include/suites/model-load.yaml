@@ -1,5 +1,6 @@
 # How long a model server on GKE takes to get Ready, for settings of the Cloud Storage FUSE sidecar and its volume.
 # Set the variables and the target, and give the pod's service account read access to the bucket.
+version: 2
 name: model-load
 
 variables:

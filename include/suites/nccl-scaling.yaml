@@ -1,5 +1,6 @@
 # An example to adapt: how NCCL's collectives scale from 1 to 8 nodes of a Slurm cluster.
 # It needs nccl-tests, built with MPI=1, on a file system that the nodes share.
+version: 2
 name: nccl-scaling
 # schedule: "0 3 * * 6"
 

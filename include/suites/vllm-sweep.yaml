@@ -1,5 +1,6 @@
 # An example: vLLM's throughput, latency and energy per token, by tensor-parallel size and concurrency.
 # The target needs vllm and curl on its PATH. See docs/recipes.md.
+version: 2
 name: vllm-sweep
 # schedule: "0 2 * * *"
 deadline: 6h

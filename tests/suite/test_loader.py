@@ -160,7 +160,7 @@ def test_a_wrong_benchmark_gets_its_line_key_and_a_remedy(benchmark, message):
             HEAD.replace("name: s", "name:\xa0s"),
             "suite.yaml:1: not valid YAML: this line holds a no-break space",
         ),
-        (HEAD + "version: 2\n", "upgrade nightbench"),
+        (HEAD + "version: 3\n", "upgrade nightbench"),
         ("targets: {a: {backend: local}}\n", '"name" is missing'),
         ("name: a b\ntargets: {a: {backend: local}}\n", '"a b" is not a name'),
         ("name: s\ntargets: {a: {backend: shh}}\n", 'unknown backend "shh"; did you mean "ssh"?'),

@@ -25,9 +25,10 @@ class Release:
         self.runs = [Run(RunFolder(path.parent)) for path in sorted(folder.glob("*/runs/*/run.json"))]
         assert self.runs
 
-    def require_rows(self, connection, view, but=frozenset()):
+    def require_rows(self, connection, view, but=frozenset(), seen=str):
         columns = self.views[view][0].keys() - but
-        assert comparable(rows_of(connection, view), columns) == comparable(self.views[view], columns), view
+        now, then = (comparable(rows, columns) for rows in (rows_of(connection, view), self.views[view]))
+        assert list(map(seen, now)) == list(map(seen, then)), view
 
 
 @pytest.fixture(params=sorted(path.name for path in RELEASES.iterdir()))

@@ -23,8 +23,7 @@ SELECT run_id, key, facts FROM nightbench_data.hardware
 JOIN unnest(%(run_ids)s::text[], %(keys)s::text[]) given (run_id, key) USING (run_id, key);
 
 -- name: clear_differences
-DELETE FROM nightbench_data.differences
-WHERE run_id = %(run_id)s AND (%(ids)s::bigint[] IS NULL OR execution_id = ANY(%(ids)s::bigint[]));
+DELETE FROM nightbench_data.differences WHERE run_id = %(run_id)s;
 
 -- name: neighbours
 SELECT execution_id, array_agg(job_id || coalesce(' of ' || user_name, '') ORDER BY shared_s DESC, job_id)

@@ -1,11 +1,17 @@
--- name: open_before
--- The parts that were open when the run began, whatever it and later runs have made of them.
-SELECT m.series_id, f.kind, f.first_run_id, f.first_at, s.target, s.host, s.case_id, m.before, m.after, m.size
-FROM nightbench_data.finding_series m
-JOIN nightbench_data.series s ON s.id = m.series_id AND s.suite = %(suite)s
-JOIN nightbench_data.findings f ON f.id = m.finding_id
-LEFT JOIN nightbench_data.runs raised ON raised.run_id = m.raised_run_id
-WHERE (m.state = 'open' OR m.closed_at >= %(started_at)s) AND coalesce(raised.started_at < %(started_at)s, true);
+-- name: before
+-- The parts that were open when the run began, whatever it and later runs have made of them; and the
+-- regressions of some series that had recovered.
+SELECT * FROM (
+    SELECT m.series_id, f.kind, f.first_run_id, f.first_at, m.began_at, s.target, s.host, s.case_id,
+           (m.state = 'open' OR m.closed_at >= %(started_at)s)
+               AND NOT coalesce(m.recovered_at < %(started_at)s AND m.returned_at >= %(started_at)s, false) AS is_open
+    FROM nightbench_data.finding_series m
+    JOIN nightbench_data.series s ON s.id = m.series_id AND s.suite = %(suite)s
+    JOIN nightbench_data.findings f ON f.id = m.finding_id
+    LEFT JOIN nightbench_data.runs raised ON raised.run_id = m.raised_run_id
+    WHERE coalesce(raised.started_at < %(started_at)s, true)
+) parts
+WHERE is_open OR kind = 'regression' AND series_id = ANY(%(returned)s::bigint[]);
 
 -- name: known
 SELECT f.kind, f.first_run_id, f.id, f.causes, f.good_revision, f.bad_revision, f.blame, f.bisection
@@ -15,26 +21,40 @@ FROM nightbench_data.findings f WHERE f.first_run_id = ANY(%(run_ids)s);
 DELETE FROM nightbench_data.finding_series WHERE raised_run_id = %(run_id)s AND state <> 'accepted';
 UPDATE nightbench_data.finding_series SET state = 'open', closed_run_id = NULL, closed_at = NULL
 WHERE closed_run_id = %(run_id)s;
+UPDATE nightbench_data.finding_series
+SET state = 'recovered', closed_run_id = recovered_run_id, closed_at = recovered_at, returned_run_id = NULL, returned_at = NULL
+WHERE returned_run_id = %(run_id)s AND state = 'open';
 
 -- name: put
-INSERT INTO nightbench_data.findings
-    (kind, title, causes, first_run_id, first_at, last_run_id, good_revision, bad_revision, blame)
-VALUES (%(kind)s, %(title)s, %(causes)s, %(first_run_id)s, %(first_at)s, %(run_id)s, %(good_revision)s,
-        %(bad_revision)s, %(blame)s)
-ON CONFLICT (first_run_id, kind) DO UPDATE
-SET title = excluded.title, causes = excluded.causes, last_run_id = excluded.last_run_id,
-    good_revision = excluded.good_revision, bad_revision = excluded.bad_revision, blame = excluded.blame
-RETURNING id;
+-- Not ON CONFLICT, which would use up an id for each open finding every night.
+WITH updated AS (
+    UPDATE nightbench_data.findings
+    SET title = %(title)s, causes = %(causes)s, last_run_id = %(run_id)s, good_revision = %(good_revision)s,
+        bad_revision = %(bad_revision)s, blame = %(blame)s
+    WHERE first_run_id = %(first_run_id)s AND kind = %(kind)s
+    RETURNING id
+), added AS (
+    INSERT INTO nightbench_data.findings
+        (kind, title, causes, first_run_id, first_at, last_run_id, good_revision, bad_revision, blame)
+    SELECT %(kind)s, %(title)s, %(causes)s, %(first_run_id)s, %(first_at)s, %(run_id)s, %(good_revision)s,
+           %(bad_revision)s, %(blame)s
+    WHERE NOT EXISTS (SELECT FROM updated)
+    RETURNING id
+)
+SELECT id FROM updated UNION ALL SELECT id FROM added;
 
 -- name: put_series
+UPDATE nightbench_data.finding_series
+SET recovered_run_id = closed_run_id, recovered_at = closed_at, returned_run_id = %(run_id)s, returned_at = %(started_at)s
+WHERE finding_id = %(finding_id)s AND state = 'recovered' AND series_id = ANY(%(ids)s);
 INSERT INTO nightbench_data.finding_series
-    (finding_id, series_id, before, after, size, size_low, size_high, noise, unit, raised_run_id)
-SELECT %(finding_id)s, series_id, before, after, size, size_low, size_high, noise, unit, %(run_id)s
+    (finding_id, series_id, began_at, before, after, size, size_low, size_high, noise, unit, raised_run_id)
+SELECT %(finding_id)s, series_id, began_at, before, after, size, size_low, size_high, noise, unit, %(run_id)s
 FROM jsonb_populate_recordset(NULL::nightbench_data.finding_series, %(rows)s)
 ON CONFLICT (finding_id, series_id) DO UPDATE
 SET before = excluded.before, after = excluded.after, size = excluded.size, size_low = excluded.size_low,
     size_high = excluded.size_high, noise = excluded.noise, unit = excluded.unit,
-    state = 'open', closed_run_id = NULL, closed_at = NULL;
+    began_at = excluded.began_at, state = 'open', closed_run_id = NULL, closed_at = NULL;
 
 -- name: close_series
 UPDATE nightbench_data.finding_series m
@@ -75,17 +95,18 @@ FROM nightbench_data.finding_series m JOIN nightbench_data.series s ON s.id = m.
 WHERE m.finding_id = %(finding_id)s ORDER BY abs(m.size) DESC, s.id;
 
 -- name: accept
--- A level that has moved again since the regression began is accepted from there. Nights count microseconds.
+-- A level is accepted whole, so with it go the series' earlier steps that are still open.
+WITH accepted AS (
+    UPDATE nightbench_data.finding_series m SET state = 'accepted', closed_at = now()
+    FROM nightbench_data.finding_series chosen, nightbench_data.findings f
+    WHERE chosen.finding_id = %(finding_id)s AND chosen.series_id = ANY(%(ids)s)
+      AND m.series_id = chosen.series_id AND m.state = 'open' AND m.began_at <= chosen.began_at
+      AND f.id = m.finding_id AND f.kind = 'regression'
+    RETURNING m.series_id, m.finding_id, m.began_at
+)
 INSERT INTO nightbench_data.acceptances (series_id, finding_id, since, note, accepted_by)
-SELECT s.id, f.id, coalesce(latest.since, f.first_at), %(note)s, %(by)s
-FROM nightbench_data.findings f, unnest(%(ids)s::bigint[]) s (id)
-LEFT JOIN LATERAL (
-    SELECT timestamptz '2000-01-01 00:00+00' + (memory #>> '{open,level_since}')::bigint * interval '1 microsecond' AS since
-    FROM nightbench_data.verdicts WHERE series_id = s.id AND baseline ORDER BY started_at DESC LIMIT 1
-) latest ON true
-WHERE f.id = %(finding_id)s;
-UPDATE nightbench_data.finding_series SET state = 'accepted', closed_at = now()
-WHERE finding_id = %(finding_id)s AND series_id = ANY(%(ids)s);
+SELECT series_id, finding_id, began_at, %(note)s, %(by)s FROM accepted
+RETURNING finding_id;
 
 -- name: bisected
 UPDATE nightbench_data.findings SET bisection = %(bisection)s, causes = %(causes)s, blame = %(blame)s
@@ -93,11 +114,13 @@ WHERE id = %(finding_id)s;
 
 -- name: untold
 -- A regression that only quarantined cases show is not announced, and a recovery only where its regression was.
-SELECT f.id, 'regression' FROM nightbench_data.findings f
+WITH told AS (
+    SELECT DISTINCT ON (finding_id) finding_id, event FROM nightbench_data.notifications
+    WHERE channel = %(channel)s ORDER BY finding_id, sent_at DESC
+)
+SELECT f.id, 'regression' FROM nightbench_data.findings f LEFT JOIN told ON told.finding_id = f.id
 WHERE f.kind = 'regression' AND f.state = 'open' AND f.last_run_id = %(run_id)s
-  AND NOT EXISTS (
-      SELECT FROM nightbench_data.notifications WHERE finding_id = f.id AND event = 'regression' AND channel = %(channel)s
-  )
+  AND told.event IS DISTINCT FROM 'regression'
   AND EXISTS (
       SELECT FROM nightbench_data.finding_series m
       JOIN nightbench_data.points p ON p.series_id = m.series_id AND p.run_id = %(run_id)s
@@ -105,12 +128,9 @@ WHERE f.kind = 'regression' AND f.state = 'open' AND f.last_run_id = %(run_id)s
       WHERE m.finding_id = f.id AND m.state = 'open' AND NOT e.quarantined
   )
 UNION ALL
-SELECT f.finding_id, 'recovery' FROM nightbench.findings f
-JOIN nightbench_data.notifications n ON n.finding_id = f.finding_id AND n.channel = %(channel)s
-WHERE f.suite = %(suite)s AND f.state = 'recovered'
-GROUP BY f.finding_id HAVING NOT bool_or(n.event = 'recovery')
+SELECT f.finding_id, 'recovery' FROM nightbench.findings f JOIN told USING (finding_id)
+WHERE f.suite = %(suite)s AND f.state = 'recovered' AND told.event = 'regression'
 ORDER BY 1;
 
 -- name: told
-INSERT INTO nightbench_data.notifications (finding_id, event, channel) VALUES (%(finding_id)s, %(event)s, %(channel)s)
-ON CONFLICT DO NOTHING;
+INSERT INTO nightbench_data.notifications (finding_id, event, channel) VALUES (%(finding_id)s, %(event)s, %(channel)s);

@@ -13,7 +13,8 @@ LEFT JOIN nightbench_data.runs closed ON closed.run_id = m.closed_run_id
 WHERE raised.suite = %(suite)s AND raised.started_at <= %(at)s
   AND (%(series)s::bigint[] IS NULL OR m.series_id = ANY (%(series)s))
   AND (m.state = 'open' OR m.raised_run_id = %(run_id)s OR m.state = 'recovered' AND m.closed_run_id = %(run_id)s
-       OR coalesce(closed.started_at, m.closed_at) > %(at)s);
+       OR coalesce(closed.started_at, m.closed_at) > %(at)s)
+  AND NOT coalesce(m.recovered_at < %(at)s AND m.returned_at > %(at)s, false);
 
 -- name: of_series
 SELECT finding_id, state FROM nightbench_data.finding_series WHERE series_id = %(id)s;
@@ -28,7 +29,7 @@ FROM nightbench_data.findings f
 JOIN (
     SELECT m.finding_id, min(s.suite) AS suite, count(*), max(abs(m.size)) AS size,
            bool_or(s.better IS NULL OR (m.after > m.before) = (s.better = 'lower')) AS is_worse,
-           bool_or(m.raised_run_id = ANY (%(run_ids)s)) AS is_new,
+           bool_or(ARRAY[m.raised_run_id, m.returned_run_id] && %(run_ids)s::text[]) AS is_new,
            bool_and(coalesce((
                SELECT quarantined FROM nightbench_data.executions WHERE id = (
                    SELECT execution_id FROM nightbench_data.points
@@ -48,7 +49,7 @@ WHERE f.first_run_id <> ALL (%(hidden)s) AND f.last_run_id <> ALL (%(hidden)s);
 SELECT f.id, m.series_id, m.target, m.host, m.case_id AS "case", m.metric, m.labels, m.series_unit AS unit, m.better,
        m.before, m.after, m.unit AS unit_then, m.size, m.size_low, m.size_high,
        (SELECT execution_id FROM nightbench_data.points
-        WHERE series_id = m.series_id AND started_at >= f.first_at AND run_id <> ALL (%(hidden)s)
+        WHERE series_id = m.series_id AND started_at >= m.began_at AND run_id <> ALL (%(hidden)s)
         ORDER BY started_at LIMIT 1) AS execution_id
 FROM nightbench_data.findings f
 CROSS JOIN LATERAL (

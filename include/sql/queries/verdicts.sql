@@ -66,14 +66,14 @@ FROM recent p JOIN nightbench_data.results v USING (execution_id, series_id)
 WHERE p.repeats > 3 AND v.execution_id = ANY(ARRAY(SELECT DISTINCT execution_id FROM recent WHERE repeats > 3))
 GROUP BY p.series_id, p.started_at;
 
--- name: clear
-DELETE FROM nightbench_data.verdicts
-WHERE run_id = %(run_id)s AND (%(ids)s::bigint[] IS NULL OR series_id = ANY(%(ids)s::bigint[]));
+-- name: runs
+SELECT started_at, run_id FROM nightbench_data.runs r
+WHERE suite = %(suite)s AND started_at <= %(at)s
+  AND (run_id = %(run_id)s OR baseline AND EXISTS (SELECT FROM nightbench_data.points WHERE run_id = r.run_id))
+ORDER BY started_at, run_id = %(run_id)s, run_id;
 
--- name: of_run
-SELECT series_id, execution_id, value, unit, state, reason, disturbed, confirmation, remeasure, recovered,
-       level, low, high, noise, change_at, before, after, size, size_low, size_high
-FROM nightbench_data.verdicts WHERE run_id = %(run_id)s;
+-- name: clear
+DELETE FROM nightbench_data.verdicts WHERE run_id = %(run_id)s;
 
 -- name: fail_cases
 UPDATE nightbench_data.executions SET status = 'passed', reason_code = NULL, reason = NULL

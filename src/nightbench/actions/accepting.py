@@ -1,5 +1,7 @@
 """Makes a regression's level the baseline."""
 
+import logging
+
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import NightbenchError
@@ -8,6 +10,8 @@ from nightbench.run.findings import SeriesChange
 from nightbench.store import findings
 from nightbench.store.runs import lock_suite
 from nightbench.suite.identity import matches_case
+
+log = logging.getLogger(__name__)
 
 
 def accept(
@@ -29,7 +33,9 @@ def accept(
             raise NightbenchError(
                 f'no open case of finding {finding_id} matches "{cases}"; one is {parts[0].case}'
             )
-        findings.accept(
+        earlier = findings.accept(
             connection, finding, [part.series_id for part in chosen], storable(note), storable(by)
         )
+    for number in earlier:
+        log.info("That level includes their earlier step in finding %d, which is accepted with it.", number)
     return chosen

@@ -6,6 +6,7 @@ import sys
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from nightbench.presentation.findings import standing_of
 from nightbench.run.executions import Outcome, median
 from nightbench.run.findings import read_findings
 from nightbench.run.folder import RunFolder
@@ -55,7 +56,8 @@ def print_verdict(suite: str, folder: RunFolder, outcome: Outcome) -> None:
     if len(standing) > len(shown):
         print(f"... and {len(standing) - len(shown)} more in cases.csv")
     for finding in read_findings(folder):
-        print(printable(f"{finding.title}{': ' + finding.causes[0] if finding.causes else ''}"))
+        known = "" if finding.new or not standing_of(finding) else f" ({standing_of(finding)})"
+        print(printable(f"{finding.title}{known}{': ' + finding.causes[0] if finding.causes else ''}"))
     for remark in read_remarks(folder):
         print(printable(remark))
     print(f"{suite} {'passed' if outcome.passed() else 'FAILED'}: {outcome.headline()}")

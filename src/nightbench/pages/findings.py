@@ -18,6 +18,7 @@ _KINDS: dict[str, tuple[str, Tone]] = {
     "outlier": ("Slower than its peers", "bad"),
     "suspect": ("Suspect", "warn"),
     "drift": ("Drift", "warn"),
+    "faint": ("Faint change", "warn"),
     "change": ("Change", "warn"),
     "improvement": ("Improvement", "good"),
     "not_reproduced": ("Did not reproduce", "muted"),

@@ -17,7 +17,7 @@ from nightbench.presentation.templates import environment_of
 _STATIC = Path(__file__).with_name("static")
 _TONES = {
     "bad": ("failed", "broken", "regressed"),
-    "warn": ("suspect", "drifting", "changed", "running"),
+    "warn": ("suspect", "faint", "drifting", "changed", "running"),
     "good": ("passed", "improved"),
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}

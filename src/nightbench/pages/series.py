@@ -23,7 +23,7 @@ _LABEL_LETTERS = 30
 _USUAL_DAYS = 90
 _DAY_S = 86400
 _AFTERMATH = timedelta(days=10)
-_CHANGE_POINTS = ("regression", "improvement", "change", "drift")
+_CHANGE_POINTS = ("regression", "faint", "improvement", "change", "drift")
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def sparklines(
 def series_list_page(
     visit: Visit, text: str, suite: str | None, state: str | None, finding: int | None, paging: Paging
 ) -> Page | None:
+    """`state` may also be "too noisy"."""
     scope = visit.scope
     chosen = pages_findings.described(scope, [finding]) if finding else []
     if finding and not chosen:
@@ -61,11 +62,13 @@ def series_list_page(
     readings, states = pages_series.search(
         scope, text=text, suite=suite, state=state, finding=finding, most=paging.size, skip=paging.skip
     )
+    judged = {name: states[name] for name in pages_series.STATES if name in states}
     values = {
         "readings": readings,
         "sparks": sparklines(scope, readings),
-        "states": {name: states[name] for name in pages_series.STATES if name in states},
-        "total": states.get(state, 0) if state else sum(states.values()),
+        "states": judged,
+        "noisy": states.get(pages_series.TOO_NOISY, 0),
+        "total": states.get(state, 0) if state else sum(judged.values()),
         "cards": findings.cards(scope, chosen),
         "suites": scope.suites,
         "paging": paging,

@@ -1,14 +1,17 @@
 """Findings in words."""
 
-from collections.abc import Sequence
+import statistics
+from collections.abc import Mapping, Sequence
 
-from nightbench.run.findings import SeriesChange
+from nightbench.presentation.wording import share
+from nightbench.run.findings import Finding, SeriesChange
 from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.bisect import Blame
 from nightbench.verdict.causes import Cause, short
 
 _PHRASES = {
     "regression": "regressed: {}",
+    "faint": "is worse, faintly or proven late: {}",
     "improvement": "improved: {}",
     "change": "changed: {}",
     "drift": "is drifting: {}",
@@ -17,10 +20,19 @@ _PHRASES = {
     "outlier": "is out of line with its peers: {}",
     "recovery": "has recovered from a regression of {}",
 }
+_TOGETHER = {
+    "regression": "regressed",
+    "faint": "are faintly worse",
+    "improvement": "improved",
+    "change": "changed",
+}
+_LEAST_TOGETHER = 5
 _MOST_NAMED = 3
 
 
 def series_of(part: SeriesChange) -> str:
+    if not part.metric:  # replayed from a file that gives only a name
+        return part.case
     return f"{metric_name(part.metric, part.labels)} of {part.case} on {site_name(part.target, part.host)}"
 
 
@@ -37,7 +49,38 @@ def measures_of(part: SeriesChange) -> str:
     return f"{part.size:+.1%}{interval}, {levels}"
 
 
-def title_of(kind: str, parts: Sequence[SeriesChange]) -> str:
+def _together(kind: str, parts: Sequence[SeriesChange], judged: Mapping[tuple[str, str], int]) -> str | None:
+    sites = {(part.target, part.host) for part in parts}
+    total, cases = sum(judged.get(site, 0) for site in sites), {part.case for part in parts}
+    if (
+        kind not in _TOGETHER
+        or len(parts) < _LEAST_TOGETHER
+        or len(cases) < 2
+        or not 0 < total < 2 * len(parts)
+    ):
+        return None
+    where = site_name(*next(iter(sites))) if len(sites) == 1 else f"{len(sites)} hosts"
+    sizes = [abs(part.size) for part in parts if part.size is not None]
+    size = f", typically by {statistics.median(sizes):.1%}" if sizes else ""
+    on = f" on {where}" if where else ""
+    return f"The whole suite moved together{on}: {len(parts)} of {total} series {_TOGETHER[kind]}{size}"
+
+
+def standing_of(finding: Finding) -> str:
+    """For example "new" or "known, 5 runs old"; nothing for an old finding that fails nothing."""
+    if finding.new:
+        return "new"
+    if finding.kind != "regression":
+        return ""
+    return f"known, {finding.age} runs old" if finding.age else "known"
+
+
+def title_of(
+    kind: str, parts: Sequence[SeriesChange], judged: Mapping[tuple[str, str], int] | None = None
+) -> str:
+    """`judged` counts the series of each target and host, to tell when most of them have moved."""
+    if judged and (title := _together(kind, parts, judged)):
+        return title
     more = f", with {len(parts) - 1} more series" if len(parts) > 1 else ""
     return f"{series_of(parts[0])} {_PHRASES[kind].format(size_of(parts[0]))}{more}"
 
@@ -65,3 +108,10 @@ def blame_of(blame: Blame, good: str, bad: str) -> Cause:
         "undecided": f"Measuring {good} in turn with {bad} could not tell code from machine",
     }
     return Cause("control", texts[blame.cause])
+
+
+def sensitivity_of(size: float | None, advice: str | None) -> str:
+    shown = f"{share(size)} within three nights" if size else "not even a change of half within three nights"
+    if not advice:
+        return f"Would show {shown}."
+    return f"Too noisy to guard anything: it would show {'only ' if size else ''}{shown}. What would help is {advice}."

@@ -4,6 +4,7 @@ import jinja2
 from markupsafe import Markup
 
 from nightbench.presentation import wording
+from nightbench.presentation.findings import sensitivity_of, standing_of
 from nightbench.suite.identity import metric_name, site_name
 
 
@@ -17,9 +18,24 @@ def environment_of(package: str) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    for name in ("counted", "direction", "duration", "line", "number", "percent", "quantity", "shortened"):
+    for name in (
+        "counted",
+        "direction",
+        "duration",
+        "line",
+        "number",
+        "percent",
+        "quantity",
+        "share",
+        "shortened",
+    ):
         environment.filters[name] = getattr(wording, name)
-    environment.globals |= {"site": site_name, "metric_name": metric_name}
+    environment.globals |= {
+        "site": site_name,
+        "metric_name": metric_name,
+        "standing_of": standing_of,
+        "sensitivity_of": sensitivity_of,
+    }
     return environment
 
 

@@ -36,6 +36,11 @@ def quantity(value: float, unit: str | None) -> str:
     return f"{number(value)} {line(unit, 24)}" if unit else number(value)
 
 
+def share(size: float) -> str:
+    """With no sign and no needless digits: "4%", "1.5%"."""
+    return f"{100 * size:.3g}%"
+
+
 def percent(share: float) -> str:
     return f"{share:+.1%}" if abs(share) < 100 else f"{share * 100:+.3g}%"
 

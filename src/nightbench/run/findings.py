@@ -10,9 +10,17 @@ from nightbench.run.folder import RunFolder
 FINDINGS_FILE = "findings.json"
 
 Kind = Literal[
-    "regression", "improvement", "change", "drift", "recovery", "suspect", "not_reproduced", "outlier"
+    "regression",
+    "faint",
+    "improvement",
+    "change",
+    "drift",
+    "recovery",
+    "suspect",
+    "not_reproduced",
+    "outlier",
 ]
-"""A "change" is one of a metric with no known direction."""
+"""A "change" is one of a metric with no known direction. A "faint" one is too small or too late to fail."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class SeriesChange:
 
 @dataclass(frozen=True)
 class Finding:
-    """Changes that began on the same night."""
+    """Changes that began within three runs."""
 
     kind: Kind
     title: str
@@ -53,11 +61,13 @@ class Finding:
     causes: tuple[str, ...] = ()
     """Evidence, most telling first."""
     new: bool = True
-    """First raised by this run."""
+    """This run raised it, or for a regression, added a series to it or saw it come back."""
     id: int | None = None
     """In `nightbench.findings`. An experiment's findings are not stored, and have none."""
     blame: str | None = None
     """For a regression in a suite with a source: code, machine, both, gone or undecided."""
+    age: int | None = None
+    """The runs since it began, with its first and this one."""
 
 
 _FINDINGS = TypeAdapter(list[Finding])

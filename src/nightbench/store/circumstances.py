@@ -1,6 +1,6 @@
 """What is known of the circumstances of stored executions, from which causes are found."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -54,12 +54,9 @@ def replace_differences(
     connection: Connection,
     run_id: str,
     rows: Iterable[tuple[int, bool, Sequence[Mapping[str, str]]]],
-    only: Collection[int] | None,
 ) -> None:
-    """Each row has an execution, whether it was disturbed, and its differences. `only` is of executions."""
-    execute(
-        connection, "circumstances.clear_differences", run_id=run_id, ids=None if only is None else list(only)
-    )
+    """Each row has an execution, whether it was disturbed, and its differences."""
+    execute(connection, "circumstances.clear_differences", run_id=run_id)
     copy_rows(
         connection,
         "nightbench_data.differences",

@@ -21,14 +21,13 @@ class Key(NamedTuple):
     first_run_id: str
 
 
-class OpenPart(NamedTuple):
+class EarlierPart(NamedTuple):
     series_id: int
     key: Key
     first_at: datetime
+    began_at: datetime
     place: Place
-    before: float
-    after: float
-    size: float | None
+    is_open: bool
 
 
 class Explanation(NamedTuple):
@@ -59,9 +58,11 @@ class Described(NamedTuple):
     """Of the latest run that showed it."""
 
 
-def open_before(connection: Connection, run: RunRecord) -> list[OpenPart]:
-    rows = execute(connection, "findings.open_before", suite=run.suite, started_at=run.started_at)
-    return [OpenPart(row[0], Key(*row[1:3]), row[3], row[4:7], *row[7:]) for row in rows]
+def before(connection: Connection, run: RunRecord, returned: Collection[int]) -> list[EarlierPart]:
+    """The parts that were open when the run began, and the recovered regressions of the series in `returned`."""
+    chosen = {"suite": run.suite, "started_at": run.started_at, "returned": list(returned)}
+    rows = execute(connection, "findings.before", **chosen)
+    return [EarlierPart(row[0], Key(*row[1:3]), row[3], row[4], row[5:8], row[8]) for row in rows]
 
 
 def known(connection: Connection, keys: Iterable[Key]) -> dict[Key, Known]:
@@ -76,19 +77,33 @@ def undo(connection: Connection, run_id: str) -> None:
 
 def put(
     connection: Connection,
-    run_id: str,
+    run: RunRecord,
     key: Key,
     first_at: datetime,
     title: str,
     explanation: Explanation,
-    parts: Iterable[SeriesChange],
+    parts: Sequence[tuple[SeriesChange, datetime]],
 ) -> int:
+    """Each part comes with the start of its own first run."""
     described = explanation._asdict() | {"causes": json.dumps(explanation.causes)} | key._asdict()
     [(number,)] = execute(
-        connection, "findings.put", run_id=run_id, first_at=first_at, title=title, **described
+        connection, "findings.put", run_id=run.run_id, first_at=first_at, title=title, **described
     )
-    rows = [vars(p) | dict(zip(("size_low", "size_high"), p.interval or (), strict=False)) for p in parts]
-    execute(connection, "findings.put_series", finding_id=number, run_id=run_id, rows=json.dumps(rows))
+    rows = [
+        vars(part)
+        | dict(zip(("size_low", "size_high"), part.interval or (), strict=False))
+        | {"began_at": str(at)}
+        for part, at in parts
+    ]
+    execute(
+        connection,
+        "findings.put_series",
+        finding_id=number,
+        run_id=run.run_id,
+        started_at=run.started_at,
+        ids=[part.series_id for part, _ in parts],
+        rows=json.dumps(rows),
+    )
     return int(number)
 
 
@@ -144,9 +159,13 @@ def change_of(row: dict[str, Any]) -> SeriesChange:
     return SeriesChange(**row, interval=None if None in interval else interval)
 
 
-def accept(connection: Connection, finding: Described, series: Sequence[int], note: str, by: str) -> None:
-    execute(connection, "findings.accept", finding_id=finding.id, ids=list(series), note=note, by=by)
+def accept(
+    connection: Connection, finding: Described, series: Sequence[int], note: str, by: str
+) -> list[int]:
+    """Returns the findings of earlier steps that it accepted too."""
+    rows = execute(connection, "findings.accept", finding_id=finding.id, ids=list(series), note=note, by=by)
     settle(connection, finding.suite)
+    return sorted({number for (number,) in rows} - {finding.id})
 
 
 def record_bisection(

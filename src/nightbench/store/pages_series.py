@@ -12,7 +12,19 @@ from nightbench.store.pages_runs import Scope
 from nightbench.tabular.units import convert
 
 # Most important first.
-STATES = ("regressed", "suspect", "drifting", "changed", "improved", "accepted", "stable", "not judged")
+STATES = (
+    "regressed",
+    "suspect",
+    "faint",
+    "drifting",
+    "changed",
+    "improved",
+    "accepted",
+    "stable",
+    "not judged",
+)
+TOO_NOISY = "too noisy"
+"""Chosen and counted like a state, though each such series has one of those too."""
 SPARKLINE_POINTS = 40
 
 
@@ -50,6 +62,8 @@ class Reading(NamedTuple):
     change_at: datetime | None
     size: float | None
     """Of the change that the verdict names."""
+    sensitivity: float | None
+    advice: str | None
 
     @property
     def offset(self) -> float | None:
@@ -97,7 +111,7 @@ def _band(stored: Sequence[Any], wanted: str | None) -> Band | None:
 
 
 def _reading(row: Sequence[Any]) -> Reading:
-    return Reading._make((*row[:21], _band(row[21:25], row[10]), *row[25:27]))
+    return Reading._make((*row[:21], _band(row[21:25], row[10]), *row[25:29]))
 
 
 def search(
@@ -114,7 +128,9 @@ def search(
     """Series that hold every word of `text`, most important first, and how many there are in each state."""
     patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in text.split()]
     chosen = {"patterns": patterns, "suite": suite, "state": state, "finding": finding, "ids": ids}
-    rows = scope.rows("pages_series.search", states=list(STATES), most=most, skip=skip, **chosen)
+    rows = scope.rows(
+        "pages_series.search", states=list(STATES), noisy=TOO_NOISY, most=most, skip=skip, **chosen
+    )
     return [_reading(row) for row in rows], rows[0][-1] if rows else {}
 
 

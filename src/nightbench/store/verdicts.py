@@ -1,6 +1,6 @@
 """What judging reads of a suite's past, and the verdicts that it leaves."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from nightbench.run.series import Place
 from nightbench.store.copying import copy_rows
 from nightbench.store.sql import execute
 from nightbench.tabular.units import Better
+from nightbench.verdict.nights import Numbers
+from nightbench.verdict.scale import Floats
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # Postgres's own
 _MICROSECOND = timedelta(microseconds=1)
@@ -56,9 +58,9 @@ class Measured(NamedTuple):
         return self.target, self.host, self.case
 
 
-class History(NamedTuple):
-    nights: list[int]
-    values: list[float]
+class Past(NamedTuple):
+    nights: Numbers
+    values: Floats
     disturbed: set[int]
     memory: str | None
     """JSON, from the last earlier verdict, in `memory_unit`."""
@@ -89,6 +91,8 @@ class Verdict(NamedTuple):
     size: float | None = None
     size_low: float | None = None
     size_high: float | None = None
+    sensitivity: float | None = None
+    advice: str | None = None
     memory: bytes | None = None
 
 
@@ -100,7 +104,7 @@ def measured(connection: Connection, run_id: str) -> list[Measured]:
     return [Measured(*row) for row in execute(connection, "verdicts.measured", run_id=run_id)]
 
 
-def histories(connection: Connection, ids: Sequence[int], before: datetime, most: int) -> dict[int, History]:
+def histories(connection: Connection, ids: Sequence[int], before: datetime, most: int) -> dict[int, Past]:
     found = {}
     for series, packed, memory, unit, since, accepted_at, disturbed in execute(
         connection, "verdicts.histories", ids=list(ids), before=before, most=most
@@ -110,8 +114,8 @@ def histories(connection: Connection, ids: Sequence[int], before: datetime, most
         nights, firsts = np.unique(points["night"].astype(np.int64), return_index=True)
         # Whoever accepts a level also accepts the conditions that it was measured under.
         unusual = {night_of(at) for at in disturbed if not (since and since <= at <= accepted_at)}
-        values = points["value"][firsts].tolist()
-        found[series] = History(nights.tolist(), values, unusual, memory, unit, since and night_of(since))
+        values = points["value"][firsts].astype(float)
+        found[series] = Past(nights, values, unusual, memory, unit, since and night_of(since))
     return found
 
 
@@ -138,22 +142,20 @@ def repeats(
     return found
 
 
-def replace_verdicts(
-    connection: Connection, run: RunRecord, verdicts: Iterable[Verdict], only: Collection[int] | None
-) -> None:
-    """Replaces all of the run's, or those of the series in `only`."""
-    execute(connection, "verdicts.clear", run_id=run.run_id, ids=None if only is None else list(only))
+def runs_until(connection: Connection, run: RunRecord) -> dict[int, str]:
+    """The ids of the suite's runs that count, and of this one, by night and in order."""
+    rows = execute(connection, "verdicts.runs", suite=run.suite, run_id=run.run_id, at=run.started_at)
+    return {night_of(at): run_id for at, run_id in rows}
+
+
+def replace_verdicts(connection: Connection, run: RunRecord, verdicts: Iterable[Verdict]) -> None:
+    execute(connection, "verdicts.clear", run_id=run.run_id)
     copy_rows(
         connection,
         "nightbench_data.verdicts",
         ("run_id", "started_at", "baseline", *Verdict._fields),
         [(run.run_id, run.started_at, run.baseline, *verdict) for verdict in verdicts],
     )
-
-
-def verdicts_of(connection: Connection, run_id: str) -> dict[int, Verdict]:
-    """By series, without their memories."""
-    return {row[0]: Verdict(*row) for row in execute(connection, "verdicts.of_run", run_id=run_id)}
 
 
 def fail_cases(connection: Connection, run_id: str, reasons: Mapping[int, str], passed: bool) -> None:

@@ -78,3 +78,10 @@ def declaration(metrics: Mapping[str, Metric], name: str) -> Metric | None:
     if name in metrics or name == WALL_TIME:
         return metrics.get(name)
     return next((metric for pattern, metric in metrics.items() if declares(pattern, name)), None)
+
+
+def stated_min_change(metrics: Mapping[str, Metric], name: str, stored: float) -> float | None:
+    """A series' `min_change`, unless it is only the default."""
+    declared = declaration(metrics, name)
+    is_stated = stored != DEFAULT_MIN_CHANGE or (declared and "min_change" in declared.model_fields_set)
+    return stored if is_stated else None

@@ -1,7 +1,7 @@
 """The top level of a suite file."""
 
 import zoneinfo
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from croniter import croniter
 from pydantic import AfterValidator, Field, model_validator
@@ -15,7 +15,8 @@ from nightbench.suite.targets import LocalTarget, SshTarget
 from nightbench.suite.values import Many, Name, PositiveSeconds, Shell, Text, VariableName, suggestion
 from nightbench.suite.verdicts import Bisect, BisectSetting, Channel, Confirm, Source
 
-VERSION = 1
+LATEST_VERSION = 2
+FailOnRegression = Literal["new", "open", "never"]
 # A target's name is also its task group's id, beside these tasks.
 _TASK_IDS = ("prepare", "aggregate", "load", "judge", "confirm", "report")
 CRON_PRESETS = {
@@ -54,8 +55,9 @@ def _target_name(name: str) -> str:
 
 
 def _version(version: int) -> int:
-    if version != VERSION:
-        raise ValueError(f"this nightbench reads version {VERSION}, not {version}; upgrade nightbench")
+    if not 1 <= version <= LATEST_VERSION:
+        remedy = "upgrade nightbench" if version > LATEST_VERSION else f"write version: {LATEST_VERSION}"
+        raise ValueError(f"this nightbench reads versions 1 to {LATEST_VERSION}, not {version}; {remedy}")
     return version
 
 
@@ -67,7 +69,7 @@ AnyTarget = Annotated[
 class Settings(Section):
     """Everything but the benchmarks."""
 
-    version: Annotated[int, AfterValidator(_version)] = VERSION
+    version: Annotated[int, AfterValidator(_version)] = 1
     name: Name
     """Also the DAG's id."""
     description: Text | None = None
@@ -87,6 +89,8 @@ class Settings(Section):
     confirm: Confirm = Field(default_factory=Confirm)
     bisect: BisectSetting = Field(default_factory=lambda: Bisect(automatic=False))
     """With true, a regression in the source's code is bisected without being asked."""
+    fail_on_regression: FailOnRegression | None = None
+    """new (the default in version 2) fails the run that raises one; open (version 1) each run while it lasts."""
     notify: Many[Channel] = ()
     deadline: PositiveSeconds | None = None
     """Bounds the measuring of the whole run, waits included."""
@@ -94,6 +98,10 @@ class Settings(Section):
     was: Many[Name] = ()
     """Earlier names of this suite, whose history it takes over."""
     targets: dict[Annotated[Name, AfterValidator(_target_name)], AnyTarget] = Field(min_length=1)
+
+    @property
+    def regression_rule(self) -> FailOnRegression:
+        return self.fail_on_regression or ("open" if self.version == 1 else "new")
 
     @model_validator(mode="after")
     def _has_commits_to_bisect(self) -> Self:

@@ -1,221 +1,298 @@
-"""The nightly judgement of one series.
+"""The nightly judgement of one series. `suite_night` calls it with what the whole suite teaches."""
 
-suite = learn_suite_noise(histories)                  # once a night, from verdict.noise
-judged = judge_night(history, tonight, better="lower", memory=last_night.memory, suite=suite)
-while judged.remeasure and there_is_time():
-    tonight = tonight._replace(remeasured=(*tonight.remeasured, measure_again()))
-    judged = judge_night(history, tonight, better="lower", memory=last_night.memory, suite=suite)
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+import math
+from dataclasses import replace
 
 from nightbench.errors import NightbenchError
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 from nightbench.tabular.units import Better
-from nightbench.verdict.baseline import MIN_BASELINE, Baseline, Nights
+from nightbench.verdict import hindsight
+from nightbench.verdict.baseline import Baseline, Nights
 from nightbench.verdict.changes import Change
-from nightbench.verdict.evidence import MAX_REMEASUREMENTS, Evidence, weigh
-from nightbench.verdict.nights import Judgement, Memory, Night, OpenChange, State
+from nightbench.verdict.doubts import doubts, is_out
+from nightbench.verdict.evidence import MAX_REMEASUREMENTS, Evidence
+from nightbench.verdict.nights import (
+    Confirmation,
+    History,
+    Judgement,
+    Memory,
+    News,
+    Notice,
+    OpenChange,
+)
 from nightbench.verdict.noise import SuiteNoise
-from nightbench.verdict.open_change import brought_up_to_date, undone_from
-from nightbench.verdict.scale import check_min_change, finite, median, worse_sign
-from nightbench.verdict.segments import MIN_RAMP, MIN_SEGMENT
+from nightbench.verdict.odds import proven_step
+from nightbench.verdict.open_change import (
+    Return,
+    brought_up_to_date,
+    is_same_step,
+    partly_mended,
+    return_from,
+)
+from nightbench.verdict.scale import check_min_change, worse_sign
+from nightbench.verdict.segments import MIN_SEGMENT, Move
+from nightbench.verdict.shared_shift import SharedShift
+from nightbench.verdict.states import changed_state, leading, quiet_state
 
+FAINT = 0.035
+"""Unless a metric sets its own `min_change`, a smaller change is only listed."""
+_LATE = 12
+"""In nights from its start. A step that took longer to prove is only listed."""
 _NIGHTS_TO_SETTLE = 5
 """An improvement is the baseline only after this, or one lucky night would make the next a regression."""
-_OLDEST_NEW_STEP = 45
-_NIGHTS_TO_RULE_OUT_DRIFT = 25
+_NIGHTS_TO_COME_BACK = 30
+_LONGEST_SET_ASIDE = 30
 _LEAST_REMEASUREMENTS = 2
 
 
 def judge_night(
-    history: Sequence[Night],
-    tonight: Night,
+    history: History,
     *,
     better: Better,
-    min_change: float = DEFAULT_MIN_CHANGE,
+    min_change: float | None = None,
     memory: Memory | None = None,
-    suite: SuiteNoise | None = None,
+    noise: SuiteNoise | None = None,
+    shared: SharedShift | None = None,
 ) -> Judgement:
-    """Judge `tonight` against the earlier points of its series, oldest first; 365 are enough.
-
-    `memory` is that of the last *earlier* run's judgement, also when tonight is judged again after
-    another re-measurement. Leave out of `history` the runs that must not count, such as manual ones.
-    To accept a regression store `memory.accepted()`, or `Memory(baseline_from=number)` for any level.
-    """
-    check_min_change(min_change)
-    worse, memory = worse_sign(better), memory or Memory()
-    points = [*history, tonight]
-    numbers = [point.number for point in points]
-    if numbers != sorted(set(numbers)):
+    """`memory` is that of the last earlier run's judgement, also when tonight is judged again."""
+    check_min_change(min_change or 0)
+    memory = memory or Memory()
+    if (history.numbers[1:] <= history.numbers[:-1]).any():
         raise NightbenchError("a series' points must have rising numbers, with tonight's last; sort them")
-    if not finite([tonight.value]):
+    if not math.isfinite(history.values[-1]):
         return Judgement("not judged", "tonight has no finite value", memory)
-    memory = _still_relevant(memory, numbers[0], tonight.number)
-    judge = _Judge(Nights(points, memory), worse, min_change, memory, suite or SuiteNoise())
-    return judge.follow(memory.open) if memory.open else judge.look_for_change()
+    return _Judge(history, worse_sign(better), min_change, memory, noise or SuiteNoise(), shared).judgement()
 
 
-def _still_relevant(memory: Memory, oldest: int, tonight: int) -> Memory:
-    opened = memory.open
-    if opened and memory.baseline_from is not None and memory.baseline_from >= opened.change.index:
-        opened = None
-    spans = tuple(span for span in memory.set_aside if oldest <= span[1] < tonight)
-    return Memory(memory.baseline_from, opened, spans)
+def least_step(min_change: float | None) -> float:
+    return FAINT if min_change is None else min_change
 
 
-@dataclass(frozen=True)
+def present_nights(history: History, memory: Memory, worse: int) -> Nights:
+    """Whose level begins with the last open regression, so that a further step is held against that."""
+    starts = [each.level_since for each in memory.changes if each.kind(worse) == "regression"]
+    starts += [] if memory.baseline_from is None else [memory.baseline_from]
+    return Nights(history, memory, max(starts, default=None))
+
+
 class _Judge:
-    nights: Nights
-    worse: int
-    min_change: float
-    memory: Memory
-    suite: SuiteNoise
+    def __init__(
+        self,
+        history: History,
+        worse: int,
+        min_change: float | None,
+        memory: Memory,
+        noise: SuiteNoise,
+        shared: SharedShift | None,
+    ) -> None:
+        self._history, self._worse, self._noise, self._shared = history, worse, noise, shared
+        self._min_change = DEFAULT_MIN_CHANGE if min_change is None else min_change
+        self._least = least_step(min_change)
+        self._remember(memory)
+        self._passing: list[Notice] = []
+        """What holds for tonight alone."""
+        self._news: dict[int, News] = {}
+        self._confirmation: Confirmation | None = None
+        self._remeasure = False
+        self._back: Return | None = None
+        """Of a regression that is not yet taken for a recovery."""
 
-    def follow(self, opened: OpenChange) -> Judgement:
-        nights, state = self.nights, self._state(opened.change)
-        first = nights.position(opened.change.index)
-        back = undone_from(nights, opened, self.min_change)
-        if back is not None:
-            # A night or two stay in the history, as a precedent for the next such scare.
-            spans = ((opened.change.index, nights.numbers[back - 1]),) if back - first >= MIN_SEGMENT else ()
-            return Judgement(
-                "stable",
-                f"back from {opened.change.describe()} to the baseline of {opened.baseline.level:.6g}",
-                Memory(self.memory.baseline_from, None, self.memory.set_aside + spans),
-                opened.baseline,
-                remeasure=state == "regressed" and self._attempts() < _LEAST_REMEASUREMENTS,
-                recovered=opened.change if state == "regressed" else None,
+    def judgement(self) -> Judgement:
+        self._forget()
+        self._follow()
+        baseline = self._nights.baseline(len(self._nights) - 1)
+        has_recovered = bool(self._passing)
+        if baseline and not has_recovered and not self._look_for_step(baseline):
+            self._look_back(baseline)
+        judgement = self._summed_up(baseline)
+        self._settle()
+        return replace(judgement, memory=self._memory)
+
+    def _remember(self, memory: Memory) -> None:
+        self._memory, self._nights = memory, present_nights(self._history, memory, self._worse)
+
+    def _of_kind(self, *kinds: str) -> list[OpenChange]:
+        return [each for each in self._memory.changes if each.kind(self._worse) in kinds]
+
+    def _swap(self, old: OpenChange, new: OpenChange | None) -> None:
+        changes = (new if each is old else each for each in self._memory.changes)
+        self._memory = replace(self._memory, changes=tuple(filter(None, changes)))
+
+    def _forget(self) -> None:
+        memory = self._memory
+        if memory.set_aside or memory.recovered:
+            self._memory = replace(
+                memory,
+                set_aside=tuple(span for span in memory.set_aside if span[1] >= self._history.numbers[0]),
+                recovered=tuple(
+                    each for each in memory.recovered if self._nights.age(each[0]) <= _NIGHTS_TO_COME_BACK
+                ),
             )
-        opened = brought_up_to_date(nights, opened)
-        memory = replace(self.memory, open=opened)
-        if state != "regressed" and len(nights) - first >= _NIGHTS_TO_SETTLE:
-            memory = Memory(opened.change.index, None, memory.set_aside)
-        return Judgement(state, _against(opened.change), memory, opened.baseline, opened.change)
 
-    def look_for_change(self) -> Judgement:
-        nights, tonight = self.nights, len(self.nights) - 1
-        baseline = nights.baseline(tonight)
-        if baseline is None:
-            return Judgement("not judged", self._why_no_baseline(), self.memory)
-        weighed = self._weigh_starts(baseline)
-        if proven := [
-            evidence for evidence in weighed if evidence.proven and not self._may_be_drift(evidence)
-        ]:
-            return self._confirmed(min(proven, key=lambda evidence: evidence.misfit))
-        if recent := [evidence for evidence in weighed if len(nights) - evidence.start <= MIN_SEGMENT]:
-            return self._suspect(recent)
-        if weighed and not self._remeasured():
-            change, band = self._change(weighed[0]), weighed[0].baseline.band(nights.scale)
-            return Judgement(
-                "suspect", f"{_against(change)}; only more nights can tell", self.memory, band, change
-            )
-        judgement = self._in_line(baseline)
-        if self._remeasured() and self._is_out(float(nights.levels[tonight]), baseline):
-            return replace(judgement, confirmation="did not reproduce", reason="did not reproduce")
-        return judgement
-
-    def _weigh_starts(self, baseline: Baseline) -> list[Evidence]:
-        """Weigh each night on which a change that is still there tonight may have begun."""
-        nights = self.nights
-        starts: dict[int, Baseline] = {}
-        for start in range(len(nights) - 1, len(nights) - 1 - MIN_SEGMENT, -1):
-            # Most nights are plainly in line, and need no further baseline worked out.
-            if abs(nights.night_level(start) - baseline.level) < baseline.noise:
-                break
-            earlier = baseline if start == len(nights) - 1 else nights.baseline(start)
-            if earlier and self._is_out(nights.night_level(start), earlier):
-                starts[start] = earlier
-        if (step := self._new_step()) is not None and (earlier := nights.baseline(step)):
-            starts[step] = earlier
-        weighed = [weigh(nights, start, earlier, self.suite) for start, earlier in starts.items()]
-        return [evidence for evidence in weighed if self._still_shows(evidence)]
-
-    def _new_step(self) -> int | None:
-        """A step too small to stand out on any one night shows in the fit of the whole history."""
-        nights = self.nights
-        if not nights.fit.moves or (move := nights.fit.moves[-1]).is_ramp:
-            return None
-        is_new = move.start > nights.floor and len(nights) - move.start <= _OLDEST_NEW_STEP
-        return move.start if is_new else None
-
-    def _may_be_drift(self, evidence: Evidence) -> bool:
-        """The first weeks of a drift look like a faint step."""
-        is_faint = abs(evidence.move.after - evidence.move.before) < 2 * evidence.baseline.noise
-        return is_faint and MIN_SEGMENT < len(self.nights) - evidence.start < _NIGHTS_TO_RULE_OUT_DRIFT
-
-    def _still_shows(self, evidence: Evidence) -> bool:
-        level, shift = evidence.move.before, evidence.move.after - evidence.move.before
-        if not self.nights.scale.matters(level, shift, self.min_change):
-            return False
-        if len(self.nights) - evidence.start > MIN_SEGMENT:
-            return True
-        latest = median(np.array(self._remeasured() or self.nights.levels[-1:])) - level
-        return latest / shift > 0.3 and abs(latest) > evidence.baseline.reach / 2
-
-    def _confirmed(self, evidence: Evidence) -> Judgement:
-        change, band = self._change(evidence), evidence.baseline.band(self.nights.scale)
-        memory = replace(self.memory, open=OpenChange(change, band, change.index))
-        return Judgement(self._state(change), _against(change), memory, band, change, "confirmed")
-
-    def _suspect(self, weighed: list[Evidence]) -> Judgement:
-        evidence, done = min(weighed, key=lambda evidence: evidence.misfit), self._attempts()
-        provable = any(evidence.provable_tonight for evidence in weighed)
-        # Even a hopeless suspect is measured again at first: that may clear it, and it teaches the noise.
-        remeasure = done < (MAX_REMEASUREMENTS if provable else _LEAST_REMEASUREMENTS)
-        change, band = self._change(evidence), evidence.baseline.band(self.nights.scale)
-        reason = f"{_against(change)}; {'not confirmed yet' if remeasure else 'only more nights can tell'}"
-        return Judgement(
-            "suspect", reason, self.memory, band, change, "undecided" if done else None, remeasure
-        )
-
-    def _in_line(self, baseline: Baseline) -> Judgement:
-        nights, band = self.nights, baseline.band(self.nights.scale)
-        for move in nights.fit.moves[-1:]:
-            goes_on = move.is_ramp and len(nights) - move.end <= max(MIN_RAMP, (move.end - move.start) / 3)
-            is_news = len(nights) - nights.floor > MIN_RAMP
-            if (
-                goes_on
-                and is_news
-                and nights.scale.matters(move.before, move.after - move.before, self.min_change)
+    def _follow(self) -> None:
+        """Ends the changes that are undone, and sizes the last regression."""
+        for each in self._of_kind("improvement", "change", "faint"):
+            back = None if each.listed_since is not None else return_from(self._nights, each, self._least)
+            if back and (
+                back.is_proven or 2 * (len(self._nights) - back.start) >= self._nights.age(each.level_since)
             ):
-                change = Change.of(move, nights.numbers[move.start], nights.scale)
-                reason = f"{change.describe()} over {move.end - move.start + 1} runs"
-                return Judgement("drifting", reason, self.memory, band, change)
-        return Judgement("stable", f"in line with the baseline of {band.level:.6g}", self.memory, band)
+                self._swap(each, None)
+        nights = self._nights
+        for each in reversed(self._of_kind("regression")):
+            back = return_from(nights, each, self._least)
+            if back and back.is_proven:
+                self._recover(nights, each, back)
+                continue
+            if back:
+                self._remeasure = back.is_first and nights.attempts() < _LEAST_REMEASUREMENTS
+                self._back = back
+            elif not self._passing:
+                self._swap(each, brought_up_to_date(nights, each, len(nights)))
+            break
 
-    def _why_no_baseline(self) -> str:
-        calm = sum(not point.disturbed for point in self.nights.points[:-1])
-        if calm < MIN_BASELINE:
-            return f"a baseline needs {MIN_BASELINE} earlier undisturbed runs, and there are {calm}"
-        return "no undisturbed run has been measured at the accepted level yet"
-
-    def _is_out(self, level: float, baseline: Baseline) -> bool:
-        shift = level - baseline.level
-        return abs(shift) > baseline.reach and self.nights.scale.matters(
-            baseline.level, shift, self.min_change
+    def _recover(self, nights: Nights, opened: OpenChange, back: Return) -> None:
+        self._passing.append(Notice("recovery", opened.change, opened.baseline.noise))
+        memory, length = self._memory, back.start - nights.position(opened.change.index)
+        memory = replace(
+            memory,
+            changes=tuple(each for each in memory.changes if each.change.index < opened.change.index),
+            recovered=(*memory.recovered, (nights.number(-1), opened)),
         )
+        # Nights that are left in are a precedent for the next such scare.
+        if back.is_first and MIN_SEGMENT <= length <= _LONGEST_SET_ASIDE:
+            span = (opened.change.index, nights.number(back.start - 1))
+            memory = replace(memory, set_aside=(*memory.set_aside, span))
+        elif length >= MIN_SEGMENT:
+            memory = replace(memory, baseline_from=nights.number(back.start))
+        self._memory = memory
+        self._mend(nights.number(back.start))
+        self._remember(self._memory)
 
-    def _attempts(self) -> int:
-        """Also those that gave no value, or a broken case would be asked for without end."""
-        return len(self.nights.points[-1].remeasured)
+    def _mend(self, since: int) -> None:
+        for each in self._of_kind("regression")[-1:]:
+            self._swap(each, partly_mended(self._nights, each, since, self._min_change))
 
-    def _remeasured(self) -> list[float]:
-        return self.nights.measurements(len(self.nights) - 1)[1:]
+    def _look_for_step(self, baseline: Baseline) -> bool:
+        """Whether it found one, or has a doubt."""
+        nights = self._nights
+        step = proven_step(nights, self._least, self._worse, self._shared)
+        if step:
+            is_late = self._nights.age(nights.number(step.move.start)) > _LATE
+            # A step that was listed as faint may turn out larger.
+            if self._is_news(step.move, despite_faint=not is_late):
+                self._open(step.move, step.baseline, is_listed=is_late)
+                return True
+        found = doubts(nights, baseline, self._least, self._noise)
+        weighed = [e for e in found if self._matters(e.move, self._min_change) and self._is_news(e.move)]
+        for each in weighed:
+            if each.proven:
+                self._open(each.move, each.baseline, is_listed=not self._matters(each.move, self._least))
+                return True
+        if weighed:
+            self._suspect(weighed)
+        elif len(nights.measurements(len(nights) - 1)) > 1 and not self._back:
+            move = Move(0, 0, baseline.level, float(nights.firsts[-1]), 0, 1)
+            if is_out(nights, move.after, baseline, self._least) and self._is_news(move):
+                self._confirmation = "did not reproduce"
+                change = Change.of(move, nights.number(-1), nights.scale)
+                self._passing.append(Notice("not_reproduced", change, baseline.band(nights.scale).noise))
+        return bool(weighed)
 
-    def _change(self, evidence: Evidence) -> Change:
-        return Change.of(evidence.move, self.nights.numbers[evidence.start], self.nights.scale)
+    def _is_news(self, move: Move, despite_faint: bool = False) -> bool:
+        """Not the way to or from a level that an open change already stands for."""
+        scale, rises = self._nights.scale, move.after > move.before
+        for each in self._of_kind("improvement", "change", *[] if despite_faint else ["faint"]):
+            before, after = scale.level(each.change.before), scale.level(each.change.after)
+            if (after > before) == rises and abs(move.after - before) < 1.5 * abs(after - before):
+                return False
+        for each in self._of_kind("regression")[-1:]:
+            before, after = scale.level(each.change.before), scale.level(each.change.after)
+            if (after > before) != rises:
+                return not self._back
+            # From its old level, a hop back to where it stood is the same regression.
+            is_near = (
+                not scale.matters(after, move.after - after, self._least) or (move.after > after) != rises
+            )
+            return not (is_near and (move.before - before) / (after - before) < 0.25)
+        return True
 
-    def _state(self, change: Change) -> State:
-        if not self.worse:
-            return "changed"
-        return "regressed" if self.worse * (change.after - change.before) > 0 else "improved"
+    def _matters(self, move: Move, least: float) -> bool:
+        return self._nights.scale.matters(move.before, move.after - move.before, least)
 
+    def _suspect(self, weighed: list[Evidence]) -> None:
+        nights, (evidence, *_), done = self._nights, weighed, self._nights.attempts()
+        provable = any(each.provable_tonight for each in weighed)
+        # Even a hopeless suspect is measured again at first: that may clear it, and it teaches the noise.
+        self._remeasure = done < (MAX_REMEASUREMENTS if provable else _LEAST_REMEASUREMENTS)
+        self._confirmation = "undecided" if done else None
+        change = Change.of(evidence.move, nights.number(evidence.move.start), nights.scale)
+        self._passing.append(Notice("suspect", change, evidence.baseline.band(nights.scale).noise))
 
-def _against(change: Change) -> str:
-    if change.size is None:
-        return change.describe()
-    return f"{change.describe()} against a baseline of {change.before:.6g}"
+    def _open(self, move: Move, baseline: Baseline, is_listed: bool) -> None:
+        nights, memory, since = self._nights, self._memory, self._nights.number(move.start)
+        change, band = Change.of(move, since, nights.scale), baseline.band(nights.scale)
+        opened = OpenChange(change, band, since, nights.number(-1) if is_listed else None)
+        news: News = "first"
+        if is_listed:
+            memory = replace(memory, listed_until=since)
+        elif opened.kind(self._worse) == "regression":
+            under = self._of_kind("regression")
+            news = "further" if under else "first"
+            for _, old in memory.recovered:
+                is_above = not under or under[-1].change.index < old.change.index
+                if is_above and is_same_step(nights, move, old.change):
+                    change = replace(change, index=old.change.index)
+                    news, opened = "back", replace(opened, change=change, has_returned=True)
+            memory = replace(memory, changes=tuple(under), recovered=(), drift_since=None)
+        self._memory = replace(memory, changes=(*memory.changes, opened))
+        self._news[opened.change.index], self._confirmation = news, "confirmed"
+        self._remeasure, self._back = False, None
+
+    def _look_back(self, baseline: Baseline) -> None:
+        nights = self._nights
+        if self._back or any(each.listed_since is None for each in self._of_kind("improvement", "change")):
+            return
+        move, drift_since = hindsight.latest_move(nights, baseline, self._memory, self._min_change), None
+        if move and not hindsight.is_current(nights, move):
+            self._memory = replace(self._memory, listed_until=nights.number(move.end))
+        elif move and move.is_ramp:
+            drift_since = nights.number(move.start)
+            change = Change.of(move, drift_since, nights.scale)
+            self._passing.append(Notice("drift", change, baseline.band(nights.scale).noise))
+        elif move and self._is_news(move) and not self._may_yet_be_proven(move):
+            self._open(move, nights.baseline(move.start) or baseline, is_listed=True)
+        if drift_since != self._memory.drift_since:
+            self._memory = replace(self._memory, drift_since=drift_since)
+
+    def _may_yet_be_proven(self, move: Move) -> bool:
+        return len(self._nights) - move.start <= _LATE and self._matters(move, self._least)
+
+    def _settle(self) -> None:
+        """After its last night in a finding, a change that is no regression is simply the level."""
+        for each in self._of_kind("improvement", "change", "faint"):
+            since = each.level_since if each.listed_since is None else each.listed_since
+            if self._nights.age(since) < _NIGHTS_TO_SETTLE:
+                continue
+            self._swap(each, None)
+            if each.listed_since is None:
+                self._memory = replace(self._memory, baseline_from=each.level_since)
+            if each.kind(self._worse) == "improvement":
+                self._mend(each.level_since)
+
+    def _summed_up(self, baseline: Baseline | None) -> Judgement:
+        nights, notices = self._nights, list(self._passing)
+        bands = {each.change.index: each.baseline for each in self._memory.changes}
+        for each in self._memory.changes:
+            news = self._news.get(each.change.index)
+            since = each.level_since if news else None
+            notices.append(Notice(each.kind(self._worse), each.change, each.baseline.noise, news, since))
+        band = baseline.band(nights.scale) if baseline else None
+        if lead := leading(notices):
+            state, reason = changed_state(nights, notices, lead, self._least, self._back, self._remeasure)
+            band = band if lead.kind in ("suspect", "drift") else bands[lead.change.index]
+        else:
+            state, reason = quiet_state(nights, notices, baseline)
+        change = lead.change if lead else None
+        return Judgement(
+            state, reason, self._memory, band, change, self._confirmation, self._remeasure, tuple(notices)
+        )

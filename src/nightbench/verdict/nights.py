@@ -1,29 +1,38 @@
 """What the nightly judgement takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from nightbench.verdict.changes import Change
+import numpy as np
+from numpy.typing import NDArray
 
-State = Literal["stable", "suspect", "regressed", "improved", "changed", "drifting", "not judged"]
+from nightbench.verdict.changes import Change
+from nightbench.verdict.scale import Floats
+
+State = Literal["stable", "suspect", "regressed", "faint", "improved", "changed", "drifting", "not judged"]
 """Only "regressed" fails a case. "changed" is a confirmed change of a metric with no known direction."""
 Confirmation = Literal["confirmed", "did not reproduce", "undecided"]
+News = Literal["first", "further", "back"]
+"""The only open change of its series, a step on top of another, or one that had gone and is back."""
+Numbers = NDArray[np.int64]
+ByNight = Mapping[int, Sequence[float]]
 
 
-class Night(NamedTuple):
-    """One run of one series. A tuple, since a night's judgement makes millions of them."""
+class History(NamedTuple):
+    """One series up to tonight, which is its last point. Runs that must not count are left out."""
 
-    number: int
-    """Any integer that grows from run to run and never changes; `Change.index` holds one of these."""
-    value: float | None
-    """The median of the repeats. None, NaN and infinity are a missing night."""
-    disturbed: bool = False
+    numbers: Numbers
+    """Integers that grow from run to run and never change; `Change.index` holds one of these."""
+    values: Floats
+    """The median of each night's repeats. NaN and infinity are a missing night."""
+    disturbed: Collection[int] = ()
     """Such a night is judged like any other, but stays out of every baseline."""
-    repeats: Sequence[float] = ()
-    """The repeats behind `value`. Optional, and read only for the last 60 points: it speeds confirmation."""
-    remeasured: Sequence[float] = ()
-    """The median of each later execution that same night. Give it for past nights too."""
+    remeasured: ByNight = MappingProxyType({})
+    """The median of each later execution that same night."""
+    repeats: ByNight = MappingProxyType({})
+    """The repeats behind the last 60 values. Optional: they speed confirmation."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +54,28 @@ class OpenChange:
     change: Change
     baseline: Band
     level_since: int
-    """Where its present level began: later than `change.index` if it has moved again."""
+    """Where its present level began: later than `change.index` if it has come back, or was partly mended."""
+    listed_since: int | None = None
+    """The night that found it, for one that is too faint or too late to fail anything."""
+    has_returned: bool = False
+
+    def kind(self, worse: int) -> str:
+        """Of its finding, given the series' `worse_sign`."""
+        if not worse:
+            return "change"
+        if worse * (self.change.after - self.change.before) < 0:
+            return "improvement"
+        return "regression" if self.listed_since is None else "faint"
 
     def scaled(self, factor: float) -> "OpenChange":
         """In another unit."""
         change, band = self.change, self.baseline
-        return OpenChange(
-            replace(change, before=change.before * factor, after=change.after * factor),
-            Band(
+        return replace(
+            self,
+            change=replace(change, before=change.before * factor, after=change.after * factor),
+            baseline=Band(
                 band.level * factor, band.low * factor, band.high * factor, band.noise * factor, band.nights
             ),
-            self.level_since,
         )
 
 
@@ -65,13 +85,46 @@ class Memory:
 
     baseline_from: int | None = None
     """Earlier points say nothing about the level, only about the noise."""
-    open: OpenChange | None = None
+    changes: tuple[OpenChange, ...] = ()
+    """Oldest first. Each regression stands on the level of the one before."""
     set_aside: tuple[tuple[int, int], ...] = ()
-    """The first and last point of each change that was undone."""
+    """The first and last point of each short regression that was undone."""
+    recovered: tuple[tuple[int, OpenChange], ...] = ()
+    """Regressions that may yet come back, each with the night of its recovery."""
+    listed_until: int | None = None
+    """The start of the last change that hindsight found, so that it is listed once."""
+    drift_since: int | None = None
 
-    def accepted(self) -> "Memory":
-        """The memory in which the open change's level is the baseline."""
-        return Memory(self.open.level_since, None, self.set_aside) if self.open else self
+    def accepted(self, since: int) -> "Memory":
+        """With the changes that began by then taken as the baseline."""
+        taken = [each.level_since for each in self.changes if each.change.index <= since]
+        return replace(
+            self,
+            baseline_from=max(since, *taken, since if self.baseline_from is None else self.baseline_from),
+            changes=tuple(each for each in self.changes if each.change.index > since),
+            recovered=tuple(each for each in self.recovered if each[1].change.index > since),
+        )
+
+    def scaled(self, factor: float) -> "Memory":
+        return replace(
+            self,
+            changes=tuple(each.scaled(factor) for each in self.changes),
+            recovered=tuple((night, each.scaled(factor)) for night, each in self.recovered),
+        )
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A series' part in one of tonight's findings."""
+
+    kind: str
+    """A kind of finding. A "recovery" holds the regression that ended tonight."""
+    change: Change
+    noise: float
+    news: News | None = None
+    """On the night that a change is confirmed."""
+    since: int | None = None
+    """With `news`, the first run of this step."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +136,9 @@ class Judgement:
     """Store it with tonight's final judgement, and pass it in tomorrow."""
     baseline: Band | None = None
     change: Change | None = None
-    """The confirmed change or drift; for a suspect, the change that tonight hints at."""
+    """The latest change that gives the state; for a suspect, the change that tonight hints at."""
     confirmation: Confirmation | None = None
     """Set on the night a change is confirmed, and for a suspect that was measured again."""
     remeasure: bool = False
     """One more execution tonight could alter the verdict, which stands as it is if there is none."""
-    recovered: Change | None = None
-    """The regression that ended tonight."""
+    notices: tuple[Notice, ...] = ()

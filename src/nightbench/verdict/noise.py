@@ -5,14 +5,12 @@ within nights is set against the spread between them, and the suite's other seri
 """
 
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from nightbench.verdict.baseline import RECENT, Baseline, Nights
-from nightbench.verdict.nights import Memory, Night
 from nightbench.verdict.scale import LEAST_NOISE, Floats, finite
 from nightbench.verdict.segments import MIN_SEGMENT
 
@@ -23,7 +21,6 @@ _OPEN_MIND_WEIGHT = 10
 _MEDIAN_VARIANCE_PER_SQUARED_MAD = {3: 1.291, 4: 0.917, 5: 0.700, 6: 0.544, 7: 0.488, 8: 0.401}
 """For that many normal repeats, by simulation; about 3.3 / count beyond."""
 _WILD = 4.5
-_ENOUGH_SERIES = 1000
 
 
 @dataclass(frozen=True)
@@ -47,24 +44,20 @@ class Explanations:
     freedom: Floats
 
 
-def learn_suite_noise(histories: Iterable[Sequence[Night]]) -> SuiteNoise:
-    """Learn from the histories of one suite, without tonight. Call it once a night.
-
-    Only the last 60 points of the first 1,000 histories are read, so give a large suite in mixed order.
-    """
+def learn_suite_noise(series: Iterable[Nights]) -> SuiteNoise:
+    """From the last 60 points of each series of one suite."""
     likelihoods, wild_sizes, wild_nights, total = [], [], set(), 0
-    for history in islice(histories, _ENOUGH_SERIES):
-        nights = Nights(history[-RECENT:], Memory())
+    for nights in series:
         # The last nights may be the start of a real change.
-        baseline = nights.baseline(len(nights) - (MIN_SEGMENT - 1))
+        baseline = nights.baseline(len(nights) - MIN_SEGMENT)
         if baseline is None or baseline.noise <= 10 * LEAST_NOISE:
             continue
-        likelihoods.append(_likelihoods(*_fleeting_ratio(nights, baseline), baseline.freedom))
+        likelihoods.append(_likelihoods(*fleeting_ratio(nights, baseline), baseline.freedom))
         sizes = np.abs(nights.lasting_residuals(baseline)) / baseline.noise
         total += len(sizes)
         for at in np.flatnonzero(sizes > _WILD).tolist():
             wild_sizes.append(sizes[at])
-            wild_nights.add(nights.numbers[baseline.positions[at]])
+            wild_nights.add(nights.number(baseline.positions[at]))
     if not likelihoods:
         return SuiteNoise()
     weights = tuple(_commonness(np.array(likelihoods)).tolist())
@@ -75,7 +68,7 @@ def learn_suite_noise(histories: Iterable[Sequence[Night]]) -> SuiteNoise:
 
 
 def explain_noise(nights: Nights, baseline: Baseline, suite: SuiteNoise) -> Explanations:
-    ratio, freedom = _fleeting_ratio(nights, baseline)
+    ratio, freedom = fleeting_ratio(nights, baseline)
     weights = np.array(suite.share_weights) * _likelihoods(ratio, freedom, baseline.freedom)
     # A small share is known only to within a large factor, so it says nothing about the whole variance.
     telling = np.where(FLEETING_SHARES > 0.2, freedom, 0.0)
@@ -101,11 +94,11 @@ def _likelihoods(ratio: float, within: float, between: float) -> Floats:
     return np.asarray(np.exp(logs - logs.max()))
 
 
-def _fleeting_ratio(nights: Nights, baseline: Baseline) -> tuple[float, float]:
+def fleeting_ratio(nights: Nights, baseline: Baseline) -> tuple[float, float]:
     """The variance within nights over that between them, and the former's degrees of freedom."""
     squares = freedom = 0.0
     for position in range(max(len(nights) - RECENT, 0), len(nights)):
-        if nights.points[position].disturbed:
+        if nights.number(position) in nights.history.disturbed:
             continue
         for variance, weight in _variances_within(nights, position):
             # One wild execution must not make all the noise look fleeting.
@@ -116,14 +109,13 @@ def _fleeting_ratio(nights: Nights, baseline: Baseline) -> tuple[float, float]:
 
 def _variances_within(nights: Nights, position: int) -> Iterable[tuple[float, float]]:
     """Estimates of the fleeting variance of one execution's median, each with its degrees of freedom."""
-    point = nights.points[position]
-    if len(point.repeats) >= 3 and len(repeats := finite(point.repeats)) >= 3:
+    if len(repeats := finite(nights.history.repeats.get(nights.number(position), ()))) >= 3:
         # The median deviation, since a slow first repeat widens the spread but never moves the median.
         middle = statistics.median(repeats)
         deviation = statistics.median([abs(value - middle) for value in repeats])
-        deviation /= nights.scale.unit or nights.scale.value(nights.levels[position])
+        deviation /= nights.scale.unit or nights.scale.value(nights.firsts[position])
         factor = _MEDIAN_VARIANCE_PER_SQUARED_MAD.get(len(repeats), 3.3 / len(repeats))
         yield factor * deviation * deviation, 0.37 * (len(repeats) - 1)
     # The night's first execution is left out: it was measured again because it was extreme.
-    if len(point.remeasured) >= 2 and len(later := nights.measurements(position)[1:]) >= 2:
+    if len(later := nights.measurements(position)[1:]) >= 2:
         yield float(np.var(later, ddof=1)), len(later) - 1

@@ -1,71 +1,99 @@
 """Follows a confirmed change from night to night, until it is undone."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
-from nightbench.verdict.baseline import MIN_BASELINE, Nights
+from nightbench.verdict.baseline import LEVEL_NIGHTS, RECENT, Nights
 from nightbench.verdict.changes import Change
 from nightbench.verdict.nights import OpenChange
 from nightbench.verdict.scale import LEAST_NOISE, median, median_variance
-from nightbench.verdict.segments import MIN_RAMP, MIN_SEGMENT, Move, spread
+from nightbench.verdict.segments import MIN_SEGMENT, Move
 
-_NIGHTS_IN_SIZE = 30
-_LONGEST_RETURN = 15
+_LONGEST_WAIT = 12
 
 
-def undone_from(nights: Nights, opened: OpenChange, min_change: float) -> int | None:
-    """The position from which the series is back at its old level, or beyond it; None if it is not."""
-    first = nights.position(opened.change.index)
+@dataclass(frozen=True)
+class Return:
+    """The latest nights are at the level from before a change, or beyond it."""
+
+    start: int
+    needed: int
+    """Nights."""
+    is_proven: bool
+    is_first: bool
+    """The series has not been back before, so three executions are proof."""
+
+
+def return_from(nights: Nights, opened: OpenChange, least: float) -> Return | None:
+    """What is left of the change may be as large as `least`, if that is under half of it."""
     before, after = nights.scale.level(opened.change.before), nights.scale.level(opened.change.after)
-    sign, noise = math.copysign(1, after - before), _noise(nights, opened)
-    latest = range(max(first, len(nights) - _LONGEST_RETURN), len(nights))
-    shifts = np.array([nights.night_level(position) for position in latest]) - before
-    for length in range(1, len(shifts) + 1):
-        left = sign * median(shifts[-length:])
-        error = noise * math.sqrt(median_variance(length))
-        is_back = left < 2.5 * error or not nights.scale.matters(before, sign * left, min_change)
-        # A change seen on only a night or two is let go more easily than one that has lasted.
-        needed = 4.0 if len(nights) - length - first >= MIN_SEGMENT else 2.0
-        has_left = abs(after - before) - left > max(needed * error, abs(after - before) / 2)
-        if is_back and has_left and sign * shifts[-1] < abs(after - before) / 2:
-            return len(nights) - length
-    # A slow return drags the change's size along with it, so no night ever stands out.
-    left = sign * median(shifts) if len(shifts) == _LONGEST_RETURN else math.inf
-    has_faded = left < math.inf and (
-        left <= 0 or not nights.scale.matters(before, 2 * sign * left, min_change)
+    shift = after - before
+    if not shift or (nights.levels[-1] - before) / shift >= 0.5:
+        return None
+    first = max(nights.position(opened.level_since), len(nights) - RECENT)
+    shares = (nights.levels[first:] - before) / shift
+    spells = [len(list(same)) for is_back, same in groupby((shares < 0.5).tolist()) if is_back]
+    if not spells:
+        return None
+    length = spells.pop()
+    latest = shares[-min(length, _LONGEST_WAIT) :]
+    left = median(latest) * abs(shift)
+    is_noise = left < 2.5 * _noise(nights, opened) * math.sqrt(median_variance(len(latest)))
+    if not is_noise and nights.scale.matters(before, math.copysign(left, shift), least):
+        return None
+    start, is_first = len(nights) - length, not (spells or opened.has_returned)
+    if is_first:
+        executions = [value for at in range(start, len(nights)) for value in nights.measurements(at)]
+        shown = sum((value - before) / shift < 0.5 for value in executions)
+        return Return(start, MIN_SEGMENT, shown >= MIN_SEGMENT, True)
+    # Good spells that came and went are a second mode, which a recovery must outlast.
+    needed = (
+        _LONGEST_WAIT if opened.has_returned else min(MIN_SEGMENT + max(spells) + len(spells), _LONGEST_WAIT)
     )
-    return latest.start if has_faded else None
+    return Return(start, needed, length >= needed, False)
 
 
-def brought_up_to_date(nights: Nights, opened: OpenChange) -> OpenChange:
-    """The same change with the size and kind that its nights now show."""
-    first = nights.position(opened.change.index)
-    since, kind = max(first, nights.position(opened.level_since)), opened.change.kind
-    for move in nights.fit.moves:
-        if move.end >= first:
-            since = max(since, min(move.end, len(nights) - MIN_RAMP // 2) if move.is_ramp else move.start)
-        if move.start <= first + MIN_RAMP and move.end >= first:
-            kind = "drift" if move.is_ramp else "step"
-    levels = np.array([nights.night_level(at) for at in range(since, len(nights))[-_NIGHTS_IN_SIZE:]])
+def brought_up_to_date(nights: Nights, opened: OpenChange, end: int) -> OpenChange:
+    """The same change, with the size that the first 15 nights of its level show, up to position `end`."""
+    since = nights.position(opened.level_since)
+    if not MIN_SEGMENT <= end - since <= LEVEL_NIGHTS:
+        return opened
+    before, then = nights.scale.level(opened.change.before), nights.scale.level(opened.change.after)
+    levels = nights.levels[since:end]
+    # Nights that are on their way back, or on to a further step, say nothing about this one.
+    levels = levels[np.abs(levels - then) < abs(then - before) / 2]
+    return _resized(nights, opened, median(levels), len(levels)) if len(levels) >= MIN_SEGMENT else opened
+
+
+def partly_mended(nights: Nights, opened: OpenChange, since: int, min_change: float) -> OpenChange:
+    """At the smaller size that a better level leaves of it, from the night `since`."""
+    before, then = nights.scale.level(opened.change.before), nights.scale.level(opened.change.after)
+    levels = nights.levels[nights.position(since) :][-LEVEL_NIGHTS:]
+    # Nights at the old level are a second mode, and no measure of what is left.
+    levels = levels[(levels - before) * math.copysign(1, then - before) > 2.5 * _noise(nights, opened)]
     if len(levels) < MIN_SEGMENT:
         return opened
-    before, after = nights.scale.level(opened.change.before), median(levels)
-    if (after > before) != (opened.change.after > opened.change.before):
+    after = median(levels)
+    if abs(after - before) >= abs(then - before) or not nights.scale.matters(then, after - then, min_change):
         return opened
-    error = _noise(nights, opened) * math.sqrt(median_variance(len(levels)) + 1 / opened.baseline.nights)
-    move = Move(since, since, before, after, error, opened.baseline.nights + len(levels) - 2)
-    change = replace(
-        Change.of(move, opened.change.index, nights.scale), kind=kind, before=opened.change.before
-    )
-    return OpenChange(change, opened.baseline, nights.numbers[since])
+    return replace(_resized(nights, opened, after, len(levels)), level_since=since)
+
+
+def _resized(nights: Nights, opened: OpenChange, after: float, count: int) -> OpenChange:
+    """To the level that `count` nights show."""
+    error = _noise(nights, opened) * math.sqrt(median_variance(count) + 1 / opened.baseline.nights)
+    before, freedom = nights.scale.level(opened.change.before), max(opened.baseline.nights + count - 2, 1)
+    change = Change.of(Move(0, 0, before, after, error, freedom), opened.change.index, nights.scale)
+    return replace(opened, change=replace(change, before=opened.change.before))
+
+
+def is_same_step(nights: Nights, move: Move, change: Change) -> bool:
+    before, after = nights.scale.level(change.before), nights.scale.level(change.after)
+    return max(abs(move.before - before), abs(move.after - after)) < abs(after - before) / 2
 
 
 def _noise(nights: Nights, opened: OpenChange) -> float:
-    """The baseline's noise, or the new level's if that is rougher."""
-    noise = opened.baseline.noise / (nights.scale.unit or opened.baseline.level)
-    earlier = nights.levels[nights.position(opened.change.index) : -1][-_NIGHTS_IN_SIZE:]
-    if len(earlier) >= MIN_BASELINE:
-        noise = max(noise, spread(np.diff(earlier)) / math.sqrt(2))
-    return max(noise, LEAST_NOISE)
+    return max(opened.baseline.noise / (nights.scale.unit or opened.baseline.level), LEAST_NOISE)

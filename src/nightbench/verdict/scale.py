@@ -67,9 +67,9 @@ def finite(values: Iterable[float | None]) -> list[float]:
     return [value for value in values if value is not None and math.isfinite(value)]
 
 
-def median(values: Floats) -> float:
+def median(values: Floats | list[float]) -> float:
     """Ten times quicker than numpy's on the short arrays that are judged by the thousand."""
-    ordered = np.sort(values)
+    ordered = sorted(values if isinstance(values, list) else values.tolist())
     return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
 
 

@@ -95,7 +95,7 @@ class _Night:
         run, outcome = self._run, read_again(self._run)
         try:
             with self._connect() as connection:
-                return judge(run, outcome, connection, only_remeasured=True) if connection else None
+                return judge(run, outcome, connection) if connection else None
         except (psycopg2.OperationalError, psycopg2.InterfaceError) as error:
             log.warning("Going on without the database: %s", error)
             return None

@@ -1,4 +1,4 @@
-"""From the verdicts on single series to findings: changes of one kind that began with the same run."""
+"""From the judgements of single series to findings: changes of one kind that began together."""
 
 import json
 import math
@@ -8,20 +8,12 @@ from datetime import datetime
 
 from nightbench.run.findings import SeriesChange
 from nightbench.steps.judging.judged_run import JudgedRun
-from nightbench.store.circumstances import around
-from nightbench.store.findings import Key, OpenPart
-from nightbench.store.verdicts import Measured, Verdict
+from nightbench.store.findings import EarlierPart, Key
+from nightbench.store.verdicts import Measured, night_of, runs_until, start_of
+from nightbench.verdict.grouping import Held, Part, first_nights
+from nightbench.verdict.nights import Judgement, Notice
 from nightbench.verdict.peers import DEFAULT_MIN_GAP, MIN_PEERS, find_outliers
 
-_KINDS = {
-    "regressed": "regression",
-    "improved": "improvement",
-    "changed": "change",
-    "drifting": "drift",
-    "suspect": "suspect",
-}
-_DATED = ("regression", "improvement", "change")
-"""Their first run never moves. The others keep the one that they were first raised with."""
 _GPU_KEYS = ("gpu", "device")
 """Labels and parameters that tell one GPU of a host from another."""
 
@@ -32,8 +24,13 @@ class Detection:
     series: Measured
     began_at: datetime
     part: SeriesChange
+    notice: Notice | None = None
     peers: Sequence[Measured] = ()
-    """For an outlier, some of those that are in line."""
+    """For an outlier, which has no notice, some of those that are in line."""
+
+    @property
+    def news(self) -> str | None:
+        return self.notice.news if self.notice else None
 
 
 @dataclass(frozen=True)
@@ -43,20 +40,23 @@ class FindingGroup:
     detections: Sequence[Detection]
     """Largest first."""
     new: bool
+    age: int
+    returned_with: str | None
+    """On the night that a regression is found to be back: the first run of that."""
+
+    def telling(self) -> list[Detection]:
+        """Evidence is of the finding's first run, so those that began with it come first."""
+        return sorted(self.detections, key=lambda each: each.began_at != self.first_at)
 
 
-def detections_of(judged: JudgedRun, verdicts: Mapping[int, Verdict]) -> Iterator[Detection]:
+def detections_of(judged: JudgedRun, judgements: Mapping[int, Judgement]) -> Iterator[Detection]:
     for one in judged.series:
-        verdict = verdicts.get(one.id)
-        if verdict and verdict.change_at and verdict.before is not None and verdict.after is not None:
-            low, high = verdict.size_low, verdict.size_high
-            interval = None if low is None or high is None else (low, high)
-            part = part_of(one, verdict.before, verdict.after, verdict.size, interval, verdict.noise)
-            yield Detection(_KINDS[verdict.state], one, verdict.change_at, part)
-        elif verdict and verdict.confirmation == "did not reproduce" and verdict.level is not None:
-            size = (one.value - verdict.level) / abs(verdict.level) if verdict.level else None
-            part = part_of(one, verdict.level, one.value, size)
-            yield Detection("not_reproduced", one, judged.record.started_at, part)
+        for notice in judgements[one.id].notices:
+            change = notice.change
+            low, high = change.size_low, change.size_high
+            interval = None if low is None or high is None or low == high else (low, high)
+            part = part_of(one, change.before, change.after, change.size, interval, notice.noise)
+            yield Detection(notice.kind, one, start_of(change.index), part, notice)
     yield from _outliers(judged)
 
 
@@ -91,7 +91,7 @@ def _outliers(judged: JudgedRun) -> Iterator[Detection]:
         in_line = [one for one in peers if one not in named]
         for outlier in found:
             part = part_of(outlier.peer, outlier.typical, outlier.value, outlier.size)
-            yield Detection("outlier", outlier.peer, judged.record.started_at, part, in_line[:7])
+            yield Detection("outlier", outlier.peer, judged.record.started_at, part, peers=in_line[:7])
 
 
 def _but_gpu(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
@@ -100,29 +100,29 @@ def _but_gpu(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
 
 
 def grouped(
-    judged: JudgedRun, detections: Sequence[Detection], earlier: Sequence[OpenPart]
+    judged: JudgedRun, detections: Sequence[Detection], earlier: Sequence[EarlierPart]
 ) -> list[FindingGroup]:
-    going_on = {(part.series_id, part.key.kind): part for part in earlier}
-    firsts = around(
-        judged.connection, judged.record.run_id, [(c.series.id, c.began_at, 0) for c in detections]
-    )
-    members: dict[Key, list[Detection]] = {}
-    first_at: dict[Key, datetime] = {}
-    for detection, first in zip(detections, firsts, strict=True):
-        part = going_on.get((detection.series.id, detection.kind))
-        if part and (detection.kind not in _DATED or part.first_at == detection.began_at):
-            key, at = part.key, part.first_at
-        else:
-            key, at = Key(detection.kind, first.first_run_id or judged.record.run_id), detection.began_at
-        members.setdefault(key, []).append(detection)
-        first_at.setdefault(key, at)
-    old = {part.key for part in earlier}
-    return [
-        FindingGroup(
-            key, first_at[key], sorted(found, key=lambda detection: by_size(detection.part)), key not in old
+    runs = runs_until(judged.connection, judged.record) if detections else {}
+    held = [
+        Held(
+            Part(each.series_id, each.key.kind, night_of(each.began_at)),
+            night_of(each.first_at),
+            each.is_open,
         )
-        for key, found in members.items()
+        for each in earlier
     ]
+    parts = [Part(each.series.id, each.kind, night_of(each.began_at)) for each in detections]
+    members: dict[tuple[str, int], list[Detection]] = {}
+    for detection, first in zip(detections, first_nights(parts, held, list(runs)), strict=True):
+        members.setdefault((detection.kind, first), []).append(detection)
+    old, groups = {(each.key.kind, night_of(each.first_at)): each.key for each in earlier}, []
+    for (kind, first), found in members.items():
+        key = old.get((kind, first)) or Key(kind, runs.get(first, judged.record.run_id))
+        back = min((e.notice.since or first for e in found if e.notice and e.news == "back"), default=None)
+        found.sort(key=lambda detection: by_size(detection.part))
+        age, returned_with = sum(night >= first for night in runs), None if back is None else runs.get(back)
+        groups.append(FindingGroup(key, start_of(first), found, (kind, first) not in old, age, returned_with))
+    return groups
 
 
 def by_size(part: SeriesChange) -> float:

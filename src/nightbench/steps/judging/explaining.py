@@ -23,21 +23,21 @@ _EXECUTIONS_AT_ONCE = 500
 _SITES_EXPLAINED = 3
 
 
-def disturbed_executions(judged: JudgedRun, series: Sequence[Measured]) -> set[int]:
+def disturbed_executions(judged: JudgedRun) -> set[int]:
     doubtful = [
         (one, judged.record.started_at, _USUAL_NIGHTS)
-        for one in {one.execution_id: one for one in series}.values()
+        for one in {one.execution_id: one for one in judged.series}.values()
         if may_be_disturbed(judged.standing[one.place].telemetry)
     ]
     return {number for number, found in _differences(judged, doubtful) if any(c.disturbs for c in found)}
 
 
 def execution_differences(
-    judged: JudgedRun, series: Sequence[Measured], verdicts: Mapping[int, Verdict]
+    judged: JudgedRun, verdicts: Mapping[int, Verdict]
 ) -> Iterator[tuple[int, bool, Causes]]:
     """An execution with a change is held against the nights before that, and a quiet one against last night."""
     now, wanted = judged.record.started_at, dict[int, tuple[Measured, datetime, int]]()
-    for one in series:
+    for one in judged.series:
         verdict = verdicts[one.id]
         is_quiet = not (verdict.change_at or verdict.confirmation or verdict.disturbed)
         asked = (one, verdict.change_at or now, 1 if is_quiet else _USUAL_NIGHTS)
@@ -68,9 +68,9 @@ def explain(
 ) -> tuple[Explanation, Control | None]:
     """With the control that is still to be measured. An old finding keeps the evidence of its first night."""
     if known and not group.new and not _blame_is_open(judged, group, known):
-        return known.explanation, None
+        return _with_return(group, known.explanation), None
     largest: dict[tuple[str, str], Detection] = {}
-    for detection in group.detections:
+    for detection in group.telling():
         largest.setdefault(detection.series.place[:2], detection)
     detections = list(largest.values())[:_SITES_EXPLAINED]
     compared = [_compared(judged, detection) for detection in detections]
@@ -91,7 +91,15 @@ def explain(
         blame, control = known.explanation.blame or blame, None
     listed = [cause.as_json() for cause in causes]
     bisection = known.bisection["text"] if known and known.bisection else None
-    return Explanation(ordered(listed, blame, bisection), good, bad, blame), control
+    return _with_return(group, Explanation(ordered(listed, blame, bisection), good, bad, blame)), control
+
+
+def _with_return(group: FindingGroup, explanation: Explanation) -> Explanation:
+    if group.returned_with is None:
+        return explanation
+    text = f"It had recovered, and is back since run {group.returned_with}; the other evidence is of its first time"
+    others = [cause for cause in explanation.causes if cause["topic"] != "return"]
+    return explanation._replace(causes=[Cause("return", text).as_json(), *others])
 
 
 def ordered(causes: Causes, blame: str | None, bisection: str | None) -> Causes:
@@ -144,7 +152,7 @@ def _control(
     judged: JudgedRun, group: FindingGroup, good: str
 ) -> tuple[str | None, list[Cause], Control | None]:
     """One series stands for the finding: the largest change, unless another's control has begun."""
-    detection = next((c for c in group.detections if _controls(judged, c, good)), group.detections[0])
+    detection = next((c for c in group.detections if _controls(judged, c, good)), group.telling()[0])
     one, part, revision = detection.series, detection.part, judged.record.revision or ""
     if revision == good:
         return (

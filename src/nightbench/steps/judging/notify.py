@@ -1,4 +1,4 @@
-"""Announces each regression once on each channel, and then its recovery."""
+"""Announces each regression once on each channel, then its recovery, and any return."""
 
 import json
 import logging
@@ -68,7 +68,8 @@ def notify(run: Run, connection: Connection, channels: Mapping[str, Send]) -> No
 def _message(run: Run, connection: Connection, finding_id: int, event: str) -> Message:
     finding, parts = findings.regression(connection, finding_id), findings.parts_of(connection, finding_id)
     parts = [part for part in parts if part.state == ("open" if event == "regression" else "recovered")]
-    title, lines = f"{run.info.suite}: {title_of(event, parts)}", []
+    said = finding.title if event == "regression" else title_of(event, parts)
+    title, lines = f"{run.info.suite}: {said}", []
     if event == "regression":
         lines += [f"- {series_of(part)}: {measures_of(part)}" for part in parts[:_MOST_LINES]]
         lines += [f"- and {len(parts) - _MOST_LINES} more series"] if len(parts) > _MOST_LINES else []

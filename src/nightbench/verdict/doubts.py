@@ -1,0 +1,42 @@
+"""The nights that are out of line, and worth measuring again."""
+
+import numpy as np
+
+from nightbench.verdict.baseline import Baseline, Nights
+from nightbench.verdict.evidence import Evidence, weigh
+from nightbench.verdict.noise import SuiteNoise
+from nightbench.verdict.scale import median
+from nightbench.verdict.segments import MIN_SEGMENT
+
+_MOST_OF_IT = 0.8
+"""One night may fall short of the step that it begins."""
+_RARE = 0.05
+
+
+def doubts(nights: Nights, baseline: Baseline, least: float, noise: SuiteNoise) -> list[Evidence]:
+    """For each of the last three nights on which a change that is still there may have begun, best first."""
+    weighed = []
+    for start in range(len(nights) - 1, len(nights) - 1 - MIN_SEGMENT, -1):
+        if abs(nights.levels[start] - baseline.level) < baseline.scatter:
+            break
+        earlier = nights.baseline(start)
+        if earlier and is_out(nights, float(nights.levels[start]), earlier, least):
+            weighed.append(weigh(nights, start, earlier, noise))
+    return sorted(
+        (each for each in weighed if _still_shows(nights, each)), key=lambda each: each.misfit(nights)
+    )
+
+
+def is_out(nights: Nights, level: float, baseline: Baseline, least: float) -> bool:
+    """Outside the band, large enough to matter, and beyond all but a few earlier nights on that side."""
+    shift = level - baseline.level
+    if abs(shift) <= baseline.reach or not nights.scale.matters(baseline.level, shift, _MOST_OF_IT * least):
+        return False
+    return bool((nights.lasting_residuals(baseline) / shift > _MOST_OF_IT).mean() < _RARE)
+
+
+def _still_shows(nights: Nights, evidence: Evidence) -> bool:
+    level, shift = evidence.move.before, evidence.move.after - evidence.move.before
+    first, *later = nights.measurements(len(nights) - 1)
+    latest = median(np.array(later or [first])) - level
+    return bool(shift) and latest / shift > 0.3 and abs(latest) > evidence.baseline.reach / 2
