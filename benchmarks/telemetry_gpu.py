@@ -1,15 +1,18 @@
 """The telemetry figures that need an NVIDIA GPU (Volta or later) and PyTorch.
 
-    python benchmarks/telemetry_gpu.py [--seconds 12] [--pairs 5] [--record samples.csv.gz]
+    python benchmarks/telemetry_gpu.py [--seconds 12] [--pairs 5] [--runs 5] [--size 8192] [--record FOLDER]
 
-A matrix product runs in turn with and without the sampler. The script prints how much the sampler slowed it,
-what the sampler cost, and how far each way of finding energy is from the counter read by the workload itself:
-nightbench, `nvidia-smi -l 1` with power times interval, and Zeus if it is installed.
+A matrix product runs in turn with and without the sampler, which gives the slowdown and the sampler's cost.
+With a small `--size`, such as 64, the speed is that of launching kernels.
+
+It then runs under nightbench, nvidia-smi and, if it is installed, Zeus, all at once. The energy that each finds
+is held against the card's counter, which the workload reads itself at both ends.
 """
 
 import argparse
 import contextlib
 import importlib
+import json
 import os
 import statistics
 import subprocess
@@ -17,18 +20,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import psutil
 import pynvml
 
-from nightbench.telemetry.reading import read_stream
+from nightbench.telemetry.reading import read_samples, read_stream
 from nightbench.telemetry.summary import summarise
 
-SIZE = 8192
 REST_S = 2.0
+LOGGED = (
+    "timestamp,uuid,utilization.gpu,power.draw,power.draw.instant,clocks.gr,clocks_throttle_reasons.active"
+)
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,9 @@ class Run:
 
 
 class Workload:
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
         self._torch = importlib.import_module("torch")
-        self._matrix = self._torch.randn(SIZE, SIZE, device="cuda", dtype=self._torch.float16)
+        self._matrix = self._torch.randn(size, size, device="cuda", dtype=self._torch.float16)
         self.uuid = f"GPU-{self._torch.cuda.get_device_properties(0).uuid}"
         pynvml.nvmlInit()
         self._handle = pynvml.nvmlDeviceGetHandleByUUID(self.uuid)
@@ -75,83 +80,119 @@ def cpu_s(processes: list[psutil.Process]) -> float:
     return float(sum(sum(each.cpu_times()[:2]) for each in processes))
 
 
-def sampled(workload: Workload, seconds: float, record: Path | None) -> tuple[Run, float, float, float]:
-    """The run, the error of its energy, and the sampler's share of a core and bytes of memory."""
-    with tempfile.TemporaryDirectory() as folder:
-        with sampling(Path(folder)) as processes:
-            time.sleep(REST_S)
-            before_s = cpu_s(processes)
-            run = workload.run(seconds)
-            share = (cpu_s(processes) - before_s) / (run.window[1] - run.window[0])
-            memory = sum(each.memory_full_info().pss for each in processes)
-        samples = read_stream(Path(folder), "node").between(
-            run.window[0] - 1, run.window[1] + 1, [workload.uuid]
-        )
-    if record:
-        record.write_bytes(samples.to_bytes())
-    energy_j = summarise(samples, [run.window], marked=True).energy_j
-    if energy_j is None:
-        sys.exit("the sampler recorded no energy for this GPU")
-    return run, energy_j / run.energy_j - 1, share, memory
-
-
-def nvidia_smi_error(workload: Workload, seconds: float) -> float:
-    time.sleep(REST_S)
-    query = [
-        "nvidia-smi",
-        "-i",
-        workload.uuid,
-        "--query-gpu=power.draw",
-        "--format=csv,noheader,nounits",
-        "-l",
-        "1",
-    ]
-    with subprocess.Popen(query, stdout=subprocess.PIPE, text=True) as logger:
+def sampled(workload: Workload, seconds: float) -> tuple[Run, float, float]:
+    """The run, and the sampler's share of a core and bytes of memory."""
+    with tempfile.TemporaryDirectory() as folder, sampling(Path(folder)) as processes:
+        time.sleep(REST_S)
+        before_s = cpu_s(processes)
         run = workload.run(seconds)
-        logger.terminate()
-        return sum(map(float, logger.communicate()[0].split())) / run.energy_j - 1
+        share = (cpu_s(processes) - before_s) / (run.window[1] - run.window[0])
+        return run, share, sum(each.memory_full_info().pss for each in processes)
 
 
-def zeus_error(workload: Workload, seconds: float) -> str:
+def print_cost(workload: Workload, seconds: float, pairs: int) -> None:
+    def alone() -> float:
+        time.sleep(REST_S)
+        return workload.run(seconds).products_per_s
+
+    # Each sampled run is set against the plain runs on both sides of it, which cancels a drift in heat.
+    plain, measured = [alone()], []
+    for _ in range(pairs):
+        measured.append(sampled(workload, seconds))
+        plain.append(alone())
+    runs, shares, memories = zip(*measured, strict=True)
+    slowdowns = [1 - run.products_per_s / statistics.fmean(plain[at : at + 2]) for at, run in enumerate(runs)]
+    print(f"products a second with no sampler: {min(plain):.1f} to {max(plain):.1f}")
+    print(f"slowdown: {spread(slowdowns)}")
+    print(f"sampler: at most {max(shares):.2%} of a core and {max(memories) / 1e6:.0f} MB (PSS)")
+
+
+def spread(shares: list[float]) -> str:
+    return f"median {statistics.median(shares):+.2%}, from {min(shares):+.2%} to {max(shares):+.2%}"
+
+
+@contextlib.contextmanager
+def nvidia_smi(uuid: str, log: Path, *arguments: str) -> Iterator[None]:
+    command = ["nvidia-smi", "-i", uuid, *arguments]
+    # Its timestamps have no zone, and nightbench reads those as UTC.
+    environment = os.environ | {"TZ": "UTC"}
+    with log.open("wb") as file, subprocess.Popen(command, stdout=file, env=environment) as logger:
+        try:
+            yield
+        finally:
+            logger.terminate()
+
+
+def zeus_monitor() -> Any:
     try:
-        monitor: Any = importlib.import_module("zeus.monitor").ZeusMonitor(gpu_indices=[0])
+        return importlib.import_module("zeus.monitor").ZeusMonitor(gpu_indices=[0])
     except Exception as error:
-        return f"not run ({error})"
-    time.sleep(REST_S)
-    monitor.begin_window("products")
-    run = workload.run(seconds)
-    return f"{monitor.end_window('products').total_energy / run.energy_j - 1:+.2%}"
+        print(f"Zeus is left out: {error}")
+        return None
+
+
+def energy_errors(workload: Workload, seconds: float, zeus: Any, folder: Path) -> dict[str, float]:
+    """Of one run, for each way of finding its energy. The recordings are left in the folder."""
+    log, watts = folder / "nvidia-smi.csv", folder / "watts.txt"
+    found: dict[str, float | None] = {}
+    with tempfile.TemporaryDirectory() as stream:
+        with (
+            sampling(Path(stream)),
+            nvidia_smi(workload.uuid, log, f"--query-gpu={LOGGED}", "--format=csv", "-lms", "200"),
+        ):
+            time.sleep(REST_S)
+            with nvidia_smi(
+                workload.uuid, watts, "--query-gpu=power.draw", "--format=csv,noheader,nounits", "-l", "1"
+            ):
+                if zeus:
+                    zeus.begin_window("products")
+                run = workload.run(seconds)
+                if zeus:
+                    found["Zeus"] = zeus.end_window("products").total_energy
+            time.sleep(1)
+        start, end = run.window
+        samples = read_stream(Path(stream), "node").between(start - 1, end + 1, [workload.uuid])
+    (folder / "telemetry.csv.gz").write_bytes(samples.to_bytes())
+    (folder / "workload.json").write_text(json.dumps(asdict(run)) + "\n")
+    (gpu,) = summarise(samples, [run.window], marked=True).gpus
+    found[f"nightbench ({gpu.energy_method})"] = gpu.energy_j
+    found["nightbench, its cross-check from power"] = gpu.integrated_energy_j
+    logged = summarise(read_samples(log.read_bytes()), [run.window])
+    found["nightbench, from nvidia-smi -lms 200"] = logged.energy_j
+    found["nvidia-smi -l 1, power times interval"] = sum(map(float, watts.read_text().split()))
+    return {way: joules / run.energy_j - 1 for way, joules in found.items() if joules is not None}
+
+
+def print_energy(workload: Workload, seconds: float, runs: int, record: Path | None) -> None:
+    zeus, errors = zeus_monitor(), dict[str, list[float]]()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = record or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for _ in range(runs):
+            for way, error in energy_errors(workload, seconds, zeus, folder).items():
+                errors.setdefault(way, []).append(error)
+    for way, each in errors.items():
+        print(f"energy error in {len(each)} runs, {way}: {spread(each)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seconds", type=float, default=12)
-    parser.add_argument("--pairs", type=int, default=5)
-    parser.add_argument("--record", type=Path, help="keep the last run's samples in this file")
+    parser.add_argument("--pairs", type=int, default=5, help="runs with and without the sampler")
+    parser.add_argument("--runs", type=int, default=5, help="runs whose energy is compared")
+    parser.add_argument("--size", type=int, default=8192)
+    parser.add_argument("--record", type=Path, help="keep the last run's recordings in this folder")
     options = parser.parse_args()
     try:
-        workload = Workload()
+        workload = Workload(options.size)
     except (ImportError, AssertionError, RuntimeError, pynvml.NVMLError) as error:
         sys.exit(f"this benchmark needs an NVIDIA GPU and PyTorch: {error}")
     workload.run(2 * options.seconds)  # until its temperature settles
-
-    def alone() -> float:
-        time.sleep(REST_S)
-        return workload.run(options.seconds).products_per_s
-
-    # Each sampled run is set against the plain runs on both sides of it, which cancels a drift in heat.
-    plain, measured = [alone()], []
-    for _ in range(options.pairs):
-        measured.append(sampled(workload, options.seconds, options.record))
-        plain.append(alone())
-    runs, errors, shares, memories = zip(*measured, strict=True)
-    slowdowns = [1 - run.products_per_s / statistics.fmean(plain[at : at + 2]) for at, run in enumerate(runs)]
-    print(f"{workload.model}, {options.pairs} runs of {options.seconds:g} s")
-    print(f"slowdown: median {statistics.median(slowdowns):+.2%}, worst {max(slowdowns):+.2%}")
-    print(f"sampler: at most {max(shares):.2%} of a core and {max(memories) / 1e6:.0f} MB (PSS)")
-    print(f"energy error, nightbench: worst {max(errors, key=abs):+.2%}")
-    print(f"energy error, nvidia-smi -l 1: {nvidia_smi_error(workload, options.seconds):+.2%}")
-    print(f"energy error, Zeus: {zeus_error(workload, options.seconds)}")
+    print(f"{workload.model}, products of size {options.size}, runs of {options.seconds:g} s")
+    if options.pairs:
+        print_cost(workload, options.seconds, options.pairs)
+    if options.runs:
+        print_energy(workload, options.seconds, options.runs, options.record)
 
 
 if __name__ == "__main__":
