@@ -2,8 +2,8 @@
 
     python benchmarks/sensitivity.py FILE:lower FILE:higher ...      # CSV files of series,index,value
 
-On every tenth night, a random eighth of the series is made worse by what each had just stated, and the next
-three nights are judged. No stretch is left out for being rough, or for holding a real change.
+On every tenth night, a random eighth of the series is made worse by what each had just stated, and the three
+or ten nights that it named are judged. No stretch is left out for being rough, or for holding a real change.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from nightbench.verdict.scale import worse_sign
 from nightbench.verdict.suite_night import SuiteNight, Watched
 
 EVERY = 10
+LENGTHS = (3, 10)
 PLANTED_SHARE = 1 / 8
 DIRECTIONS: dict[str, Better] = {"lower": "lower", "higher": "higher"}
 
@@ -48,19 +49,21 @@ def trials(series: Sequence[Recorded], dice: random.Random) -> Counter[str]:
     runs = np.unique(np.concatenate([one.history.numbers for one in series])).tolist()
     counts: Counter[str] = Counter()
     for at, night in enumerate(replay(series)):
-        coming = runs[at + 1 : at + 4]
-        if at % EVERY or len(coming) < 3:
+        if at % EVERY:
             continue
-        stated = {key: each.size for key, each in night.sensitivities().items() if each.size}
-        counts.update(series=len(night.judgements), stated=len(stated))
-        counts.update(f"{size:.1%}" for size in stated.values())
-        sizes = {
-            key: size
-            for key, size in stated.items()
-            if dice.random() < PLANTED_SHARE and np.isin(coming, series[key].history.numbers).all()
-        }
-        memories = {key: each.memory for key, each in night.judgements.items()}
-        counts.update(planted=len(sizes), caught=len(caught(series, memories, coming, sizes)))
+        stated = night.sensitivities()
+        counts.update(series=len(stated), noisy=sum(bool(each.advice) for each in stated.values()))
+        for length in LENGTHS:
+            coming = runs[at + 1 : at + 1 + length]
+            sizes = {
+                key: each.size
+                for key, each in stated.items()
+                if each.size and each.nights == length and dice.random() < PLANTED_SHARE
+                if np.isin(coming, series[key].history.numbers).sum() == length
+            }
+            memories = {key: each.memory for key, each in night.judgements.items()}
+            counts[f"planted {length}"] += len(sizes)
+            counts[f"caught {length}"] += len(caught(series, memories, coming, sizes)) if sizes else 0
     return counts
 
 
@@ -76,12 +79,10 @@ def main() -> None:
             better = DIRECTIONS[word]
             series = [Recorded(("", ""), History(*found[1:]), better) for found in read_series(file, None)]
             total = total + (counts := trials(series, random.Random(options.seed)))
-        sizes = sorted(float(name[:-1]) for name in counts.elements() if name.endswith("%"))
-        print(
-            f"{source}: {counts['caught'] / counts['planted']:.1%} of {counts['planted']} caught; a size is stated "
-            f"for {counts['stated'] / counts['series']:.0%} of series and nights, at the median {np.median(sizes):g}%",
-            flush=True,
-        )
+        said = [
+            f"{counts[f'caught {n}']} of {counts[f'planted {n}']} caught within {n} nights" for n in LENGTHS
+        ]
+        print(f"{source}: {', '.join(said)}; {counts['noisy'] / counts['series']:.0%} too noisy", flush=True)
 
 
 if __name__ == "__main__":

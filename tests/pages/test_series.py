@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from datetime import timedelta
 
@@ -81,6 +82,19 @@ def test_the_band_follows_a_change_of_unit(newcomer, database):
     suite.add(0, [suite.measured("a", 2000, unit="ms")], judged=False)
     (chart,) = newcomer.charts(newcomer.series("a"))
     assert chart["baseline"][0]["level"] == pytest.approx(2000, rel=0.02)
+
+
+@pytest.mark.slow
+def test_a_series_says_what_it_would_show_and_the_too_noisy_are_listed(newcomer, database):
+    suite, dice = Nights(database, newcomer.runs, "s"), random.Random(1)
+    for ago in range(40, -1, -1):
+        levels = {"calm": 100, "wild": dice.uniform(40, 160)}
+        suite.add(ago, [suite.measured(name, level) for name, level in levels.items()], judged=not ago)
+    assert "Would show 4% within three nights." in newcomer.read(newcomer.series("calm"))
+    assert listed(newcomer, "state=too+noisy") == [newcomer.series("wild")]
+    for path in ("/series?state=too+noisy", newcomer.series("wild")):
+        assert "What would help is a quieter machine: its repeats agree" in newcomer.read(path)
+    assert "2 series 2 stable 1 too noisy" in newcomer.read("/series")
 
 
 @pytest.mark.slow

@@ -162,7 +162,7 @@ def test_a_step_of_the_stated_size_is_caught_in_three_nights(better):
     for seed in range(20):
         values = noisy((100, 63), noise=0.015, seed=seed)
         stated = lived(values[:60], better=better)[-1].sensitivities()[0]
-        assert (0.04 <= stated.size <= 0.12, stated.advice) == (True, None)
+        assert (0.04 <= stated.size <= 0.12, stated.nights, stated.advice) == (True, 3, None)
         values[60:] *= 1 + sign * stated.size
         caught.append(bool(told(lived(values, better=better))))
     assert np.mean(caught) >= 0.8
@@ -173,11 +173,18 @@ def test_a_step_of_the_stated_size_is_caught_in_three_nights(better):
     [
         (10, None, "more nights"),
         (60, None, "more repeats, or"),
-        (60, 0.2, "more repeats:"),
+        (60, 0.3, "more repeats:"),
         (60, 0.01, "a quieter"),
     ],
 )
 def test_a_series_that_is_too_noisy_says_what_would_help(nights, spread, advice):
-    values = noisy((100, nights), noise=0.12)
+    values = noisy((100, nights), noise=0.2)
     repeats = {at: [v * (1 - spread), v, v * (1 + spread)] for at, v in enumerate(values)} if spread else {}
     assert lived(values, repeats=repeats)[-1].sensitivities()[0].advice.startswith(advice)
+
+
+def test_a_few_wild_nights_make_a_series_slow_to_tell_but_not_useless():
+    values = noisy((100, 60))
+    values[4::9] *= np.linspace(1.05, 1.6, 7)
+    stated = lived(values)[-1].sensitivities()[0]
+    assert (stated.size <= 0.1, stated.nights, stated.advice) == (True, 10, None)

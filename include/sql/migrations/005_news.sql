@@ -18,7 +18,8 @@ ALTER TABLE nightbench_data.notifications DROP CONSTRAINT notifications_pkey;
 CREATE INDEX ON nightbench_data.notifications (finding_id, channel);
 
 ALTER TABLE nightbench_data.verdicts
-    ADD sensitivity double precision, -- the smallest change for the worse that would be raised within three nights
+    ADD sensitivity double precision, -- the smallest change for the worse that would be raised
+    ADD sensitivity_nights integer,   -- within this many nights: 3, or else 10
     ADD advice text;                  -- for a series that is too noisy to guard anything: what would help
 
 CREATE OR REPLACE VIEW nightbench.series AS
@@ -27,7 +28,7 @@ SELECT s.id AS series_id, s.suite, s.target, s.host, s.benchmark, s.case_id AS "
        CASE WHEN a.note IS NOT NULL THEN 'accepted' ELSE coalesce(v.state, 'not judged') END AS state,
        coalesce(a.note, v.reason, 'no run has judged it yet') AS reason,
        v.run_id, v.started_at, v.value, v.level, v.low, v.high, v.change_at, v.size, v.size_low, v.size_high,
-       v.confirmation, v.disturbed, v.sensitivity, v.advice
+       v.confirmation, v.disturbed, v.sensitivity, v.sensitivity_nights, v.advice
 FROM nightbench_data.series s
 LEFT JOIN LATERAL (
     SELECT * FROM nightbench_data.verdicts WHERE series_id = s.id AND baseline ORDER BY started_at DESC LIMIT 1

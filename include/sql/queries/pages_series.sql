@@ -11,7 +11,7 @@ WITH found AS (
                ELSE coalesce(v.state, 'not judged')
            END AS state,
            v.reason, v.level, v.low AS band_low, v.high AS band_high, v.unit AS band_unit, v.change_at, v.size,
-           v.sensitivity, v.advice,
+           v.sensitivity, v.sensitivity_nights, v.advice,
            p.started_at < max(p.started_at) OVER (PARTITION BY s.suite) - interval '14 days' AS ended
     FROM nightbench_data.series s
     CROSS JOIN LATERAL (
@@ -41,7 +41,7 @@ WITH found AS (
 )
 SELECT id, suite, target, host, benchmark, case_id, metric, labels, kind, params, unit, better, judged, execution_id,
        started_at, value, low, high, repeats, state, reason, level, band_low, band_high, band_unit, change_at, size,
-       sensitivity, advice,
+       sensitivity, sensitivity_nights, advice,
        (SELECT jsonb_object_agg(state, count) FROM (
             SELECT state, count(*) FROM found GROUP BY state
             UNION ALL SELECT %(noisy)s, count(advice) FROM found
@@ -56,7 +56,7 @@ LIMIT %(most)s OFFSET %(skip)s;
 SELECT s.id, s.suite, s.target, s.host, s.benchmark, s.case_id, s.metric, s.labels, s.kind, s.params, s.unit, s.better,
        s.judged, p.execution_id, p.started_at, p.value, p.low, p.high, p.repeats,
        coalesce(v.state, 'not judged'), v.reason, v.level, v.low, v.high, v.unit, v.change_at, v.size,
-       v.sensitivity, v.advice
+       v.sensitivity, v.sensitivity_nights, v.advice
 FROM (
     -- A full join cannot become a nested loop, whatever the planner guesses about a run it has no statistics for.
     SELECT * FROM nightbench_data.points WHERE run_id = %(run_id)s
@@ -70,7 +70,7 @@ ORDER BY s.id;
 SELECT s.id, s.suite, s.target, s.host, s.benchmark, s.case_id, s.metric, s.labels, s.kind, s.params, s.unit, s.better,
        s.judged, %(id)s, %(at)s, p.repeated, p.low, p.high, p.repeats,
        coalesce(v.state, 'not judged'), v.reason, v.level, v.low, v.high, v.unit, v.change_at, v.size,
-       v.sensitivity, v.advice
+       v.sensitivity, v.sensitivity_nights, v.advice
 FROM (
     SELECT series_id, array_agg(value) AS repeated, min(value) AS low, max(value) AS high, count(*) AS repeats
     FROM nightbench_data.results WHERE execution_id = %(id)s GROUP BY series_id

@@ -16,9 +16,9 @@ from nightbench.run.series import Identity, Place, Series
 from nightbench.suite.cases import Suite
 from nightbench.suite.metrics import stated_min_change
 from nightbench.tabular.units import Better, convert
-from nightbench.verdict.nights import History, Numbers
+from nightbench.verdict.nights import History
 from nightbench.verdict.replay import Recorded, ReplayedNight, replay
-from nightbench.verdict.scale import Floats
+from nightbench.verdict.scale import Floats, Numbers
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from nightbench.presentation.wording import share
 from nightbench.run.findings import Finding, SeriesChange
+from nightbench.run.series import Sensitivity
 from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.bisect import Blame
 from nightbench.verdict.causes import Cause, short
@@ -110,8 +111,10 @@ def blame_of(blame: Blame, good: str, bad: str) -> Cause:
     return Cause("control", texts[blame.cause])
 
 
-def sensitivity_of(size: float | None, advice: str | None) -> str:
-    shown = f"{share(size)} within three nights" if size else "not even a change of half within three nights"
-    if not advice:
-        return f"Would show {shown}."
-    return f"Too noisy to guard anything: it would show {'only ' if size else ''}{shown}. What would help is {advice}."
+def sensitivity_of(found: Sensitivity) -> str:
+    """Nothing for a series that has no baseline."""
+    within = f"within {'three' if found.nights == 3 else 'ten'} nights"
+    if not found.advice:
+        return f"Would show {share(found.size)} {within}." if found.size else ""
+    shown = f"would show only {share(found.size)}" if found.size else "would not show even 50%"
+    return f"Too noisy to guard anything: it {shown} {within}. What would help is {found.advice}."

@@ -1,6 +1,7 @@
 """A replayed history, as a table of events and in a few sentences."""
 
 import csv
+import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +11,11 @@ from typing import NamedTuple, TextIO
 from nightbench.presentation.findings import series_of
 from nightbench.presentation.wording import counted, share
 from nightbench.run.findings import SeriesChange
+from nightbench.run.series import Sensitivity
 from nightbench.tabular.formulas import as_text
 from nightbench.verdict.changes import Change
 from nightbench.verdict.replay import Event, Recorded
-from nightbench.verdict.scale import median
-from nightbench.verdict.sensitivity import Sensitivity
+from nightbench.verdict.segments import MIN_SEGMENT
 
 _COLUMNS = (
     *("index", "finding", "event", "series", "first_index", "news", "before", "after"),
@@ -75,11 +76,13 @@ class Replayed:
             f"{self.remeasured / results:.1%} of the results would have been measured again.",
             f"With nobody accepting anything, the series end as: {states}.",
         ]
-        if sizes := [each.size for each in self.sensitivities.values() if each.size]:
-            noisy = sum(bool(each.advice) for each in self.sensitivities.values())
+        if found := self.sensitivities.values():
+            sizes = [each.size for each in found if each.size and each.nights == MIN_SEGMENT]
+            typically = f", typically {share(statistics.median_high(sizes))}" if sizes else ""
+            noisy = sum(bool(each.advice) for each in found)
             lines.append(
-                f"The typical series would show {share(median(sizes))} within three nights; "
-                f"too noisy to guard anything: {counted(noisy, 'series')}."
+                f"{counted(len(sizes), 'series')} would show a change within three nights{typically}; "
+                f"too noisy to guard anything: {noisy:,}."
             )
         return lines
 

@@ -34,3 +34,14 @@ class Series(NamedTuple):
     min_change: float
     id: int | None = None
     """Once it is in the database."""
+
+
+class Sensitivity(NamedTuple):
+    """What a series can detect, going by its own noise."""
+
+    size: float | None = None
+    """The smallest change for the worse that it would show, with no sign; None beyond half."""
+    nights: int | None = None
+    """Within three, or else ten."""
+    advice: str | None = None
+    """What would help, if it is too noisy to guard anything."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from nightbench.run.executions import median
 from nightbench.run.record import RunRecord
+from nightbench.run.series import Sensitivity
 from nightbench.store.pages_runs import Scope
 from nightbench.tabular.units import convert
 
@@ -62,8 +63,7 @@ class Reading(NamedTuple):
     change_at: datetime | None
     size: float | None
     """Of the change that the verdict names."""
-    sensitivity: float | None
-    advice: str | None
+    sensitivity: Sensitivity
 
     @property
     def offset(self) -> float | None:
@@ -111,7 +111,7 @@ def _band(stored: Sequence[Any], wanted: str | None) -> Band | None:
 
 
 def _reading(row: Sequence[Any]) -> Reading:
-    return Reading._make((*row[:21], _band(row[21:25], row[10]), *row[25:29]))
+    return Reading._make((*row[:21], _band(row[21:25], row[10]), *row[25:27], Sensitivity(*row[27:30])))
 
 
 def search(

@@ -13,8 +13,7 @@ from nightbench.run.series import Place
 from nightbench.store.copying import copy_rows
 from nightbench.store.sql import execute
 from nightbench.tabular.units import Better
-from nightbench.verdict.nights import Numbers
-from nightbench.verdict.scale import Floats
+from nightbench.verdict.scale import Floats, Numbers
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # Postgres's own
 _MICROSECOND = timedelta(microseconds=1)
@@ -92,6 +91,7 @@ class Verdict(NamedTuple):
     size_low: float | None = None
     size_high: float | None = None
     sensitivity: float | None = None
+    sensitivity_nights: int | None = None
     advice: str | None = None
     memory: bytes | None = None
 

@@ -58,7 +58,7 @@ class Metric(Bounds):
     gate: bool = False
     """A correctness check: when it is outside its limits, the case's numbers enter no trend."""
     min_change: Fraction = DEFAULT_MIN_CHANGE
-    """Smaller changes are not raised."""
+    """Smaller changes are not raised. Unless it is set, those under 3.5% are only listed."""
     was: Many[Text] = ()
     """Earlier names of this metric, whose history it takes over."""
 

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from nightbench.verdict.nights import Band, History, Memory, Numbers
-from nightbench.verdict.scale import LEAST_NOISE, MAD_TO_SD, Floats, Scale, finite, median
+from nightbench.verdict.nights import Band, History, Memory
+from nightbench.verdict.scale import LEAST_NOISE, MAD_TO_SD, Floats, Numbers, Scale, finite, median
 from nightbench.verdict.segments import WINDOW, carry_over, spread
 
 MIN_BASELINE = 5

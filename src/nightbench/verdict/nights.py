@@ -5,18 +5,14 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from nightbench.verdict.changes import Change
-from nightbench.verdict.scale import Floats
+from nightbench.verdict.scale import Floats, Numbers
 
 State = Literal["stable", "suspect", "regressed", "faint", "improved", "changed", "drifting", "not judged"]
 """Only "regressed" fails a case. "changed" is a confirmed change of a metric with no known direction."""
 Confirmation = Literal["confirmed", "did not reproduce", "undecided"]
 News = Literal["first", "further", "back"]
 """The only open change of its series, a step on top of another, or one that had gone and is back."""
-Numbers = NDArray[np.int64]
 ByNight = Mapping[int, Sequence[float]]
 
 

@@ -16,9 +16,9 @@ from nightbench.verdict.segments import MIN_SEGMENT, Move
 from nightbench.verdict.shared_shift import SharedShift
 
 LONGEST_RUN = 10
-PROOF = 13.2
+_PROOF = 13.4
 """The log odds that three nights must reach."""
-_MORE_EACH_NIGHT = 0.9
+_MORE_EACH_NIGHT = 0.85
 """Real levels wander, which a longer run would take for a step."""
 _HALF_LIFE = 20
 """In nights, of the weight of a precedent."""
@@ -65,9 +65,8 @@ def _step(nights: Nights, start: int, least: float, worse: int, shared: SharedSh
     if not nights.scale.matters(baseline.level, size, least):
         return None
     part = shared.part_in(nights, baseline, start, worse) if shared else None
-    odds, total = run_odds(run, baseline, math.copysign(1, size), part)
-    margin = float(total) - PROOF - _MORE_EACH_NIGHT * (len(run) - MIN_SEGMENT)
-    if margin <= 0 or odds[0] <= 0 or odds[-1] <= 0:
+    margin = float(margins(run, baseline, math.copysign(1, size), part))
+    if margin <= 0:
         return None
     start = _first_night(nights, start, baseline, size)
     baseline = nights.baseline(start) or baseline
@@ -77,17 +76,20 @@ def _step(nights: Nights, start: int, least: float, worse: int, shared: SharedSh
     return Step(Move(start, start, baseline.level, median(run), error, baseline.freedom), baseline, margin)
 
 
-def run_odds(
-    runs: Floats, baseline: Baseline, sign: float, part: tuple[Floats, Floats] | None
-) -> tuple[Floats, Floats]:
-    """The log odds of each night and of each run, along the last axis. `part` is that of the shared shift."""
+def margins(runs: Floats, baseline: Baseline, sign: float, part: tuple[Floats, Floats] | None) -> Floats:
+    """The log odds of each run, along the last axis, beyond those it needs. `part` is that of the shared shift."""
     doubt = _DOUBT * baseline.noise * max(baseline.nights**-0.5 - LEVEL_NIGHTS**-0.5, 0)
-    plain = _night_odds(sign * runs - doubt, sign * baseline.residuals, baseline.tick)
-    if part is None:
-        return plain, plain.sum(axis=-1)
-    own = _night_odds(sign * (runs - part[1]) - doubt, sign * (baseline.residuals - part[0]), baseline.tick)
-    both = _SHARED_WEIGHT * own + (1 - _SHARED_WEIGHT) * plain
-    return plain + own, np.maximum(both.sum(axis=-1), plain.sum(axis=-1) - _SUITE_PROOF)
+    odds = _night_odds(sign * runs - doubt, sign * baseline.residuals, baseline.tick)
+    total = odds.sum(axis=-1)
+    if part is not None:
+        own = _night_odds(
+            sign * (runs - part[1]) - doubt, sign * (baseline.residuals - part[0]), baseline.tick
+        )
+        both = _SHARED_WEIGHT * own.sum(axis=-1) + (1 - _SHARED_WEIGHT) * total
+        odds, total = odds + own, np.maximum(both, total - _SUITE_PROOF)
+    needed = _PROOF + _MORE_EACH_NIGHT * (runs.shape[-1] - MIN_SEGMENT)
+    # A run begins and ends at the new level.
+    return np.where((odds[..., 0] > 0) & (odds[..., -1] > 0), total - needed, 0.0)
 
 
 def _night_odds(runs: Floats, residuals: Floats, tick: float) -> Floats:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nightbench.run.series import Sensitivity
 from nightbench.tabular.units import Better
 from nightbench.verdict.grouping import Held, Part, first_nights
 from nightbench.verdict.nights import ByNight, History, Judgement, Memory, Notice
 from nightbench.verdict.segments import WINDOW
-from nightbench.verdict.sensitivity import Sensitivity
 from nightbench.verdict.suite_night import Doubt, SuiteNight, Watched, to_measure_again
 
 _NOT_TOLD = ("suspect", "not_reproduced")

@@ -11,6 +11,7 @@ from nightbench.errors import NightbenchError
 from nightbench.tabular.units import Better
 
 Floats = NDArray[np.float64]
+Numbers = NDArray[np.int64]
 MAD_TO_SD = 1.4826
 LEAST_NOISE = 1e-7
 """Stands in for a spread of zero: far above rounding error, far below any change worth raising."""

@@ -2,51 +2,26 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from nightbench.run.series import Sensitivity
 from nightbench.verdict.baseline import Baseline, Nights
 from nightbench.verdict.noise import fleeting_ratio
-from nightbench.verdict.odds import PROOF, run_odds
+from nightbench.verdict.odds import LONGEST_RUN, margins
 from nightbench.verdict.scale import Floats
 from nightbench.verdict.segments import MIN_SEGMENT
 from nightbench.verdict.shared_shift import SharedShift
 
-SIZES = (
-    0.001,
-    0.002,
-    0.005,
-    0.01,
-    0.015,
-    0.02,
-    0.03,
-    0.04,
-    0.05,
-    0.06,
-    0.08,
-    0.1,
-    0.12,
-    0.15,
-    0.2,
-    0.25,
-    0.3,
-    0.4,
-    0.5,
-)
-TOO_NOISY = 0.2
-"""A series that cannot show this much guards nothing."""
+_SIZES = np.array([0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50]) / 100
+_TOO_NOISY = 0.2
+"""A series that cannot show this much in ten nights guards nothing."""
 _CAUGHT = 0.9
 """Of the trials. These nights made the baseline, so the nights to come will do a little worse."""
 _YOUNG = 25
-
-
-@dataclass(frozen=True)
-class Sensitivity:
-    size: float | None = None
-    """The smallest change for the worse that three nights would prove, with no sign; None beyond half."""
-    advice: str | None = None
-    """What would help, if it is too noisy to guard anything."""
 
 
 def sensitivity(nights: Nights, worse: int, least: float, shared: SharedShift | None) -> Sensitivity:
@@ -55,27 +30,38 @@ def sensitivity(nights: Nights, worse: int, least: float, shared: SharedShift | 
     if baseline is None or nights.scale.size(baseline.level, 0) is None:
         return Sensitivity()
     part = shared.part_in(nights, baseline, len(nights), worse) if shared else None
-    trials = _in_threes(baseline.residuals)
-    of_trials = None if part is None else (part[0], _in_threes(part[0]))
     # Its present level may be young, but will not be for long.
-    settled = replace(baseline, nights=len(baseline.residuals))
+    settled, signs = replace(baseline, nights=len(baseline.residuals)), (worse,) if worse else (1, -1)
+    sizes = [size for size in _SIZES.tolist() if size >= least]
 
-    def is_caught(size: float, sign: int) -> bool:
-        runs = trials + _shift(nights, baseline, sign * size)
-        each, total = run_odds(runs, settled, sign, of_trials)
-        is_large = sign * np.sort(runs)[:, 1] >= abs(_shift(nights, baseline, sign * least)) * (1 - 1e-9)
-        return bool(((total > PROOF) & (each[:, 0] > 0) & (each[:, -1] > 0) & is_large).mean() >= _CAUGHT)
+    def is_caught(size: float, sign: int, lengths: Sequence[int]) -> bool:
+        runs = _trials(baseline.residuals, lengths[-1]) + _shift(nights, baseline, sign * size)
+        smallest, caught = abs(_shift(nights, baseline, sign * least)) * (1 - 1e-9), np.zeros(len(runs), bool)
+        for length in lengths:
+            of_runs = None if part is None else (part[0], _trials(part[0], lengths[-1])[:, :length])
+            is_large = sign * np.median(runs[:, :length], axis=1) >= smallest
+            caught |= is_large & (margins(runs[:, :length], settled, sign, of_runs) > 0)
+        return bool(caught.mean() >= _CAUGHT)
 
-    sizes, signs = SIZES[bisect_left(SIZES, least) :], (worse,) if worse else (1, -1)
-    at = bisect_left(sizes, True, key=lambda size: all(is_caught(size, sign) for sign in signs))
-    size = sizes[at] if at < len(sizes) else None
-    if (size or 1) <= max(TOO_NOISY, 2 * least):
-        return Sensitivity(size)
-    return Sensitivity(size, _advice(nights, baseline, part is not None))
+    def least_caught(sizes: Sequence[float], *lengths: int) -> float | None:
+        at = bisect_left(sizes, True, key=lambda size: all(is_caught(size, sign, lengths) for sign in signs))
+        return sizes[at] if at < len(sizes) else None
+
+    useful = max(_TOO_NOISY, 2 * least)
+    if size := least_caught([size for size in sizes if size <= useful], MIN_SEGMENT):
+        return Sensitivity(size, MIN_SEGMENT)
+    size = least_caught(sizes, 5, 7, LONGEST_RUN) if len(baseline.residuals) >= LONGEST_RUN else None
+    is_useful = not sizes or (size and size <= useful)
+    return Sensitivity(
+        size,
+        LONGEST_RUN if size else None,
+        None if is_useful else _advice(nights, baseline, part is not None),
+    )
 
 
-def _in_threes(residuals: Floats) -> Floats:
-    return residuals[len(residuals) % MIN_SEGMENT :].reshape(-1, MIN_SEGMENT)
+def _trials(residuals: Floats, length: int) -> Floats:
+    """Runs of nights, one beginning on every third."""
+    return sliding_window_view(residuals, length)[::-MIN_SEGMENT]
 
 
 def _shift(nights: Nights, baseline: Baseline, size: float) -> float:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nightbench.verdict.baseline import LEVEL_NIGHTS, RECENT, Baseline, Nights, residuals_of
-from nightbench.verdict.nights import History, Numbers
-from nightbench.verdict.scale import Floats, median
+from nightbench.verdict.nights import History
+from nightbench.verdict.scale import Floats, Numbers, median
 
 _LEAST_SERIES = 8
 _RUNS = RECENT + 2 * LEVEL_NIGHTS

@@ -5,13 +5,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from nightbench.run.series import Sensitivity
 from nightbench.tabular.units import Better
 from nightbench.verdict.nightly import judge_night, least_step, present_nights
 from nightbench.verdict.nights import ByNight, History, Judgement, Memory
 from nightbench.verdict.noise import SuiteNoise, learn_suite_noise
 from nightbench.verdict.scale import worse_sign
 from nightbench.verdict.segments import MIN_SEGMENT
-from nightbench.verdict.sensitivity import Sensitivity, sensitivity
+from nightbench.verdict.sensitivity import sensitivity
 from nightbench.verdict.shared_shift import SharedShift, shared_shift
 
 _SERIES_THAT_TEACH = 1000

@@ -5,6 +5,7 @@ import dataclasses
 import pytest
 
 from nightbench.actions.accepting import accept
+from nightbench.presentation.findings import standing_of
 from nightbench.run.executions import read_outcome
 from nightbench.run.findings import read_findings
 from nightbench.run.follow_up import read_follow_up
@@ -56,6 +57,7 @@ def test_the_rule_decides_which_nights_are_red_and_nothing_else(nights, tell, se
     assert list(map(is_red, runs)) == red
     assert [(f.id, f.new, f.age) for f in read_findings(runs[3].folder)] == [(2, True, 1), (1, False, 4)]
     assert sent == [(1, "regression"), (2, "regression")]
+    assert list(map(standing_of, read_findings(runs[3].folder))) == ["new", "known, 4 runs old"]
     hinted = [any("fail_on_regression: new" in each for each in read_remarks(run.folder)) for run in runs]
     assert hinted == [False, False, *[not settings] * 3]
     assert [is_red(nights.judge(run)) for run in runs] == red

@@ -79,7 +79,6 @@ def command(
         found = read_history(sources, options)
         flags.log_notes(found.notes)
         replayed = replay_runs(found.runs, options.fit.suite, better, least)
-    write_events(replayed, sys.stdout)
     for line in replayed.summary():
         log.info("%s", line)
     if html:
@@ -90,6 +89,7 @@ def command(
                 f"--html {html} cannot be written: {error.strerror}; name another file"
             ) from None
         log.info("Drawn in %s", html)
+    write_events(replayed, sys.stdout)  # last, since `| head` ends it early
 
 
 def _is_same(page: Path, source: str) -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from pydantic import TypeAdapter
 
+from nightbench.run.series import Sensitivity
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store import verdicts
 from nightbench.store.verdicts import Measured, Past, Verdict, night_of, start_of
@@ -16,7 +17,6 @@ from nightbench.tabular.units import convert
 from nightbench.verdict.baseline import RECENT
 from nightbench.verdict.nights import ByNight, History, Judgement, Memory
 from nightbench.verdict.segments import WINDOW
-from nightbench.verdict.sensitivity import Sensitivity
 from nightbench.verdict.suite_night import SuiteNight, Watched
 
 _SERIES_AT_ONCE = 250
@@ -100,7 +100,9 @@ def _verdict(one: Measured, judged: Judgement, sensitivity: Sensitivity | None, 
     if band := judged.baseline:
         verdict = verdict._replace(level=band.level, low=band.low, high=band.high, noise=band.noise)
     if sensitivity:
-        verdict = verdict._replace(sensitivity=sensitivity.size, advice=sensitivity.advice)
+        verdict = verdict._replace(
+            sensitivity=sensitivity.size, sensitivity_nights=sensitivity.nights, advice=sensitivity.advice
+        )
     if change := judged.change:
         verdict = verdict._replace(
             change_at=start_of(change.index),
