@@ -188,3 +188,47 @@ def test_a_few_wild_nights_make_a_series_slow_to_tell_but_not_useless():
     values[4::9] *= np.linspace(1.05, 1.6, 7)
     stated = lived(values)[-1].sensitivities()[0]
     assert (stated.size <= 0.1, stated.nights, stated.advice) == (True, 10, None)
+
+
+def test_three_lucky_nights_do_not_make_the_usual_level_a_regression():
+    assert told(lived(noisy((100, 60), (70, 3), (100, 30)))) == []
+
+
+def test_an_improvement_that_comes_with_a_recovery_is_listed():
+    nights = lived(noisy((100, 60), (130, 40), (70, 10)))
+    assert [each[2:] for each in told(nights, ["recovery", "improvement"])] == [
+        ("recovery", None),
+        ("first", 100),
+    ]
+    assert nights[102].judgements[0].change.size == pytest.approx(-0.3, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", [4, 6])
+def test_series_that_stay_as_they_were_while_most_improve_have_not_regressed(seed):
+    runners = noisy((1, 80), noise=0.05, seed=seed)
+    series = [
+        runners * noisy((100, 60), (75 if n < 8 else 100, 20), noise=0.005, seed=n + 10) for n in range(12)
+    ]
+    assert told(lived(*series)) == []
+
+
+def test_two_spikes_on_a_constant_series_are_no_coarse_timer():
+    values = noisy((100, 60), (105, 5), noise=0)
+    values[[30, 45]] = 200
+    assert told(lived(values)) == [(62, 1, "first", 60)]
+
+
+@pytest.mark.parametrize(("better", "least"), [("lower", 0.5), ("lower", 2), ("higher", 0.6)])
+def test_a_large_min_change_does_not_make_a_quiet_series_noisy(better, least):
+    stated = lived(noisy((100, 60), noise=0.001), better=better, min_change=least)[-1].sensitivities()[0]
+    assert stated == (pytest.approx(1.2 * least), 3, None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gentle_drift_is_one_finding_that_ends_when_it_stops(seed):
+    values = noisy((100, 220), noise=0.003, seed=seed) * np.interp(range(220), (60, 150), (1, 1.12))
+    nights = lived(values)
+    assert (len(told(nights, ["drift"])), told(nights)) == (1, [])
+    assert {night.judgements[0].state for night in nights[100:150]} == {"drifting"}
+    assert nights[149].judgements[0].change.size == pytest.approx(0.11, abs=0.015)
+    assert nights[-1].judgements[0].state == "stable"

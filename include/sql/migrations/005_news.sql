@@ -9,11 +9,13 @@ ALTER TABLE nightbench_data.finding_series
     ADD recovered_run_id text,
     ADD recovered_at timestamptz,
     ADD returned_run_id text,
-    ADD returned_at timestamptz;
+    ADD returned_at timestamptz,
+    ADD level_since timestamptz; -- the first run of its return
 UPDATE nightbench_data.finding_series m SET began_at = f.first_at FROM nightbench_data.findings f WHERE f.id = m.finding_id;
 ALTER TABLE nightbench_data.finding_series ALTER began_at SET NOT NULL;
 
 -- A regression that comes back is announced again.
+ALTER TABLE nightbench_data.findings ADD news_at timestamptz; -- the start of the last run that had news of it
 ALTER TABLE nightbench_data.notifications DROP CONSTRAINT notifications_pkey;
 CREATE INDEX ON nightbench_data.notifications (finding_id, channel);
 

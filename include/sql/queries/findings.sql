@@ -1,6 +1,6 @@
 -- name: before
 -- The parts that were open when the run began, whatever it and later runs have made of them; and the
--- regressions of some series that had recovered.
+-- past regressions of some series.
 SELECT * FROM (
     SELECT m.series_id, f.kind, f.first_run_id, f.first_at, m.began_at, s.target, s.host, s.case_id,
            (m.state = 'open' OR m.closed_at >= %(started_at)s)
@@ -11,7 +11,7 @@ SELECT * FROM (
     LEFT JOIN nightbench_data.runs raised ON raised.run_id = m.raised_run_id
     WHERE coalesce(raised.started_at < %(started_at)s, true)
 ) parts
-WHERE is_open OR kind = 'regression' AND series_id = ANY(%(returned)s::bigint[]);
+WHERE is_open OR kind = 'regression' AND series_id = ANY(%(regressed)s::bigint[]);
 
 -- name: known
 SELECT f.kind, f.first_run_id, f.id, f.causes, f.good_revision, f.bad_revision, f.blame, f.bisection
@@ -30,7 +30,7 @@ WHERE returned_run_id = %(run_id)s AND state = 'open';
 WITH updated AS (
     UPDATE nightbench_data.findings
     SET title = %(title)s, causes = %(causes)s, last_run_id = %(run_id)s, good_revision = %(good_revision)s,
-        bad_revision = %(bad_revision)s, blame = %(blame)s
+        bad_revision = %(bad_revision)s, blame = %(blame)s, news_at = coalesce(%(news_at)s, news_at)
     WHERE first_run_id = %(first_run_id)s AND kind = %(kind)s
     RETURNING id
 ), added AS (
@@ -48,13 +48,14 @@ UPDATE nightbench_data.finding_series
 SET recovered_run_id = closed_run_id, recovered_at = closed_at, returned_run_id = %(run_id)s, returned_at = %(started_at)s
 WHERE finding_id = %(finding_id)s AND state = 'recovered' AND series_id = ANY(%(ids)s);
 INSERT INTO nightbench_data.finding_series
-    (finding_id, series_id, began_at, before, after, size, size_low, size_high, noise, unit, raised_run_id)
-SELECT %(finding_id)s, series_id, began_at, before, after, size, size_low, size_high, noise, unit, %(run_id)s
+    (finding_id, series_id, began_at, level_since, before, after, size, size_low, size_high, noise, unit, raised_run_id)
+SELECT %(finding_id)s, series_id, began_at, level_since, before, after, size, size_low, size_high, noise, unit, %(run_id)s
 FROM jsonb_populate_recordset(NULL::nightbench_data.finding_series, %(rows)s)
 ON CONFLICT (finding_id, series_id) DO UPDATE
 SET before = excluded.before, after = excluded.after, size = excluded.size, size_low = excluded.size_low,
     size_high = excluded.size_high, noise = excluded.noise, unit = excluded.unit,
-    began_at = excluded.began_at, state = 'open', closed_run_id = NULL, closed_at = NULL;
+    began_at = excluded.began_at, level_since = coalesce(excluded.level_since, finding_series.level_since),
+    state = 'open', closed_run_id = NULL, closed_at = NULL;
 
 -- name: close_series
 UPDATE nightbench_data.finding_series m
@@ -102,10 +103,10 @@ WITH accepted AS (
     WHERE chosen.finding_id = %(finding_id)s AND chosen.series_id = ANY(%(ids)s)
       AND m.series_id = chosen.series_id AND m.state = 'open' AND m.began_at <= chosen.began_at
       AND f.id = m.finding_id AND f.kind = 'regression'
-    RETURNING m.series_id, m.finding_id, m.began_at
+    RETURNING m.series_id, m.finding_id, coalesce(m.level_since, m.began_at) AS since
 )
 INSERT INTO nightbench_data.acceptances (series_id, finding_id, since, note, accepted_by)
-SELECT series_id, finding_id, began_at, %(note)s, %(by)s FROM accepted
+SELECT series_id, finding_id, since, %(note)s, %(by)s FROM accepted
 RETURNING finding_id;
 
 -- name: bisected
@@ -115,12 +116,12 @@ WHERE id = %(finding_id)s;
 -- name: untold
 -- A regression that only quarantined cases show is not announced, and a recovery only where its regression was.
 WITH told AS (
-    SELECT DISTINCT ON (finding_id) finding_id, event FROM nightbench_data.notifications
+    SELECT DISTINCT ON (finding_id) finding_id, event, sent_at FROM nightbench_data.notifications
     WHERE channel = %(channel)s ORDER BY finding_id, sent_at DESC
 )
 SELECT f.id, 'regression' FROM nightbench_data.findings f LEFT JOIN told ON told.finding_id = f.id
 WHERE f.kind = 'regression' AND f.state = 'open' AND f.last_run_id = %(run_id)s
-  AND told.event IS DISTINCT FROM 'regression'
+  AND (told.event IS DISTINCT FROM 'regression' OR told.sent_at < f.news_at)
   AND EXISTS (
       SELECT FROM nightbench_data.finding_series m
       JOIN nightbench_data.points p ON p.series_id = m.series_id AND p.run_id = %(run_id)s

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nightbench.errors import NightbenchError
+from nightbench.importing.files import near_twins
 from nightbench.presentation.wording import counted
 from nightbench.report.replay import Named, Replayed, RunLabel
 from nightbench.run.executions import Execution, median
@@ -34,8 +35,10 @@ def replay_series(
         if known.any():
             names.append(Named("", "", name, "", "{}", None))
             series.append(Recorded(("", ""), History(indexes[known], values[known]), better, min_change))
+    for note in near_twins(name.case for name in names):
+        log.info("%s", note)
     if missing:
-        log.info("Taken as missing nights: %s that are empty or not finite.", counted(missing, "value"))
+        log.info("Taken as missing nights, being empty or not finite: %s.", counted(missing, "value"))
     return _replayed(names, series, {})
 
 

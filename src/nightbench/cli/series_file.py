@@ -38,7 +38,9 @@ def is_series_file(file: str) -> bool:
             lines = text_of(opened.read(_HEAD_BYTES)).lower().splitlines()
     except (OSError, ReadError):
         return False
-    return any(set(_COLUMNS) <= set(re.split(r"[\s,;|\"']+", line)) for line in lines[:10])
+    rows = [set(re.findall(r"[^\s,;|\"']+", line)) for line in lines[:10]]
+    # With a column missing it is still one, so that the error names that column.
+    return any(set(_COLUMNS) <= words or (len(words) > 1 and words < set(_COLUMNS)) for words in rows)
 
 
 def read_series(file: str, decimal: str | None, separator: str | None = None) -> list[NamedHistory]:

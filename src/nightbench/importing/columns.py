@@ -56,6 +56,8 @@ class Options:
     date_order: DateOrder | None = None
     zone: tzinfo = UTC
     run_per: Literal["time", "day"] = "time"
+    unnamed_suite: str | None = None
+    """For a table that is given no suite, where nothing will be stored."""
 
     def __post_init__(self) -> None:
         own = [name for name in self.constants if not re.match(r"(param|label)\.\w|(unit|better)\..", name)]

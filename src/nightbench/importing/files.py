@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,7 +43,11 @@ def read_history(sources: Sequence[str], options: Options) -> Found:
         runs += found.runs
         notes |= dict.fromkeys(found.notes)
     _check_one_gpu_model(runs)
-    notes |= dict.fromkeys(_near_twins(runs))
+    notes |= dict.fromkeys(
+        near_twins(
+            name for run in runs for e in run.outcome.executions for name in (e.target, e.host, e.benchmark)
+        )
+    )
     name = options.fit.name
     return Found([replace(run, suite=name) for run in runs] if name else runs, list(notes))
 
@@ -164,11 +168,10 @@ def _check_one_gpu_model(runs: Sequence[RunRecord]) -> None:
                 )
 
 
-def _near_twins(runs: Sequence[RunRecord]) -> Iterator[str]:
+def near_twins(names: Iterable[str]) -> Iterator[str]:
     """Names that differ only in letter case or a last full stop are kept apart, but may be a slip."""
     seen: dict[str, str] = {}
-    names = {name for run in runs for e in run.outcome.executions for name in (e.target, e.host, e.benchmark)}
-    for name in sorted(names):
+    for name in sorted(set(names)):
         twin = seen.setdefault(unicodedata.normalize("NFKC", name).lower().rstrip("."), name)
         if twin != name:
             yield f'"{twin}" and "{name}" get separate series; if they are one thing, spell them alike.'

@@ -49,7 +49,8 @@ class _Case:
 
 
 def read_mapped(table: Table, options: Options) -> Found:
-    if not options.fit.name:
+    suite = options.fit.name or options.unnamed_suite
+    if not suite:
         raise ReadError("give --suite: the suite file whose runs continue these results, or a new name")
     if options.constants_of("unit") or options.constants_of("better"):
         raise ReadError(
@@ -59,7 +60,7 @@ def read_mapped(table: Table, options: Options) -> Found:
     columns = assign(table, options)
     numeric = {*columns.metrics.values(), columns.fields.get("value")}
     table = replace(table, text_columns=frozenset(set(range(len(table.header))) - numeric))
-    return _Reader(table, columns, options, options.fit.name).read()
+    return _Reader(table, columns, options, suite).read()
 
 
 class _Reader:

@@ -58,9 +58,9 @@ class Described(NamedTuple):
     """Of the latest run that showed it."""
 
 
-def before(connection: Connection, run: RunRecord, returned: Collection[int]) -> list[EarlierPart]:
-    """The parts that were open when the run began, and the recovered regressions of the series in `returned`."""
-    chosen = {"suite": run.suite, "started_at": run.started_at, "returned": list(returned)}
+def before(connection: Connection, run: RunRecord, regressed: Collection[int]) -> list[EarlierPart]:
+    """The parts that were open when the run began, and the past regressions of the series in `regressed`."""
+    chosen = {"suite": run.suite, "started_at": run.started_at, "regressed": list(regressed)}
     rows = execute(connection, "findings.before", **chosen)
     return [EarlierPart(row[0], Key(*row[1:3]), row[3], row[4], row[5:8], row[8]) for row in rows]
 
@@ -82,18 +82,20 @@ def put(
     first_at: datetime,
     title: str,
     explanation: Explanation,
-    parts: Sequence[tuple[SeriesChange, datetime]],
+    parts: Sequence[tuple[SeriesChange, datetime, datetime | None]],
+    announce: bool,
 ) -> int:
-    """Each part comes with the start of its own first run."""
+    """Each part comes with the start of its own first run, and of its return if that is tonight's news."""
     described = explanation._asdict() | {"causes": json.dumps(explanation.causes)} | key._asdict()
+    described["news_at"] = run.started_at if announce else None
     [(number,)] = execute(
         connection, "findings.put", run_id=run.run_id, first_at=first_at, title=title, **described
     )
     rows = [
         vars(part)
         | dict(zip(("size_low", "size_high"), part.interval or (), strict=False))
-        | {"began_at": str(at)}
-        for part, at in parts
+        | {"began_at": str(at), "level_since": back and str(back)}
+        for part, at, back in parts
     ]
     execute(
         connection,
@@ -101,7 +103,7 @@ def put(
         finding_id=number,
         run_id=run.run_id,
         started_at=run.started_at,
-        ids=[part.series_id for part, _ in parts],
+        ids=[part.series_id for part, *_ in parts],
         rows=json.dumps(rows),
     )
     return int(number)

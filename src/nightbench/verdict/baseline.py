@@ -90,7 +90,8 @@ class Nights:
         self.calm = np.arange(len(values))
         if history.disturbed:
             # Lasting throttling is a real regression, whose level is then the one to go by.
-            since = min((each.change.index for each in memory.changes), default=self.numbers[-1] + 1)
+            starts = (each.change.index for each in memory.changes if each.listed_since is None)
+            since = min(starts, default=self.numbers[-1] + 1)
             disturbed = [number for number in history.disturbed if number < since]
             self.calm = np.flatnonzero(~np.isin(self.numbers, disturbed))
         self._baselines: dict[int, Baseline | None] = {}
@@ -176,4 +177,4 @@ def _tick_noise(levels: Floats) -> float:
     """A coarse timer flickers between two readings, and one tick of it proves nothing."""
     jumps = np.abs(levels[1:] - levels[:-1])
     ticks = jumps[jumps > LEAST_NOISE]
-    return 0.4 * float(ticks.min()) if 4 <= len(ticks) < len(jumps) else 0.0
+    return 0.4 * float(ticks.min()) if max(4, len(jumps) / 7) <= len(ticks) < len(jumps) else 0.0

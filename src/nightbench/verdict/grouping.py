@@ -51,8 +51,13 @@ def first_nights(parts: Sequence[Part], earlier: Sequence[Held], runs: Sequence[
             for (kind, first), series in members.items()
             if kind == part.kind and part.series not in series
         ]
-        distance, first = min(near, default=(0, part.began))
-        firsts[part] = first if distance <= _NEAR and part.kind != "not_reproduced" else part.began
+        distance, first = min(near, default=(_NEAR + 1, 0))
+        if distance > _NEAR or part.kind == "not_reproduced":
+            # An earlier step of this series may have joined a finding of this very night.
+            free = (night for night in runs[place:] if part.series not in members.get((part.kind, night), ()))
+            is_taken = part.series in members.get((part.kind, part.began), ())
+            first = next(free, part.began) if is_taken else part.began
+        firsts[part] = first
         members.setdefault((part.kind, firsts[part]), set()).add(part.series)
     return [firsts[part] for part in parts]
 

@@ -27,9 +27,10 @@ from nightbench.verdict.open_change import (
     brought_up_to_date,
     is_same_step,
     partly_mended,
+    resized,
     return_from,
 )
-from nightbench.verdict.scale import check_min_change, worse_sign
+from nightbench.verdict.scale import check_min_change, median, worse_sign
 from nightbench.verdict.segments import MIN_SEGMENT, Move
 from nightbench.verdict.shared_shift import SharedShift
 from nightbench.verdict.states import changed_state, leading, quiet_state
@@ -102,8 +103,12 @@ class _Judge:
         self._follow()
         baseline = self._nights.baseline(len(self._nights) - 1)
         has_recovered = bool(self._passing)
-        if baseline and not has_recovered and not self._look_for_step(baseline):
-            self._look_back(baseline)
+        if baseline and not has_recovered:
+            is_busy = self._look_for_step(baseline)
+            if self._memory.drift_since is not None:
+                self._follow_drift(baseline, self._memory.drift_since)
+            elif not is_busy:
+                self._look_back(baseline)
         judgement = self._summed_up(baseline)
         self._settle()
         return replace(judgement, memory=self._memory)
@@ -137,11 +142,12 @@ class _Judge:
                 back.is_proven or 2 * (len(self._nights) - back.start) >= self._nights.age(each.level_since)
             ):
                 self._swap(each, None)
-        nights = self._nights
+        nights, last = self._nights, None
         for each in reversed(self._of_kind("regression")):
             back = return_from(nights, each, self._least)
             if back and back.is_proven:
                 self._recover(nights, each, back)
+                last = each
                 continue
             if back:
                 self._remeasure = back.is_first and nights.attempts() < _LEAST_REMEASUREMENTS
@@ -149,6 +155,20 @@ class _Judge:
             elif not self._passing:
                 self._swap(each, brought_up_to_date(nights, each, len(nights)))
             break
+        if last and self._memory.baseline_from == self._nights.number(self._nights.floor) > last.change.index:
+            self._list_overshoot(last)
+
+    def _list_overshoot(self, recovered: OpenChange) -> None:
+        """A recovery has begun a new level, which may be better than the one that it returns to."""
+        nights, since = self._nights, self._nights.number(self._nights.floor)
+        gain = OpenChange(
+            replace(recovered.change, index=since), recovered.baseline, since, nights.number(-1)
+        )
+        gain = resized(nights, gain, median(nights.levels[nights.floor :]), len(nights) - nights.floor)
+        bounds = (gain.change.size_low or 0, gain.change.size_high or 0)
+        if all(-self._worse * size >= self._least for size in bounds):
+            self._memory = replace(self._memory, changes=(*self._memory.changes, gain))
+            self._news[since] = "first"
 
     def _recover(self, nights: Nights, opened: OpenChange, back: Return) -> None:
         self._passing.append(Notice("recovery", opened.change, opened.baseline.noise))
@@ -252,17 +272,22 @@ class _Judge:
         nights = self._nights
         if self._back or any(each.listed_since is None for each in self._of_kind("improvement", "change")):
             return
-        move, drift_since = hindsight.latest_move(nights, baseline, self._memory, self._min_change), None
+        move = hindsight.latest_move(nights, baseline, self._memory.listed_until, self._min_change)
         if move and not hindsight.is_current(nights, move):
             self._memory = replace(self._memory, listed_until=nights.number(move.end))
         elif move and move.is_ramp:
-            drift_since = nights.number(move.start)
-            change = Change.of(move, drift_since, nights.scale)
-            self._passing.append(Notice("drift", change, baseline.band(nights.scale).noise))
+            self._follow_drift(baseline, nights.number(move.start))
         elif move and self._is_news(move) and not self._may_yet_be_proven(move):
             self._open(move, nights.baseline(move.start) or baseline, is_listed=True)
-        if drift_since != self._memory.drift_since:
-            self._memory = replace(self._memory, drift_since=drift_since)
+
+    def _follow_drift(self, baseline: Baseline, since: int) -> None:
+        nights = self._nights
+        if move := hindsight.drift_so_far(nights, baseline, since):
+            change = Change.of(move, since, nights.scale)
+            self._passing.append(Notice("drift", change, baseline.band(nights.scale).noise))
+            self._memory = replace(self._memory, drift_since=since)
+        elif self._memory.drift_since is not None:
+            self._memory = replace(self._memory, drift_since=None, listed_until=nights.number(-1))
 
     def _may_yet_be_proven(self, move: Move) -> bool:
         return len(self._nights) - move.start <= _LATE and self._matters(move, self._least)
@@ -271,7 +296,8 @@ class _Judge:
         """After its last night in a finding, a change that is no regression is simply the level."""
         for each in self._of_kind("improvement", "change", "faint"):
             since = each.level_since if each.listed_since is None else each.listed_since
-            if self._nights.age(since) < _NIGHTS_TO_SETTLE:
+            is_leaving = each.listed_since is None and return_from(self._nights, each, self._least)
+            if is_leaving or self._nights.age(since) < _NIGHTS_TO_SETTLE:
                 continue
             self._swap(each, None)
             if each.listed_since is None:

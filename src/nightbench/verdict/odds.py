@@ -65,13 +65,16 @@ def _step(nights: Nights, start: int, least: float, worse: int, shared: SharedSh
     if not nights.scale.matters(baseline.level, size, least):
         return None
     part = shared.part_in(nights, baseline, start, worse) if shared else None
+    # Other series that have really moved the other way say nothing about this one.
+    if part and median(part[1]) / size < -0.5:
+        part = None
     margin = float(margins(run, baseline, math.copysign(1, size), part))
     if margin <= 0:
         return None
     start = _first_night(nights, start, baseline, size)
     baseline = nights.baseline(start) or baseline
     run = nights.levels[start:]
-    noise = max(baseline.noise, MAD_TO_SD * median(np.abs(run - median(run))))
+    noise = max(min(baseline.noise, 2 * baseline.scatter), MAD_TO_SD * median(np.abs(run - median(run))))
     error = noise * math.sqrt(median_variance(len(run)) + 1 / baseline.nights)
     return Step(Move(start, start, baseline.level, median(run), error, baseline.freedom), baseline, margin)
 

@@ -41,7 +41,10 @@ def return_from(nights: Nights, opened: OpenChange, least: float) -> Return | No
     length = spells.pop()
     latest = shares[-min(length, _LONGEST_WAIT) :]
     left = median(latest) * abs(shift)
-    is_noise = left < 2.5 * _noise(nights, opened) * math.sqrt(median_variance(len(latest)))
+    noise, lately = _noise(nights, opened), nights.baseline(len(nights) - 1)
+    is_noise = left < 2.5 * min(noise, 1.5 * lately.scatter if lately else noise) * math.sqrt(
+        median_variance(len(latest))
+    )
     if not is_noise and nights.scale.matters(before, math.copysign(left, shift), least):
         return None
     start, is_first = len(nights) - length, not (spells or opened.has_returned)
@@ -65,7 +68,7 @@ def brought_up_to_date(nights: Nights, opened: OpenChange, end: int) -> OpenChan
     levels = nights.levels[since:end]
     # Nights that are on their way back, or on to a further step, say nothing about this one.
     levels = levels[np.abs(levels - then) < abs(then - before) / 2]
-    return _resized(nights, opened, median(levels), len(levels)) if len(levels) >= MIN_SEGMENT else opened
+    return resized(nights, opened, median(levels), len(levels)) if len(levels) >= MIN_SEGMENT else opened
 
 
 def partly_mended(nights: Nights, opened: OpenChange, since: int, min_change: float) -> OpenChange:
@@ -79,10 +82,10 @@ def partly_mended(nights: Nights, opened: OpenChange, since: int, min_change: fl
     after = median(levels)
     if abs(after - before) >= abs(then - before) or not nights.scale.matters(then, after - then, min_change):
         return opened
-    return replace(_resized(nights, opened, after, len(levels)), level_since=since)
+    return replace(resized(nights, opened, after, len(levels)), level_since=since)
 
 
-def _resized(nights: Nights, opened: OpenChange, after: float, count: int) -> OpenChange:
+def resized(nights: Nights, opened: OpenChange, after: float, count: int) -> OpenChange:
     """To the level that `count` nights show."""
     error = _noise(nights, opened) * math.sqrt(median_variance(count) + 1 / opened.baseline.nights)
     before, freedom = nights.scale.level(opened.change.before), max(opened.baseline.nights + count - 2, 1)

@@ -32,7 +32,7 @@ class Event(NamedTuple):
     series: int
     notice: Notice
     opens: bool = False
-    """None of the finding was open before tonight, so a regression is announced."""
+    """It comes back, or none of the finding was open before tonight, so a regression is announced."""
 
 
 @dataclass(frozen=True)
@@ -109,5 +109,12 @@ class _Findings:
             self._held[part] = Held(part, first)
             finding = self._ids.setdefault((part.kind, first), len(self._ids) + 1)
             if notice.news or (part.kind == "drift" and part.series not in drifting):
-                events.append(Event(finding, part.series, notice, (part.kind, first) not in was_open))
+                events.append(
+                    Event(
+                        finding,
+                        part.series,
+                        notice,
+                        notice.news == "back" or (part.kind, first) not in was_open,
+                    )
+                )
         return sorted(events, key=lambda event: event[:2])

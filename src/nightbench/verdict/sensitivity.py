@@ -32,7 +32,9 @@ def sensitivity(nights: Nights, worse: int, least: float, shared: SharedShift | 
     part = shared.part_in(nights, baseline, len(nights), worse) if shared else None
     # Its present level may be young, but will not be for long.
     settled, signs = replace(baseline, nights=len(baseline.residuals)), (worse,) if worse else (1, -1)
-    sizes = [size for size in _SIZES.tolist() if size >= least]
+    # A step of just `least` falls short of it on half of the nights.
+    large = [size for size in (1.2 * least, 1.5 * least) if least > _TOO_NOISY and (size < 1 or worse > 0)]
+    sizes = large or [size for size in _SIZES.tolist() if size > least]
 
     def is_caught(size: float, sign: int, lengths: Sequence[int]) -> bool:
         runs = _trials(baseline.residuals, lengths[-1]) + _shift(nights, baseline, sign * size)

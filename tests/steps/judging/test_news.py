@@ -170,3 +170,55 @@ def test_the_view_says_what_each_series_would_show(nights):
     nights.seed(measured(100), nights=40, noise=0.005)
     nights.made_up(measured(100))
     assert nights.query("SELECT sensitivity, advice FROM nightbench.series") == [(0.04, None)]
+
+
+def thrice(level, case):
+    return [measured(level, case, attempt=n, purpose="confirm" if n > 1 else "measure") for n in (1, 2, 3)]
+
+
+def test_a_further_step_that_begins_with_the_finding_of_the_first_gets_its_own(nights):
+    nights.seed(*(measured(100, case) for case in "abc"), nights=40, noise=0.003)
+    for _ in range(2):
+        nights.made_up(measured(90, "a"), measured(100, "b"), measured(100, "c"))
+    nights.made_up(measured(86, "a"), *thrice(70, "b"), *thrice(70, "c"))
+    for _ in range(12):
+        run = nights.made_up(measured(60, "a"), measured(70, "b"), measured(70, "c"))
+    found = [sorted(c.case for c in f.changes) for f in read_findings(run.folder) if f.kind == "regression"]
+    assert sorted(found) == [["a"], ["a", "b", "c"]]
+
+
+def test_a_series_that_joins_an_accepted_finding_is_announced(nights, tell, sent):
+    nights.seed(measured(100), measured(100, "late"))
+    accept(
+        nights.connection,
+        read_findings(tell(nights.confirmed(80, measured(50, "late"))).folder)[0].id,
+        "fine",
+        "ada",
+    )
+    for _ in range(3):
+        tell(nights.made_up(measured(80), measured(50, "late")))
+    assert sent == [(1, "regression")] * 2
+
+
+def test_a_return_is_announced_while_another_series_keeps_the_finding_open(nights, tell, sent):
+    nights.seed(measured(100), measured(100, "other"))
+    for level in (50, 50, 50, 100, 100, 50, 50):
+        tell(nights.judge(tell(nights.confirmed(level, *thrice(80, "other")))))
+    assert sent == [(1, "regression")] * 2
+
+
+def test_accepting_a_return_and_judging_again_turns_its_run_green(nights):
+    nights.seed(measured(100))
+    *_, run = [nights.confirmed(level) for level in (80, 80, 80, 100, 100, 100, 80)]
+    assert is_red(run)
+    accept(nights.connection, 1, "intended", "ada")
+    assert [is_red(nights.judge(run)), is_red(nights.made_up(measured(80)))] == [False, False]
+    assert nights.findings() == [(1, "regression", "accepted")]
+
+
+def test_a_corrected_direction_makes_a_change_news(nights):
+    nights.seed(measured(100))
+    runs = [
+        nights.confirmed(130, better=better, settings=VERSION_2) for better in ("higher", "lower", "lower")
+    ]
+    assert list(map(is_red, runs)) == [False, True, False]

@@ -136,7 +136,7 @@ def test_a_file_of_series_gives_events_and_a_page_on_which_names_stay_text(tmp_p
         ("164", "1", "regression", f"'{name}", "160"),
         ("184", "2", "worse", f"'{name}", "180"),
     ]
-    assert "missing nights: 1 value" in done.stderr
+    assert "not finite: 1 value" in done.stderr
     page = (tmp_path / "h.html").read_text()
     assert ("<script" in page, page.count("<svg"), page.count('href="#finding-')) == (False, 1, 2)
 
@@ -147,7 +147,7 @@ def test_a_table_that_import_takes_is_replayed_with_its_flags(tmp_path):
         f"{datetime(2026, 1, 1) + timedelta(days=at)};gemm;c{at};{value}" for at, value in enumerate(STEPS)
     ]
     (tmp_path / "h.csv").write_text("\n".join(["Stamp;benchmark;commit;score", *rows]))
-    done = command("h.csv", "--suite", "old", "--map", "time=Stamp", "--better", "higher", folder=tmp_path)
+    done = command("h.csv", "--map", "time=Stamp", "--better", "higher", folder=tmp_path)
     assert rows_of(done, "index", "event", "first_time", "first_revision")[0] == (
         "32",
         "regression",

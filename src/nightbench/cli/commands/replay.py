@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -76,7 +77,7 @@ def command(
             raise NightbenchError("this file gives no direction; add --better lower or --better higher")
         replayed = replay_series(read_series(sources[0], decimal, options.separator), better, least)
     else:
-        found = read_history(sources, options)
+        found = read_history(sources, replace(options, unnamed_suite="replay"))
         flags.log_notes(found.notes)
         replayed = replay_runs(found.runs, options.fit.suite, better, least)
     for line in replayed.summary():

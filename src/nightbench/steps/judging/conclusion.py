@@ -58,10 +58,14 @@ class Conclusion:
         self._regressed: dict[Place, list[tuple[SeriesChange, str, int | None]]] = {}
         detections = list(detections_of(judged, judgements))
         self._recovered = {(e.series.id, e.began_at): e for e in detections if e.kind == "recovery"}
-        earlier = findings.before(connection, run, [e.series.id for e in detections if e.news == "back"])
+        earlier = findings.before(
+            connection, run, [e.series.id for e in detections if e.kind == "regression"]
+        )
         groups = grouped(judged, [each for each in detections if each.kind != "recovery"], earlier)
         self._known = findings.known(connection, [each.key for each in (*groups, *earlier)])  # type: ignore[attr-defined]
+        self._seen = {(part.series_id, part.began_at) for part in earlier if part.key.kind == "regression"}
         earlier = [part for part in earlier if part.is_open]
+        self._open = {part.key for part in earlier}
         if keeps:
             findings.undo(connection, run.run_id)
         found = [*map(self._raise, groups), *self._recoveries(earlier)]
@@ -99,17 +103,19 @@ class Conclusion:
         parts = tuple(detection.part for detection in group.detections)
         explanation, control = explain(self._judged, group, known)
         title, number = title_of(kind, parts, self._sites), known.id if known else None
+        news = [each for each in group.detections if kind == "regression" and self._is_news(each)]
         if self._keeps:
-            dated = [(each.part, each.began_at) for each in group.detections]
+            dated = [(each.part, each.began_at, each.back_since) for each in group.detections]
+            announce = any(each.back_since or group.key not in self._open for each in news)
+            connection = self._judged.connection
             number = findings.put(
-                self._judged.connection, run, group.key, group.first_at, title, explanation, dated
+                connection, run, group.key, group.first_at, title, explanation, dated, announce
             )
         if control:
             self._controls.append(control)
-        is_new = group.new
+        is_new = group.new or bool(news)
         if kind == "regression":
-            is_new = is_new or any(each.news for each in group.detections)
-            for detection in filter(self._fails, group.detections):
+            for detection in {"open": group.detections, "new": news, "never": ()}[self._rule]:
                 entry = (detection.part, group.key.first_run_id, number)
                 self._regressed.setdefault(detection.series.place, []).append(entry)
             if number and self._should_bisect(group, explanation) and not (known and known.bisection):
@@ -117,8 +123,9 @@ class Conclusion:
         causes, first_run = tuple(cause["text"] for cause in explanation.causes), group.key.first_run_id
         return Finding(kind, title, first_run, parts, causes, is_new, number, explanation.blame, group.age)
 
-    def _fails(self, detection: Detection) -> bool:
-        return self._rule == "open" or (self._rule == "new" and detection.news is not None)
+    def _is_news(self, detection: Detection) -> bool:
+        """Also an old change that has only now become a regression, since its `better` was corrected."""
+        return bool(detection.news) or (detection.series.id, detection.began_at) not in self._seen
 
     def _should_bisect(self, group: FindingGroup, explanation: Explanation) -> bool:
         may_be_code = explanation.good_revision and explanation.blame not in ("machine", "gone")

@@ -32,6 +32,13 @@ class Detection:
     def news(self) -> str | None:
         return self.notice.news if self.notice else None
 
+    @property
+    def back_since(self) -> datetime | None:
+        """On the night that a regression is found to be back: the first run of that."""
+        return (
+            start_of(self.notice.since) if self.notice and self.notice.since and self.news == "back" else None
+        )
+
 
 @dataclass(frozen=True)
 class FindingGroup:
@@ -42,7 +49,7 @@ class FindingGroup:
     new: bool
     age: int
     returned_with: str | None
-    """On the night that a regression is found to be back: the first run of that."""
+    """The id of the earliest run among its detections' `back_since`."""
 
     def telling(self) -> list[Detection]:
         """Evidence is of the finding's first run, so those that began with it come first."""
@@ -118,7 +125,7 @@ def grouped(
     old, groups = {(each.key.kind, night_of(each.first_at)): each.key for each in earlier}, []
     for (kind, first), found in members.items():
         key = old.get((kind, first)) or Key(kind, runs.get(first, judged.record.run_id))
-        back = min((e.notice.since or first for e in found if e.notice and e.news == "back"), default=None)
+        back = min((night_of(each.back_since) for each in found if each.back_since), default=None)
         found.sort(key=lambda detection: by_size(detection.part))
         age, returned_with = sum(night >= first for night in runs), None if back is None else runs.get(back)
         groups.append(FindingGroup(key, start_of(first), found, (kind, first) not in old, age, returned_with))
