@@ -1,4 +1,4 @@
-"""Time and peak memory for 10,000 series of 365 nights, in `nightbench changes`."""
+"""Time and peak memory of `nightbench changes`, or of `nightbench replay`, on generated series of 365 nights."""
 
 import argparse
 import resource
@@ -23,7 +23,12 @@ def histories(count: int) -> list[Floats]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--series", type=int, default=10_000)
-    series = histories(parser.parse_args().series)
+    parser.add_argument("--replay", action="store_true")
+    options = parser.parse_args()
+    series, command = (
+        histories(options.series),
+        ["replay", "--better", "lower"] if options.replay else ["changes"],
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "series.csv")
         with path.open("w") as file:
@@ -34,7 +39,7 @@ def main() -> None:
                 )
         started = time.monotonic()
         subprocess.run(
-            [sys.executable, "-m", "nightbench", "changes", path], check=True, stdout=subprocess.DEVNULL
+            [sys.executable, "-m", "nightbench", *command, path], check=True, stdout=subprocess.DEVNULL
         )
     took_s, usage = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{took_s:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), {usage.ru_maxrss / 1024:.0f} MB")
