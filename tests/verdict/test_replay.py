@@ -190,8 +190,15 @@ def test_a_few_wild_nights_make_a_series_slow_to_tell_but_not_useless():
     assert (stated.size <= 0.1, stated.nights, stated.advice) == (True, 10, None)
 
 
-def test_three_lucky_nights_do_not_make_the_usual_level_a_regression():
-    assert told(lived(noisy((100, 60), (70, 3), (100, 30)))) == []
+@pytest.mark.parametrize("way_back", [(100, 100), (100, 88), (75, 90)])
+def test_three_lucky_nights_do_not_make_the_usual_level_a_regression(way_back):
+    assert told(lived(noisy((100, 60), (70, 3), *((level, 1) for level in way_back), (100, 30)))) == []
+
+
+def test_what_is_left_of_three_lucky_nights_becomes_the_level():
+    nights = lived(noisy((100, 60), (50, 3), (90, 30)))
+    last = nights[-1].judgements[0]
+    assert (told(nights), last.state, last.baseline.level) == ([], "stable", pytest.approx(90, abs=1))
 
 
 def test_an_improvement_that_comes_with_a_recovery_is_listed():

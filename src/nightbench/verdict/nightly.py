@@ -25,7 +25,10 @@ from nightbench.verdict.odds import proven_step
 from nightbench.verdict.open_change import (
     Return,
     brought_up_to_date,
+    has_not_held,
     is_same_step,
+    level_reached,
+    nights_back,
     partly_mended,
     resized,
     return_from,
@@ -136,11 +139,8 @@ class _Judge:
 
     def _follow(self) -> None:
         """Ends the changes that are undone, and sizes the last regression."""
-        for each in self._of_kind("improvement", "change", "faint"):
-            back = None if each.listed_since is not None else return_from(self._nights, each, self._least)
-            if back and (
-                back.is_proven or 2 * (len(self._nights) - back.start) >= self._nights.age(each.level_since)
-            ):
+        for each in self._of_kind("improvement", "change"):
+            if each.listed_since is None and has_not_held(self._nights, each):
                 self._swap(each, None)
         nights, last = self._nights, None
         for each in reversed(self._of_kind("regression")):
@@ -296,12 +296,12 @@ class _Judge:
         """After its last night in a finding, a change that is no regression is simply the level."""
         for each in self._of_kind("improvement", "change", "faint"):
             since = each.level_since if each.listed_since is None else each.listed_since
-            is_leaving = each.listed_since is None and return_from(self._nights, each, self._least)
+            is_leaving = each.listed_since is None and nights_back(self._nights, each)
             if is_leaving or self._nights.age(since) < _NIGHTS_TO_SETTLE:
                 continue
             self._swap(each, None)
             if each.listed_since is None:
-                self._memory = replace(self._memory, baseline_from=each.level_since)
+                self._memory = replace(self._memory, baseline_from=level_reached(self._nights, each))
             if each.kind(self._worse) == "improvement":
                 self._mend(each.level_since)
 

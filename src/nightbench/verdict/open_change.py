@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import partial
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -57,6 +58,36 @@ def return_from(nights: Nights, opened: OpenChange, least: float) -> Return | No
         _LONGEST_WAIT if opened.has_returned else min(MIN_SEGMENT + max(spells) + len(spells), _LONGEST_WAIT)
     )
     return Return(start, needed, length >= needed, False)
+
+
+def nights_back(nights: Nights, opened: OpenChange) -> int:
+    """How many nights, up to tonight, are nearer the level from before the change than its own."""
+    levels = nights.levels[nights.position(opened.level_since) :][::-1].tolist()
+    return len(list(takewhile(partial(_is_back, nights, opened), levels)))
+
+
+def has_not_held(nights: Nights, opened: OpenChange) -> bool:
+    """For a change that is no regression. Whatever is left of it must be proven anew."""
+    count = nights_back(nights, opened)
+    executions = [
+        value for at in range(len(nights) - count, len(nights)) for value in nights.measurements(at)
+    ]
+    shown = sum(_is_back(nights, opened, value) for value in executions)
+    return shown >= MIN_SEGMENT or 2 * count >= nights.age(opened.level_since)
+
+
+def level_reached(nights: Nights, opened: OpenChange) -> int:
+    """The first night at the change's own level. Those that overshot it would make a false baseline."""
+    before, after = nights.scale.level(opened.change.before), nights.scale.level(opened.change.after)
+    since = nights.position(opened.level_since)
+    return nights.number(
+        since + int((np.abs(nights.levels[since:] - after) < abs(after - before) / 2).argmax())
+    )
+
+
+def _is_back(nights: Nights, opened: OpenChange, level: float) -> bool:
+    before, after = nights.scale.level(opened.change.before), nights.scale.level(opened.change.after)
+    return abs(level - before) < abs(level - after)
 
 
 def brought_up_to_date(nights: Nights, opened: OpenChange, end: int) -> OpenChange:
