@@ -162,10 +162,18 @@ def test_a_step_of_the_stated_size_is_caught_in_three_nights(better):
     for seed in range(20):
         values = noisy((100, 63), noise=0.015, seed=seed)
         stated = lived(values[:60], better=better)[-1].sensitivities()[0]
-        assert (0.04 <= stated.size <= 0.12, stated.nights, stated.advice) == (True, 3, None)
+        assert (0.04 <= stated.size <= 0.15, stated.nights, stated.advice) == (True, 3, None)
         values[60:] *= 1 + sign * stated.size
         caught.append(bool(told(lived(values, better=better))))
     assert np.mean(caught) >= 0.8
+
+
+def test_a_noisy_series_keeps_its_word_on_nights_that_it_has_not_seen():
+    for seed in range(30):
+        values = noisy((100, 70), noise=0.05, seed=seed)
+        stated = lived(values[:60])[-1].sensitivities()[0]
+        values[60:] *= 1 + stated.size
+        assert told(lived(values[: 60 + stated.nights])), seed
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ _SIZES = np.array([0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 
 _TOO_NOISY = 0.2
 """A series that cannot show this much in ten nights guards nothing."""
 _CAUGHT = 0.9
-"""Of the trials. These nights made the baseline, so the nights to come will do a little worse."""
+"""Of the trials."""
+_SPARE = 1.2
+"""The trials' own nights made the baseline, so the nights to come need a step this much larger."""
 _YOUNG = 25
 
 
@@ -37,12 +39,16 @@ def sensitivity(nights: Nights, worse: int, least: float, shared: SharedShift | 
     sizes = large or [size for size in _SIZES.tolist() if size > least]
 
     def is_caught(size: float, sign: int, lengths: Sequence[int]) -> bool:
-        runs = _trials(baseline.residuals, lengths[-1]) + _shift(nights, baseline, sign * size)
-        smallest, caught = abs(_shift(nights, baseline, sign * least)) * (1 - 1e-9), np.zeros(len(runs), bool)
+        trials, shift = _trials(baseline.residuals, lengths[-1]), _shift(nights, baseline, sign * size)
+        smallest, caught = (
+            abs(_shift(nights, baseline, sign * least)) * (1 - 1e-9),
+            np.zeros(len(trials), bool),
+        )
         for length in lengths:
             of_runs = None if part is None else (part[0], _trials(part[0], lengths[-1])[:, :length])
-            is_large = sign * np.median(runs[:, :length], axis=1) >= smallest
-            caught |= is_large & (margins(runs[:, :length], settled, sign, of_runs) > 0)
+            runs = trials[:, :length]
+            is_large = sign * np.median(runs + shift, axis=1) >= smallest
+            caught |= is_large & (margins(runs + shift / _SPARE, settled, sign, of_runs) > 0)
         return bool(caught.mean() >= _CAUGHT)
 
     def least_caught(sizes: Sequence[float], *lengths: int) -> float | None:
