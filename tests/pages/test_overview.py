@@ -82,7 +82,7 @@ def test_a_regression_needs_nobody_once_it_is(ending, newcomer, database):
     for ago in () if ending == "accepted" else (0.2, 0.1, 0)[: 3 if ending == "recovered" else 1]:
         each = suite.measured("a", 100 if ending == "recovered" else 50)
         suite.add(ago, [replace(each, quarantined=ending == "quarantined")])
-        if "Regression, " in newcomer.read("/"):
+        if f"Regression, {ending}" in newcomer.read("/"):
             break
     assert newcomer.read("/").startswith("Nothing needs you ")
     assert f"Regression, {ending}" in newcomer.read("/")
