@@ -25,10 +25,8 @@ def main() -> None:
     parser.add_argument("--series", type=int, default=10_000)
     parser.add_argument("--replay", action="store_true")
     options = parser.parse_args()
-    series, command = (
-        histories(options.series),
-        ["replay", "--better", "lower"] if options.replay else ["changes"],
-    )
+    series = histories(options.series)
+    command = ["replay", "--better", "lower"] if options.replay else ["changes"]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "series.csv")
         with path.open("w") as file:

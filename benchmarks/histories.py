@@ -15,12 +15,14 @@ import random
 import shlex
 import subprocess
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from changes_generator import Floats
+
+from nightbench.cli.series_file import read_series
 
 WARM_UP = 15
 HORIZON = 10
@@ -40,12 +42,11 @@ class Alarm(NamedTuple):
 
 def read(path: str) -> Histories:
     """Only the series that have logarithms."""
-    series = defaultdict[str, dict[int, float]](dict)
-    with open(path, newline="", encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            series[row["series"]][int(row["index"])] = float(row["value"])
-    numbered = enumerate(series.values())
-    return {f"s{at}": dict(sorted(values.items())) for at, values in numbered if min(values.values()) > 0}
+    return {
+        f"s{at}": dict(zip(indexes.tolist(), values.tolist(), strict=True))
+        for at, (_, indexes, values) in enumerate(read_series(path, None))
+        if values.min() > 0
+    }
 
 
 def alarms(command: str, series: Histories, better: str) -> list[Alarm]:

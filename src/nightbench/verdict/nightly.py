@@ -25,6 +25,7 @@ from nightbench.verdict.odds import proven_step
 from nightbench.verdict.open_change import (
     Return,
     brought_up_to_date,
+    ends_of,
     has_not_held,
     is_same_step,
     level_reached,
@@ -222,11 +223,11 @@ class _Judge:
         """Not the way to or from a level that an open change already stands for."""
         scale, rises = self._nights.scale, move.after > move.before
         for each in self._of_kind("improvement", "change", *[] if despite_faint else ["faint"]):
-            before, after = scale.level(each.change.before), scale.level(each.change.after)
+            before, after = ends_of(self._nights, each.change)
             if (after > before) == rises and abs(move.after - before) < 1.5 * abs(after - before):
                 return False
         for each in self._of_kind("regression")[-1:]:
-            before, after = scale.level(each.change.before), scale.level(each.change.after)
+            before, after = ends_of(self._nights, each.change)
             if (after > before) != rises:
                 return not self._back
             # From its old level, a hop back to where it stood is the same regression.

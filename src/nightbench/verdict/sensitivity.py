@@ -40,10 +40,8 @@ def sensitivity(nights: Nights, worse: int, least: float, shared: SharedShift | 
 
     def is_caught(size: float, sign: int, lengths: Sequence[int]) -> bool:
         trials, shift = _trials(baseline.residuals, lengths[-1]), _shift(nights, baseline, sign * size)
-        smallest, caught = (
-            abs(_shift(nights, baseline, sign * least)) * (1 - 1e-9),
-            np.zeros(len(trials), bool),
-        )
+        smallest = abs(_shift(nights, baseline, sign * least)) * (1 - 1e-9)
+        caught = np.zeros(len(trials), bool)
         for length in lengths:
             of_runs = None if part is None else (part[0], _trials(part[0], lengths[-1])[:, :length])
             runs = trials[:, :length]
