@@ -1,14 +1,12 @@
 """A comparison as a table, Markdown or JSON."""
 
 import json
-import re
 from collections import Counter
 from dataclasses import asdict
 
-from rich.cells import cell_len
-
 from nightbench.actions.comparing import Compared, Name
-from nightbench.cli.summary import printable
+from nightbench.cli.summary import printable, text_table
+from nightbench.presentation.tables import escaped, markdown_table
 from nightbench.run.series import Series
 from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.compare import Ratio
@@ -19,23 +17,13 @@ _RIGHT_ALIGNED = ("base", "candidate", "change")
 
 
 def as_table(compared: Compared, base: str, candidate: str) -> str:
-    rows = [[printable(cell) for cell in row] for row in (_HEADER, *_rows(compared))]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(cell: str, title: str, width: int) -> str:
-        padding = " " * (width - cell_len(cell))
-        return padding + cell if title in _RIGHT_ALIGNED else cell + padding
-
-    lines = ["  ".join(map(padded, row, _HEADER, widths)).rstrip() for row in rows]
+    lines = text_table(_HEADER, _rows(compared), _RIGHT_ALIGNED)
     return "\n".join([*lines, printable(_summary(compared, base, candidate))])
 
 
 def as_markdown(compared: Compared, base: str, candidate: str) -> str:
-    rules = ["---:" if title in _RIGHT_ALIGNED else "---" for title in _HEADER]
-    rows = [_HEADER, rules, *([_escaped(cell) for cell in row] for row in _rows(compared))]
-    return "\n".join(
-        [_escaped(_summary(compared, base, candidate)), "", *(f"| {' | '.join(r)} |" for r in rows)]
-    )
+    table = markdown_table(_HEADER, _rows(compared), _RIGHT_ALIGNED)
+    return "\n".join([escaped(_summary(compared, base, candidate)), "", *table])
 
 
 def as_json(compared: Compared, base: str, candidate: str) -> str:
@@ -95,12 +83,3 @@ def _summary(compared: Compared, base: str, candidate: str) -> str:
         count = compared.comparison.series_in_speedup
         text += f" Speed-up: {mean.value:.3f}{interval}, the geometric mean of {count} series."
     return text
-
-
-def _escaped(text: str) -> str:
-    """Text from a target makes no link, markup or mention in a pull request."""
-    return (
-        re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(text))
-        .replace("@", "@\u200b")
-        .replace("://", ":\u200b//")
-    )

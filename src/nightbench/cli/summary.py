@@ -1,8 +1,11 @@
 """A run's verdict and progress in the terminal."""
 
+import enum
 import re
 import sys
+from collections.abc import Collection, Iterable, Sequence
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -17,9 +20,27 @@ INTERRUPTED = 130
 _MOST_LINES = 40
 
 
+class Format(enum.StrEnum):
+    table = "table"
+    markdown = "markdown"
+    json = "json"
+
+
 def printable(text: str) -> str:
     """Text from a target must not steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[str]) -> list[str]:
+    """Its lines. `right` names the columns that are aligned so."""
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, title: str, width: int) -> str:
+        padding = " " * (width - cell_len(cell))
+        return padding + cell if title in right else cell + padding
+
+    return ["  ".join(map(padded, row, header, widths)).rstrip() for row in cells]
 
 
 def _short(number: float) -> str:

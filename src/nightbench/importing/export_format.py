@@ -33,6 +33,7 @@ CASE: Document = {
     "status": "passed", "reason_code": None, "reason": None, "started_at": None, "ended_at": None,
     "queued_s": None, "duration_s": None, "standing": True, "trended": True, "quarantined": False, "params": {},
     "node": None, "hardware": None, "inputs": {}, "details": {}, "folder": None, "telemetry": None, "results": [],
+    "side": None, "pair": None,
 }  # fmt: skip
 
 

@@ -23,7 +23,7 @@ from nightbench.importing.export_format import (
 )
 from nightbench.run.executions import Purpose
 from nightbench.run.record import RUN_ID, RunRecord
-from nightbench.run.tables import CASES_COLUMNS, RESULTS_COLUMNS
+from nightbench.run.tables import CASES_COLUMNS, PAIR_COLUMNS, RESULTS_COLUMNS
 from nightbench.suite.identity import split_case
 from nightbench.suite.metrics import WALL_TIME
 from nightbench.tabular.dates import read_dates
@@ -35,11 +35,12 @@ REQUIRED = ("run_id", "suite", "target", "benchmark", "case", "attempt", "purpos
 _CASE_COLUMNS = CASES_COLUMNS[2:]
 _RESULT_COLUMNS = ("repeat", "metric", "labels", "value", "unit", "better", "kind")
 COLUMNS = (
-    *RESULTS_COLUMNS,
+    *RESULTS_COLUMNS[: -len(PAIR_COLUMNS)],
     "kind",
     "run_started_at",
-    *CASES_COLUMNS[CASES_COLUMNS.index("status") :],
+    *CASES_COLUMNS[CASES_COLUMNS.index("status") : -len(PAIR_COLUMNS)],
     *("run_record", "case_record", "series_record"),
+    *PAIR_COLUMNS,
 )
 # Each column of JSON: how to check it, and what stands in for the keys that have columns of their own.
 _RECORDS: dict[str, tuple[Callable[[Document], object], Document]] = {
@@ -200,10 +201,11 @@ class _Sheet:
         return {
             **{name: self._column(name) for name in ("target", "benchmark", "case")},
             "host": self._column("host", lambda text: _optional(text) or ""),
-            **{name: self._column(name, _optional) for name in ("revision", "reason_code", "reason")},
+            **{name: self._column(name, _optional) for name in ("revision", "side", "reason_code", "reason")},
             **{name: self._moments(name) for name in ("started_at", "ended_at")},
             **{name: self._numbers(name) for name in ("queued_s", "duration_s")},
             "attempt": self._column("attempt", _from_one),
+            "pair": self._column("pair", cells.count_of),
             "purpose": self._column("purpose", cells.one_of(_PURPOSES)),
             "status": self._column("status", lambda text: cells.status_of(text) or "passed"),
         }

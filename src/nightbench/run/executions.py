@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AwareDatetime, Field, PlainSerializer, SkipValidation, TypeAdapter
 
 from nightbench.run.folder import RunFolder
+from nightbench.run.gates import Side
 from nightbench.run.series import Identity, Place, Series
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE, declaration
@@ -17,7 +18,7 @@ from nightbench.tabular.units import Better
 from nightbench.telemetry.records import Summary
 
 Status = Literal["passed", "failed", "broken", "skipped"]
-Purpose = Literal["measure", "confirm", "control", "bisect"]
+Purpose = Literal["measure", "confirm", "control", "bisect", "gate"]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
 
@@ -67,6 +68,9 @@ class Execution:
     attempt: Count = 1
     purpose: Purpose = "measure"
     revision: str | None = None
+    side: Side | None = None
+    pair: Count | None = None
+    """With `side`, for one of two executions of its case that ran back to back."""
     reason_code: str | None = None
     reason: str | None = None
     started_at: AwareDatetime | None = None

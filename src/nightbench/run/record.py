@@ -13,6 +13,7 @@ from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.run.executions import Count, Execution, Outcome
 from nightbench.run.folder import RunFolder
+from nightbench.run.gates import Terms
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Selection, Suite, corrected, select
 from nightbench.suite.loader import restore_suite
@@ -21,6 +22,7 @@ FORMAT = 1
 RUN_ID = re.compile(r"(\d{8}T\d{6}Z)-[0-9a-f]+")
 RUN_FILE = "run.json"
 BISECTIONS_FOLDER = ".bisections"
+QUESTION_FILE = "question.json"
 ANSWER_FILE = "answer.json"
 SUITE_FILE = "snapshot/suite.yaml"
 INPUTS_FILE = "snapshot/inputs.json"
@@ -42,7 +44,7 @@ class _RunHead:
     suite: str
     started_at: AwareDatetime
     trigger: str = "import"
-    """Or scheduled, manual or try."""
+    """Or scheduled, manual, try, gate or backfill."""
     dag_id: str | None = None
     dag_run_id: str | None = None
     build: str | None = None
@@ -64,7 +66,13 @@ class RunInfo(_RunHead):
     """Tells this run from another that wants the same id."""
     url: str | None = None
     """Its page in Airflow."""
+    gate: Terms | None = None
+    """A gate's `selection` and `revision` are those of its head."""
     format: int = FORMAT
+
+    @property
+    def withholds_secrets(self) -> bool:
+        return bool(self.gate and not self.gate.secrets)
 
     def to_json(self) -> bytes:
         return _INFO.dump_json(self, indent=1)
@@ -149,10 +157,13 @@ class Run:
 
     @cached_property
     def whole_suite(self) -> Suite:
+        return self._restored(self.info.selection.variables)
+
+    def _restored(self, variables: Mapping[str, str]) -> Suite:
         text, inputs = self.folder.read(SUITE_FILE).decode(), self.folder.read_json(INPUTS_FILE)
-        suite = restore_suite(text, self.folder.address(SUITE_FILE), inputs, self.info.selection.variables)
+        suite = restore_suite(text, self.folder.address(SUITE_FILE), inputs, variables)
         for correction in self.folder.read_json(CORRECTIONS_FILE) or ():
-            later = restore_suite(correction["text"], "", correction["inputs"], self.info.selection.variables)
+            later = restore_suite(correction["text"], "", correction["inputs"], variables)
             suite = corrected(suite, later, correction["keys"])
         return suite
 
@@ -173,6 +184,17 @@ class Run:
     def suite(self) -> Suite:
         """With the cases that this run chose."""
         return select(self.whole_suite, self.info.selection)
+
+    @cached_property
+    def _base_suite(self) -> Suite:
+        gate = self.info.gate
+        if not gate or gate.base.variables == gate.head.variables:
+            return self.suite
+        return select(self._restored(gate.base.variables), self.info.selection)
+
+    def suite_on(self, side: str | None) -> Suite:
+        """The base of a gate may have other variables."""
+        return self._base_suite if side == "base" else self.suite
 
     def targets(self) -> list[str]:
         """Those that have cases in this run."""

@@ -12,7 +12,8 @@ from nightbench.run.record import Run
 from nightbench.tabular.formulas import as_text
 
 _IDENTITY = ("run_id", "suite", "target", "host", "benchmark", "case", "attempt", "purpose", "revision")
-RESULTS_COLUMNS = (*_IDENTITY, "repeat", "metric", "labels", "value", "unit", "better")
+PAIR_COLUMNS = ("side", "pair")
+RESULTS_COLUMNS = (*_IDENTITY, "repeat", "metric", "labels", "value", "unit", "better", *PAIR_COLUMNS)
 CASES_COLUMNS = (
     *_IDENTITY,
     "status",
@@ -22,6 +23,7 @@ CASES_COLUMNS = (
     "ended_at",
     "queued_s",
     "duration_s",
+    *PAIR_COLUMNS,
 )
 
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -49,12 +51,17 @@ def _identity(run: Run, each: Execution) -> tuple[object, ...]:
     return (run.info.run_id, run.info.suite, *place, each.attempt, each.purpose, each.revision)
 
 
+def _paired(each: Execution) -> tuple[str | None, str | None]:
+    """As text, or pandas would write a column with gaps as floats."""
+    return each.side, str(each.pair) if each.pair else None
+
+
 def _results(run: Run, outcome: Outcome) -> pd.DataFrame:
     rows = []
     for each in outcome.executions:
-        identity = _identity(run, each)
+        identity, paired = _identity(run, each), _paired(each)
         rows += [
-            (*identity, v.repeat, as_text(v.metric), v.labels, v.value, as_text(v.unit), v.better)
+            (*identity, v.repeat, as_text(v.metric), v.labels, v.value, as_text(v.unit), v.better, *paired)
             for v in each.values
         ]
     return pd.DataFrame(rows, columns=list(RESULTS_COLUMNS))
@@ -71,6 +78,7 @@ def _cases(run: Run, outcome: Outcome) -> pd.DataFrame:
             _time(e.ended_at),
             e.queued_s,
             e.duration_s,
+            *_paired(e),
         )
         for e in outcome.executions
     ]
@@ -84,6 +92,8 @@ def _time(moment: datetime | None) -> str | None:
 def _case_yaml(run: Run, each: Execution) -> str:
     described = {
         **dict(zip(_IDENTITY, _identity(run, each), strict=True)),
+        "side": each.side,
+        "pair": each.pair,
         "params": dict(each.params),
         **each.inputs,
         "status": each.status,

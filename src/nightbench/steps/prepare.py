@@ -14,12 +14,14 @@ from nightbench.errors import SuiteError
 from nightbench.run import record
 from nightbench.run.executions import storable
 from nightbench.run.folder import RunFolder
+from nightbench.run.gates import Terms, Version
 from nightbench.run.record import Run, RunInfo
 from nightbench.steps.bundle import pack_files
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.secrets import resolve_secrets
+from nightbench.steps.sides import check_sides
 from nightbench.steps.source import Repository
-from nightbench.suite.cases import Selection, select
+from nightbench.suite.cases import Selection, Suite, select
 from nightbench.suite.loader import load_suite
 
 
@@ -30,13 +32,15 @@ class Request:
     suite_file: Path
     owner: str
     at: datetime
-    trigger: Literal["scheduled", "manual", "try"]
+    trigger: Literal["scheduled", "manual", "try", "gate"]
     selection: Selection = field(default_factory=Selection)
     build: str | None = None
     note: str | None = None
     dag_id: str | None = None
     dag_run_id: str | None = None
     url: str | None = None
+    gate: Terms | None = None
+    """Its head takes the place of the selection's ref and variables."""
 
 
 def dag_run_owner(dag_id: str, dag_run_id: str, run_name: str) -> str:
@@ -63,28 +67,26 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
     """Makes the run's folder inside `runs`, or with `nested=False` in `runs` itself. A second call changes nothing."""
     if nested and (run := find_run(runs, request.owner, request.at)):
         return run
-    as_written = load_suite(request.suite_file)
-    defaults = as_written.settings.variables
-    changed = {
-        name: value for name, value in request.selection.variables.items() if defaults.get(name) != value
-    }
-    source, ref = as_written.settings.source, request.selection.ref
-    if ref and not source:
-        raise SuiteError(
-            f'{as_written.name} has no source in which to find the ref "{ref}"; add one, or omit it'
-        )
+    gate, as_written = request.gate, load_suite(request.suite_file)
+    asked = gate.head if gate else Version(request.selection.ref, request.selection.variables)
+    trees: dict[str, bytes] = {}
+    head, whole = _resolved(asked, as_written, request.suite_file, trees)
+    source = as_written.settings.source
     selection = replace(
-        request.selection, variables=changed, ref=ref if source and ref != source.ref else None
+        request.selection,
+        variables=head.variables,
+        ref=head.ref if source and head.ref != source.ref else None,
     )
-    whole = load_suite(request.suite_file, changed) if changed else as_written
-    suite = select(whole, selection)
-    await resolve_secrets(suite, credentials)
-    bundle, digests = pack_files(suite, request.suite_file.resolve().parent)
-    revision, trees = None, {}
-    if source := whole.settings.source:
-        repository = Repository(source.git, request.suite_file)
-        revision = repository.resolve(selection.ref or source.ref)
-        trees[record.source_file(revision)] = repository.archive(revision)
+    suite = other = select(whole, selection)
+    if gate:
+        base, other = _resolved(gate.base, as_written, request.suite_file, trees)
+        gate, other = replace(gate, base=base, head=head), select(other, selection)
+        check_sides(other, suite)
+    if not gate or gate.secrets:
+        await resolve_secrets(suite, credentials)
+    bundle, digests = pack_files(
+        replace(suite, cases=suite.cases + other.cases), request.suite_file.resolve().parent
+    )
     info = RunInfo(
         run_id="",
         suite=suite.name,
@@ -98,8 +100,9 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
         url=request.url,
         build=storable(request.build) if request.build else None,
         note=storable(request.note) if request.note else None,
-        revision=revision,
-        baseline=not changed and not selection.ref,
+        revision=head.revision,
+        baseline=not (gate or selection.variables or selection.ref),
+        gate=gate,
     )
     folder = claim(runs, info, request.at, nested)
     folder.write_all(
@@ -115,6 +118,25 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
     run = Run(folder)
     run.whole_suite, run.suite = whole, suite
     return run
+
+
+def _resolved(
+    asked: Version, as_written: Suite, file: Path, trees: dict[str, bytes]
+) -> tuple[Version, Suite]:
+    """With its commit, whose tree it adds to `trees`, and only the variables that differ from the defaults."""
+    defaults = as_written.settings.variables
+    changed = {name: value for name, value in asked.variables.items() if defaults.get(name) != value}
+    whole = load_suite(file, changed) if changed else as_written
+    source, revision = whole.settings.source, None
+    if source:
+        repository = Repository(source.git, file)
+        revision = repository.resolve(asked.ref or source.ref)
+        trees[record.source_file(revision)] = repository.archive(revision)
+    elif asked.ref:
+        raise SuiteError(
+            f'{whole.name} has no source in which to find the ref "{asked.ref}"; add one, or omit it'
+        )
+    return Version(asked.ref, changed, revision), whole
 
 
 def claim(runs: RunFolder, info: RunInfo, at: datetime, nested: bool = True) -> RunFolder:

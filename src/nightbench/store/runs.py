@@ -20,7 +20,7 @@ Locate = Callable[[Execution, Value], tuple[int, float]]
 # The fields of an execution that have a column of the same name.
 _PLAIN = (
     "target", "host", "benchmark", "attempt", "purpose", "revision", "status", "reason_code", "reason", "started_at",
-    "ended_at", "queued_s", "duration_s", "trended", "quarantined", "node", "folder",
+    "ended_at", "queued_s", "duration_s", "trended", "quarantined", "node", "folder", "side", "pair",
 )  # fmt: skip
 _plain_fields = attrgetter(*_PLAIN)
 _COLUMNS = {

@@ -37,6 +37,7 @@ class SlurmLogin(ReachedOverSsh):
 
 class SlurmTarget(Resources, SlurmLogin):
     follows_matrix: ClassVar[frozenset[str]] = frozenset({*SBATCH_KEYS, "exclusive", "extra_args"})
+    allocates_once_for_a_pair: ClassVar[bool] = True
 
     backend: Literal["slurm"]
 

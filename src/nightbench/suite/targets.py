@@ -36,6 +36,8 @@ class Target(Section):
     caller_measures: ClassVar[bool] = False
     # Whether its rounds stay in `workdir` until they are pruned.
     keeps_rounds: ClassVar[bool] = True
+    # Whether both sides of a pair share an allocation, and so must have the same placement.
+    allocates_once_for_a_pair: ClassVar[bool] = False
 
     backend: str
     workdir: Text = "~/.nightbench"

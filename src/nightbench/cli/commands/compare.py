@@ -1,18 +1,11 @@
 """`nightbench compare`: two runs, targets, hosts, commits or parameter values side by side."""
 
-import enum
 from typing import Annotated
 
 import typer
 
-from nightbench.cli.summary import FAILED
+from nightbench.cli.summary import FAILED, Format
 from nightbench.errors import NightbenchError
-
-
-class Format(enum.StrEnum):
-    table = "table"
-    markdown = "markdown"
-    json = "json"
 
 
 def command(
