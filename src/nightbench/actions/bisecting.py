@@ -26,8 +26,8 @@ from nightbench.run.series import Place
 from nightbench.run.tables import write_outcome
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.evaluate import evaluate
+from nightbench.steps.further_rounds import NextRound, drive, reachable
 from nightbench.steps.judging.explaining import ordered
-from nightbench.steps.judging.further_rounds import NextRound, drive, reachable
 from nightbench.steps.judging.judged_run import Values
 from nightbench.steps.prepare import claim, find_run
 from nightbench.steps.source import Repository, snapshot

@@ -84,7 +84,7 @@ class CaseRunner:
         keeping.fresh_folder(self._cwd, self._context.bundled(step.files))
         if step.revision:
             shared = dict(
-                shared, NIGHTBENCH_SOURCE=source.built(self._context, self._plan.suite, step, self._build)
+                shared, NIGHTBENCH_SOURCE=source.built(self._context, self._plan, step, self._build)
             )
             self._env = self._env.plus(shared)
         self._wait_for_idle()

@@ -1,6 +1,6 @@
 """A plan: one numbered round of executions for one host or cluster."""
 
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 FORMAT = 1
 
@@ -19,6 +19,11 @@ class Step(NamedTuple):
     purpose: str = "measure"
     revision: Optional[str] = None
     build: Optional[str] = None  # builds `revision`, once on each target
+    side: Optional[str] = None
+    pair: Optional[int] = (
+        None  # one runner takes both sides of a case's pair, which are neighbours in the plan
+    )
+    suite_env: Optional[Dict[str, str]] = None  # in place of the plan's `env`, where the sides differ in that
     env: Dict[str, str] = {}
     secrets: Dict[str, str] = {}  # environment variable -> source, such as "file:~/.token"
     files: Optional[str] = None  # a folder of the bundle
@@ -45,6 +50,9 @@ class Step(NamedTuple):
     interval_s: float = 0.2
     placement: Json = {}  # the back end's own record, such as a JobPlacement, as it is stored
 
+    def is_paired_with(self, other: "Step") -> bool:
+        return bool(self.pair) and (self.host, self.case, self.pair) == (other.host, other.case, other.pair)
+
     def longest_s(self) -> float:
         """The most that its repeats, their waits and its server's start can take."""
         runs = self.warmup + self.repeats
@@ -68,6 +76,9 @@ class Plan(NamedTuple):
     expect: Json = {}
     observe_s: Optional[float] = None  # with no steps: only sample, at this interval, until cancelled
 
+    def env_of(self, step: Step) -> Dict[str, str]:
+        return self.env if step.suite_env is None else step.suite_env
+
     def secret_sources(self) -> List[str]:
         return [*self.secrets.values(), *(source for step in self.steps for source in step.secrets.values())]
 
@@ -82,6 +93,17 @@ class Plan(NamedTuple):
             for step in self.steps
         ]
         return dict(self._asdict(), steps=steps, format=FORMAT)
+
+
+def together(steps: Sequence[Step]) -> List[List[Step]]:
+    """Each pair, and each other step by itself."""
+    groups: List[List[Step]] = []
+    for step in steps:
+        if groups and step.is_paired_with(groups[-1][0]):
+            groups[-1].append(step)
+        else:
+            groups.append([step])
+    return groups
 
 
 def plan_from_json(document: Json) -> Plan:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import groupby
 
 from . import sampling
 from .plan import Json
@@ -27,7 +28,7 @@ def progress(folder: RoundFolder) -> Json:
         "total": limits["total"],
         "done": len(done),
         "finished": finished,
-        "running": [each["case"] for each in running if each],
+        "running": [case for case, _ in groupby(each["case"] for each in running if each)],
         "waiting": "; ".join(filter(None, waiting)),
         "readings": {node: reading for node, reading in readings.items() if reading},
         "measuring_s": time.time() - first if first else 0.0,

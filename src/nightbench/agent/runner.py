@@ -6,14 +6,14 @@ import re
 import signal
 import socket
 import time
-from typing import Collection, Dict, List, Optional
+from typing import Collection, Dict, List, Optional, Tuple
 
 from . import hardware, keeping, sampling, secrets
 from .case import HOOK_LIMIT_S, CaseRunner
 from .context import RunnerContext
 from .launch import agent_command, detach
 from .locks import open_host_lock, try_lock
-from .plan import Json, Step
+from .plan import Json, Step, together
 from .processes import Processes
 from .reasons import Reason
 from .service import Service
@@ -46,6 +46,7 @@ class Runner:
         self._terminated = False
         self._secrets: Dict[str, str] = {}
         self._service: Optional[Service] = None
+        self._side: Optional[Tuple[Dict[str, str], Environment]] = None
         self._started: Json = {"runner": name, "node": node_name()}
 
     def run(self) -> Optional[Unmeasured]:
@@ -109,10 +110,10 @@ class Runner:
         context = RunnerContext(
             self.folder, self.name, self.scope, shell, Environment(dict(os.environ), {}), facts, self._secrets
         )
-        env = context.env.plus(
-            {**self.plan.env, **context.secret_values(self.plan.secrets), "NIGHTBENCH_CACHE": cache}
-        )
-        context = context._replace(env=self._set_up(shell, env))
+        env = context.env.plus({**context.secret_values(self.plan.secrets), "NIGHTBENCH_CACHE": cache})
+        if all(step.suite_env is None for step in self.plan.steps):
+            env = self._set_up(shell, env, self.plan.env)
+        context = context._replace(env=env)
         self._save(
             dict(
                 facts,
@@ -161,7 +162,8 @@ class Runner:
         )
         stack.callback(stop)
 
-    def _set_up(self, shell: Shell, env: Environment) -> Environment:
+    def _set_up(self, shell: Shell, env: Environment, suite_env: Dict[str, str]) -> Environment:
+        env = env.plus({**suite_env, **env.pinned})
         if not self.plan.setup:
             return env
         cwd, log = self.folder.path("work", self.name), self.folder.path("runners", self.name, "setup.log")
@@ -173,8 +175,18 @@ class Runner:
         shell.processes.keep(command.scope)
         env = exported(cwd + ".exports", env)
         if ran.why:
-            raise ran.why.under(Reason.SETUP_FAILED)
+            raise ran.why if ran.why.code in _TRUE_ANYWAY else ran.why.under(Reason.SETUP_FAILED)
         return env
+
+    def _on_side(self, context: RunnerContext, step: Step) -> RunnerContext:
+        """The suite's setup may install what a variable names, so it runs again whenever the side changes."""
+        if step.suite_env is None:
+            return context
+        if self._side is None or self._side[0] != step.suite_env:
+            self._side = None
+            context.shell.processes.end(self.scope + "setup/")
+            self._side = (step.suite_env, self._set_up(context.shell, context.env, step.suite_env))
+        return context._replace(env=self._side[1])
 
     def _version(self, context: RunnerContext, script: str) -> Optional[str]:
         out, err = (self.folder.path("work", self.name + end) for end in (".version", ".version-errors"))
@@ -190,35 +202,43 @@ class Runner:
 
     def _run_steps(self, context: RunnerContext) -> None:
         try:
-            for step in self._steps():
+            for steps in together(self._steps()):
                 self._interruption()
-                if self._claim(step):
+                for step in self._claim(steps):
                     self._complete(step, self._execute(context, step))
         finally:
-            self._use_service(context, None)
+            self._stop_service_unless(None)
 
-    def _claim(self, step: Step) -> bool:
+    def _claim(self, steps: List[Step]) -> List[Step]:
         """On a full disk this runner ends, which leaves the remaining steps to one that has room."""
-        if os.path.exists(self.folder.path("cases", step.number)):
-            return False
+        if os.path.exists(self.folder.path("cases", steps[-1].number)):
+            return []
         self.folder.require_room()
-        return self.folder.claim(step, **self._started)
+        claimed = []
+        for step in steps:
+            if self.folder.claim(step, **self._started):
+                claimed.append(step)
+            elif step.number not in self.folder.done():  # its runner is about to take the other side too
+                break
+        return claimed
 
-    def _use_service(self, context: RunnerContext, step: Optional[Step]) -> Optional[Service]:
+    def _stop_service_unless(self, step: Optional[Step]) -> None:
         group = step.service["group"] if step and step.service else None
         if self._service and self._service.group != group:
             self._service.stop()
             self._service = None
-        if step and group and not self._service:
-            self._service = Service(context, step)
-        return self._service
 
     def _execute(self, context: RunnerContext, step: Step) -> Json:
         sampling.set_interval(self._samples, step.interval_s)
-        service = self._use_service(context, step)
+        self._stop_service_unless(step)
         started_at, began = time.time(), time.monotonic()
         try:
-            outcome = CaseRunner(context, self.plan, step, service, self._report).run()
+            context = self._on_side(context, step)
+            if step.service and not self._service:
+                self._service = Service(context, step)
+            outcome = CaseRunner(context, self.plan, step, self._service, self._report).run()
+        except Unmeasured as why:
+            outcome = why.as_json()
         except OSError as error:
             reason = "the agent could not run the case: {}; check the target's workdir".format(error)
             outcome = Unmeasured(os_error_code(error), reason).as_json()

@@ -1,23 +1,26 @@
 """Builds a commit of the suite's source, once on each target."""
 
 import hashlib
+import json
 import os
 from typing import Callable
 
 from . import keeping
 from .context import RunnerContext
 from .locks import try_lock
-from .plan import Step
+from .plan import Plan, Step
 from .reasons import Reason
 from .state import Unmeasured
 from .text import native
 
 
-def built(context: RunnerContext, suite: str, step: Step, build: Callable[[str, str], None]) -> str:
+def built(context: RunnerContext, plan: Plan, step: Step, build: Callable[[str, str], None]) -> str:
     """The built tree. `build(script, folder)` is called if there is none yet."""
-    recipe = hashlib.sha256((step.build or "").encode("utf-8")).hexdigest()[:10]
+    # The build sees the variables, so one that holds a compiler's flag needs a tree for each value.
+    inputs = json.dumps([step.build, plan.env_of(step)], sort_keys=True)
+    recipe = hashlib.sha256(inputs.encode("ascii")).hexdigest()[:10]
     tree = os.path.join(
-        context.folder.workdir, "sources", native(suite), "{}-{}".format(step.revision, recipe)
+        context.folder.workdir, "sources", native(plan.suite), "{}-{}".format(step.revision, recipe)
     )
     failure = context.folder.path("work", os.path.basename(tree) + ".failed")
     os.makedirs(os.path.dirname(tree), exist_ok=True)

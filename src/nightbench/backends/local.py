@@ -11,7 +11,7 @@ from nightbench.suite.targets import LocalTarget
 
 class LocalBackend(HostBackend):
     def __init__(self, target: LocalTarget, host: str, access: Access) -> None:
-        super().__init__(RemoteAgent(LocalTransport(), target, access.agent, sys.executable))
+        super().__init__(RemoteAgent(LocalTransport(access.withheld), target, access.agent, sys.executable))
 
 
 BACKEND = LocalBackend

@@ -71,6 +71,8 @@ class Access:
     """An async context manager that gives an API client for a connection id. None outside Airflow."""
     connection_extras: Callable[[str], dict[str, Any]] | None = None
     """The extras of a connection id. None inside Airflow."""
+    withheld: frozenset[str] = frozenset()
+    """Variables of this process that an agent on this machine does not inherit."""
 
 
 class Backend(Protocol):

@@ -12,7 +12,7 @@ from nightbench.suite.slurm import SlurmLogin, SlurmTarget
 def login_agent(login: SlurmLogin, access: Access) -> RemoteAgent:
     (host,) = login.host_keys()
     python = None if host or login.connection else sys.executable
-    return RemoteAgent(transport_for(login, host, access.connect_ssh), login, access.agent, python)
+    return RemoteAgent(transport_for(login, host, access), login, access.agent, python)
 
 
 class SlurmBackend(HostBackend):

@@ -9,7 +9,7 @@ from nightbench.suite.targets import SshTarget
 
 class SshBackend(HostBackend):
     def __init__(self, target: SshTarget, host: str, access: Access) -> None:
-        super().__init__(RemoteAgent(transport_for(target, host, access.connect_ssh), target, access.agent))
+        super().__init__(RemoteAgent(transport_for(target, host, access), target, access.agent))
 
 
 BACKEND = SshBackend

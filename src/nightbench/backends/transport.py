@@ -6,12 +6,13 @@ import logging
 import os
 import re
 import warnings
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, BinaryIO, Protocol
 
 from nightbench.agent.reasons import Reason
+from nightbench.backends.protocol import Access
 from nightbench.errors import TargetError
 from nightbench.suite.targets import ReachedOverSsh
 
@@ -21,6 +22,9 @@ _CONNECT_S = 30
 _CHUNK = 1 << 18
 MAX_OUTPUT_BYTES = 20 * 1000**3
 _SSH_FAILED = 255
+FORGE_TOKEN = "NIGHTBENCH_FORGE_TOKEN"
+# Airflow's settings hold its database's password and keys, which no benchmark should see.
+_NEVER_INHERITED = ("AIRFLOW", "_AIRFLOW", FORGE_TOKEN)
 
 
 @dataclass(frozen=True)
@@ -78,10 +82,14 @@ class LocalTransport(Transport):
     name = "this machine"
     _argv: Sequence[str] = _BASH
 
+    def __init__(self, withheld: Collection[str] = ()) -> None:
+        self._withheld = withheld
+
     async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
-        # Airflow's settings hold its database's password and keys, which no benchmark should see.
         env = {
-            name: value for name, value in os.environ.items() if not name.startswith(("AIRFLOW", "_AIRFLOW"))
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(_NEVER_INHERITED) and name not in self._withheld
         }
         pipe = asyncio.subprocess.PIPE
         try:
@@ -112,6 +120,7 @@ class SystemSsh(LocalTransport):
     """The user's own ssh, so that ProxyJump, Kerberos and a ControlMaster all work."""
 
     def __init__(self, host: str, config: str | None) -> None:
+        super().__init__()
         self.name = host
         options = (
             "BatchMode=yes",
@@ -207,7 +216,7 @@ def _unreachable(name: str, said: str, permanent: bool = False) -> TargetError:
     )
 
 
-def transport_for(target: ReachedOverSsh, host: str, connect: Callable[[str], Awaitable[Any]]) -> Transport:
+def transport_for(target: ReachedOverSsh, host: str, access: Access) -> Transport:
     if target.connection:
-        return ConnectionSsh(target.connection, connect)
-    return SystemSsh(host, target.ssh_config) if host else LocalTransport()
+        return ConnectionSsh(target.connection, access.connect_ssh)
+    return SystemSsh(host, target.ssh_config) if host else LocalTransport(access.withheld)

@@ -1,4 +1,4 @@
-"""The options with which `plan`, `try` and `run` choose part of a suite."""
+"""The options with which commands choose part of a suite."""
 
 from pathlib import Path
 from typing import Annotated
@@ -32,13 +32,17 @@ Variables = Annotated[
 def selection_of(
     targets: Targets, benchmarks: Benchmarks, tags: Tags, cases: str, repeats: Repeats, variables: Variables
 ) -> Selection:
-    for entry in variables or ():
-        if "=" not in entry:
-            raise NightbenchError(f"--var {entry} has no value; write --var {entry}=VALUE")
-    overrides = dict(entry.split("=", 1) for entry in variables or ())
+    overrides = assigned(variables, "--var")
     return Selection(
         tuple(targets or ()), tuple(benchmarks or ()), tuple(tags or ()), cases, repeats, overrides
     )
+
+
+def assigned(entries: Variables, flag: str) -> dict[str, str]:
+    for entry in entries or ():
+        if "=" not in entry:
+            raise NightbenchError(f"{flag} {entry} has no value; write {flag} {entry}=VALUE")
+    return dict(entry.split("=", 1) for entry in entries or ())
 
 
 def suite_file(given: str) -> Path:

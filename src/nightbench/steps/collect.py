@@ -19,7 +19,7 @@ from nightbench.run.executions import SAMPLES_FILE
 from nightbench.run.record import Run
 from nightbench.run.rounds import Round, Site, execution_folder, read_rounds
 from nightbench.steps.credentials import Credentials
-from nightbench.steps.planning import telemetry_setting
+from nightbench.steps.planning import cases_on, telemetry_setting
 from nightbench.steps.reported import Reported, checked_facts, checked_report, read_object
 from nightbench.steps.sites import Sites, loss_from, patiently
 from nightbench.suite.identity import site_name
@@ -112,7 +112,7 @@ class _Fetched:
     ) -> None:
         self._run, self._site, self._root = run, site, root
         self._offset_s, self._observed = offset_s, observed
-        self._cases = {case.id: case for case in run.suite.cases if case.target == site.target}
+        self._cases = cases_on(run, site.target)
         self._hardware = {
             runner.name: [
                 f

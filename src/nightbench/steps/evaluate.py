@@ -14,11 +14,12 @@ from nightbench.agent.state import Unmeasured, cancelled
 from nightbench.errors import ReadError
 from nightbench.readers import Reading
 from nightbench.run.executions import Execution, Machine, Outcome, Phase, Purpose, Value, storable
+from nightbench.run.gates import Side
 from nightbench.run.record import Run
 from nightbench.run.rounds import Probe, Site, execution_folder, read_probes, read_rounds
 from nightbench.steps import values
 from nightbench.steps.outputs import NoResults, Outputs, read_repeat
-from nightbench.steps.planning import first_attempts, is_built_in
+from nightbench.steps.planning import cases_on, first_attempts, is_built_in
 from nightbench.steps.pytest_rows import expand_tests
 from nightbench.steps.reported import Reported, ReportedRepeat
 from nightbench.suite.cases import Case
@@ -26,22 +27,26 @@ from nightbench.verdict.limits import apply_limits
 
 
 def evaluate(run: Run, target: str) -> Outcome:
-    return _Evaluation(run, target).outcome()
+    return Evaluation(run, target).outcome()
 
 
-class _Evaluation:
+class Evaluation:
+    """Asked again, it reads only the rounds that were collected since."""
+
     def __init__(self, run: Run, target: str) -> None:
         self._run, self._target = run, target
-        self._cases = {case.id: case for case in run.suite.cases if case.target == target}
-        self._probes = read_probes(run.folder, target)
+        self._cases = {side: cases_on(run, target, side) for side in (None, "base", "head")}
+        self._read_sites: dict[Site, list[Execution]] = {}
+        self._probes: dict[str, Probe] = {}
         self._hardware: dict[str, Machine] = {}
 
     def outcome(self) -> Outcome:
+        self._probes = read_probes(self._run.folder, self._target)
         sites = [
             site for round_ in read_rounds(self._run.folder, self._target) for site in round_.measuring()
         ]
         executions = (
-            [each for site in sites for each in self._site(site)] if sites else list(self._never_planned())
+            [each for site in sites for each in self._once(site)] if sites else list(self._never_planned())
         )
         recorded = {machine.host for machine in self._hardware.values() if machine.target == self._target}
         for host, probe in self._probes.items():
@@ -90,6 +95,11 @@ class _Evaluation:
                 row = row.with_status("failed", Reason.UNEXPECTED_HARDWARE, reason)
             yield row
 
+    def _once(self, site: Site) -> list[Execution]:
+        if site not in self._read_sites and site.is_collected(self._run.folder):
+            self._read_sites[site] = list(self._site(site))
+        return self._read_sites.get(site) or list(self._site(site))
+
     def _site(self, site: Site) -> Iterator[Execution]:
         steps, collected = site.plan(self._run.folder).steps, site.collected(self._run.folder)
         if collected is None:
@@ -122,7 +132,7 @@ class _Evaluation:
             yield from rows
 
     def _described(self, step: Step, report: Reported, files: Mapping[str, int]) -> Execution:
-        case, settings = self._cases[step.case], self._run.suite.settings
+        case, settings = self._cases[step.side][step.case], self._run.suite_on(step.side).settings
         started_at, spec = report.started_at, case.spec
         inputs: dict[str, Any] = {
             "command": step.command,
@@ -140,6 +150,8 @@ class _Evaluation:
             attempt=step.attempt,
             purpose=cast(Purpose, step.purpose),
             revision=step.revision,
+            side=cast(Side | None, step.side),
+            pair=step.pair,
             status="passed" if report.status == "measured" else report.status,
             reason_code=report.code,
             reason=report.reason,
@@ -160,7 +172,7 @@ class _Evaluation:
         )
 
     def _read(self, execution: Execution, report: Reported, offset_s: float) -> list[Execution]:
-        case = self._cases[execution.case]
+        case = self._cases[execution.side][execution.case]
         outputs = Outputs(self._run, execution, case)
         if outputs.samples and report.repeats:
             execution = replace(execution, telemetry=outputs.summary(report.repeats, outputs.samples))

@@ -4,14 +4,15 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from nightbench.agent.plan import Plan, Step
+from nightbench.agent.plan import Plan, Step, together
+from nightbench.run.gates import Side
 from nightbench.run.record import Run
 from nightbench.run.rounds import Probe
 from nightbench.steps.secrets import sources
-from nightbench.suite.benchmark import Pattern, Pytest
+from nightbench.suite.benchmark import Pattern, Pytest, Secret
 from nightbench.suite.cases import Case, Suite
 from nightbench.suite.metrics import RESULTS_VARIABLE, SERVICE_START, WALL_TIME
 from nightbench.suite.section import Section
@@ -46,10 +47,17 @@ class Wanted:
     attempt: int = 1
     purpose: str = "measure"
     revision: str | None = None
+    side: Side | None = None
+    pair: int | None = None
+
+
+def cases_on(run: Run, target: str, side: str | None = None) -> dict[str, Case]:
+    """By id."""
+    return {case.id: case for case in run.suite_on(side).cases if case.target == target}
 
 
 def first_attempts(run: Run, target: str, probes: Mapping[str, Probe]) -> Iterator[Wanted]:
-    cases = [case for case in run.suite.cases if case.target == target]
+    cases = cases_on(run, target).values()
     for site in run.suite.settings.targets[target].host_keys() if cases else ():
         nodes = list(probes.get(site, Probe()).nodes or ())
         for case in cases:
@@ -61,14 +69,8 @@ def build_plan(run: Run, number: int, wanted: Sequence[Wanted]) -> Plan:
     """All of `wanted` are for one site."""
     settings, first = run.suite.settings, wanted[0]
     target = settings.targets[first.case.target]
-    steps = [_step(run, each) for each in wanted]
-    # Cases that share a server run one after another, in the place of the first of them.
-    places: dict[object, int] = {}
-    keys = [
-        places.setdefault(step.service["group"] if step.service else index, index)
-        for index, step in enumerate(steps)
-    ]
-    ordered = [step for _, step in sorted(zip(keys, steps, strict=True), key=lambda pair: pair[0])]
+    on_sides = {side: cases_on(run, first.case.target, side) for side in {each.side for each in wanted}}
+    ordered = _ordered([_step(run, replace(each, case=on_sides[each.side][each.case.id])) for each in wanted])
     return Plan(
         run_id=run.info.run_id,
         suite=settings.name,
@@ -78,12 +80,35 @@ def build_plan(run: Run, number: int, wanted: Sequence[Wanted]) -> Plan:
         steps=[step._replace(number=index) for index, step in enumerate(ordered)],
         lock=target.lock,
         queue_timeout_s=target.queue_timeout,
-        env=settings.variables | settings.env,
-        secrets=sources(settings.secrets),
+        env=_suite_env(run.suite),
+        secrets=_secrets(run, settings.secrets),
         setup=settings.setup,
-        versions=settings.versions,
+        versions={} if _sides_differ(run) else settings.versions,
         expect={key: value for key, value in _given(target.expect).items() if key != "nodes"},
     )
+
+
+def _ordered(steps: Sequence[Step]) -> list[Step]:
+    """Cases that share a server, and pairs that may share a pod, run in the place of the first of them."""
+    places: dict[object, list[Step]] = {}
+    for index, (step, *other_side) in enumerate(together(steps)):
+        key: object = step.service["group"] if step.service else index
+        if step.pair:
+            key = frozenset(json.dumps(each.placement) for each in (step, *other_side))
+        places.setdefault(key, []).extend([step, *other_side])
+    return [step for found in places.values() for step in found]
+
+
+def _suite_env(suite: Suite) -> dict[str, str]:
+    return suite.settings.variables | suite.settings.env
+
+
+def _sides_differ(run: Run) -> bool:
+    return run.suite_on("base") is not run.suite
+
+
+def _secrets(run: Run, declared: Mapping[str, Secret]) -> dict[str, str]:
+    return {} if run.info.withholds_secrets else sources(declared)
 
 
 def telemetry_setting(suite: Suite, case: Case, key: str) -> Any:
@@ -95,10 +120,10 @@ def is_built_in(metric: str) -> bool:
 
 
 def _step(run: Run, wanted: Wanted) -> Step:
-    case, spec = wanted.case, wanted.case.spec
+    case, spec, suite = wanted.case, wanted.case.spec, run.suite_on(wanted.side)
     from_variable = [source for source in spec.result_sources() if source.uses_results_variable()]
     expected = bool(spec.results) or not all(map(is_built_in, spec.metrics))
-    placement = case.target_spec.placement(spec, {**run.suite.settings.variables, **case.params})
+    placement = case.target_spec.placement(spec, {**suite.settings.variables, **case.params})
     return Step(
         number=0,
         case=case.id,
@@ -108,9 +133,12 @@ def _step(run: Run, wanted: Wanted) -> Step:
         attempt=wanted.attempt,
         purpose=wanted.purpose,
         revision=wanted.revision,
-        build=run.suite.settings.source.build if run.suite.settings.source else None,
+        build=suite.settings.source.build if suite.settings.source else None,
+        side=wanted.side,
+        pair=wanted.pair,
+        suite_env=_suite_env(suite) if _sides_differ(run) else None,
         env={**case.params, **spec.env},
-        secrets=sources(spec.secrets),
+        secrets=_secrets(run, spec.secrets),
         files=run.files_digest(spec.files),
         requires=_given(spec.requires),
         gpus=spec.gpus,
@@ -156,7 +184,7 @@ def _service(wanted: Wanted) -> dict[str, Any] | None:
     # It sees only the parameters that it is started anew for, so it cannot depend on another by accident.
     shared = {name: case.params[name] for name in service.per}
     return {
-        "group": json.dumps([case.benchmark, wanted.host, wanted.revision, shared]),
+        "group": json.dumps([case.benchmark, wanted.host, wanted.revision, wanted.side, shared]),
         "command": service.command,
         "ready": service.ready,
         "ready_timeout_s": service.ready_timeout,

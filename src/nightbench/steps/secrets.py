@@ -1,12 +1,17 @@
 """Looks up the secrets that nightbench itself can see. The agent finds the rest on the target."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 
+from nightbench.backends.transport import FORGE_TOKEN
 from nightbench.errors import NightbenchError
 from nightbench.steps.credentials import Credentials
 from nightbench.suite.benchmark import Secret
 from nightbench.suite.cases import Suite
+
+_CREDENTIAL = re.compile(r"(^|_)(TOKEN|SECRET|KEY|JWT|CREDENTIALS?|AUTH)($|_)|PASSW(OR)?D", re.IGNORECASE)
+_LOGIN = re.compile(r"://[^/\s:@]*:[^/\s@]+@")
 
 
 def sources(secrets: Mapping[str, Secret]) -> dict[str, str]:
@@ -32,5 +37,27 @@ async def look_up(wanted: Iterable[str], credentials: Credentials) -> dict[str, 
 
 
 async def resolve_secrets(suite: Suite, credentials: Credentials) -> dict[str, str]:
-    declared = [suite.settings.secrets, *(case.spec.secrets for case in suite.cases)]
-    return await look_up((source for each in declared for source in sources(each).values()), credentials)
+    return await look_up((source for each in _declared(suite) for source in each.values()), credentials)
+
+
+def declared_secrets(suite: Suite) -> list[str]:
+    """The names under which commands get them."""
+    return sorted({name for each in _declared(suite) for name in each})
+
+
+def kept_from_strangers(suite: Suite) -> frozenset[str]:
+    """The variables of this process that a gate's commands must not inherit."""
+    own = {
+        *declared_secrets(suite),
+        *(s.partition(":")[2] for each in _declared(suite) for s in each.values()),
+    }
+    token = os.environ.get(FORGE_TOKEN)
+    return frozenset(
+        name
+        for name, value in os.environ.items()
+        if name in own or _CREDENTIAL.search(name) or _LOGIN.search(value) or (token and token in value)
+    )
+
+
+def _declared(suite: Suite) -> list[dict[str, str]]:
+    return [sources(suite.settings.secrets), *(sources(case.spec.secrets) for case in suite.cases)]

@@ -6,6 +6,7 @@ import logging
 import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from nightbench.agent.plan import Plan
@@ -17,7 +18,7 @@ from nightbench.run.record import Run
 from nightbench.run.rounds import Loss, Round
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.one_machine import Refusing, refusal
-from nightbench.steps.secrets import look_up
+from nightbench.steps.secrets import kept_from_strangers, look_up
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -35,6 +36,8 @@ class Sites:
         self.turn = asyncio.Semaphore(AT_ONCE)
         self._credentials = credentials
         self._access = credentials.access(run.folder.read(record.AGENT_FILE))
+        if run.info.gate:
+            self._access = replace(self._access, withheld=kept_from_strangers(run.suite))
 
     @contextlib.asynccontextmanager
     async def backend(self, target: str, host: str) -> AsyncIterator[Backend]:

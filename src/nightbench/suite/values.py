@@ -67,7 +67,7 @@ def _bytes(value: Any) -> int:
     return int(number * UNIT_SCALES[unit])
 
 
-def _fraction(value: Any) -> float:
+def fraction(value: Any) -> float:
     number, unit = quantity(str(value))
     if unit not in ("", "%") or number < 0 or (not unit and number >= 1):
         raise ValueError(f'"{value}" is not a share; write a percentage such as 2%')
@@ -120,6 +120,6 @@ Regex = Annotated[str, AfterValidator(_regex)]
 Seconds = Annotated[float, BeforeValidator(seconds), _TEXT_OR_NUMBER]
 PositiveSeconds = Annotated[float, Field(gt=0), BeforeValidator(seconds), _TEXT_OR_NUMBER]
 Bytes = Annotated[int, BeforeValidator(_bytes), _TEXT_OR_NUMBER]
-Fraction = Annotated[float, BeforeValidator(_fraction), _TEXT_OR_NUMBER]
+Fraction = Annotated[float, BeforeValidator(fraction), _TEXT_OR_NUMBER]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Many = Annotated[tuple[T, ...], BeforeValidator(listed)]

@@ -89,9 +89,9 @@ def may_be_disturbed(telemetry: Summary | None) -> bool:
     return bool(
         telemetry
         and (
-            (_throttled_share(telemetry) or 0) >= _THROTTLED_SHARE
-            or (_cores(telemetry, "foreign_cpu_cores") or 0) >= _FOREIGN_CORES
-            or (_cores(telemetry, "stolen_cpu_cores") or 0) >= _FOREIGN_CORES
+            (throttled_share(telemetry) or 0) >= _THROTTLED_SHARE
+            or (most_cores(telemetry, "foreign_cpu_cores") or 0) >= _FOREIGN_CORES
+            or (most_cores(telemetry, "stolen_cpu_cores") or 0) >= _FOREIGN_CORES
             or _new_errors(telemetry, "ecc_uncorrected")
         )
     )
@@ -108,7 +108,7 @@ class _Against:
     there: str
 
     def throttling(self) -> Iterator[Cause]:
-        if moved := self._moved(_throttled_share, _THROTTLED_SHARE):
+        if moved := self._moved(throttled_share, _THROTTLED_SHARE):
             share, usual = moved
             gpus = (self.now.telemetry or Summary()).gpus
             reasons = {why for gpu in gpus for why, seconds in gpu.throttled_s_by_reason.items() if seconds}
@@ -145,7 +145,7 @@ class _Against:
             ("foreign_cpu_cores", "Foreign load: other processes used"),
             ("stolen_cpu_cores", "Foreign load: the hypervisor took"),
         ):
-            if moved := self._moved(partial(_cores, key=key), _FOREIGN_CORES):
+            if moved := self._moved(partial(most_cores, key=key), _FOREIGN_CORES):
                 cores, usual = moved
                 disturbs = usual is not None and cores - usual > _FOREIGN_SHARE_THAT_DISTURBS * threads
                 yield Cause("load", f"{words} {cores:.1f} CPU cores{self._against(usual, '.1f')}", disturbs)
@@ -220,11 +220,11 @@ def _clock(telemetry: Summary, key: str) -> float | None:
     return min(_means(telemetry.gpus, key), default=None)
 
 
-def _cores(telemetry: Summary, key: str) -> float | None:
+def most_cores(telemetry: Summary, key: str) -> float | None:
     return max(_means(telemetry.hosts, key), default=None)
 
 
-def _throttled_share(telemetry: Summary) -> float | None:
+def throttled_share(telemetry: Summary) -> float | None:
     seconds, whole = telemetry.throttled_s, telemetry.duration_s
     return None if seconds is None or not whole else seconds / whole
 

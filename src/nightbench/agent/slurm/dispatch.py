@@ -8,7 +8,7 @@ from typing import Dict, Iterator, List, Optional, Set
 from .. import keeping, secrets
 from ..detached import wind_up
 from ..locks import try_lock
-from ..plan import Json
+from ..plan import Json, together
 from ..progress import progress
 from ..reasons import Reason
 from ..state import RoundFolder, Unmeasured, cancelled, past_deadline, read_json, write_json
@@ -248,7 +248,11 @@ class _Dispatch:
             if job.state == DEFERRED and time.time() - job.since > _DEFERRED_S:
                 self._keep(submit(self._folder, self._plan, job))
         left, closed = self._open_steps(), self._closed_pools()
-        wanted = {key: len(numbers) for key, numbers in left.items() if key not in closed}
+        wanted = {
+            key: len(together([self._plan.steps[number] for number in numbers]))
+            for key, numbers in left.items()
+            if key not in closed
+        }
         busy = {self._folder.started(n).get("runner") for n in self._folder.claimed() - self._folder.done()}
         for job in self._live():
             if job.pool in wanted and str(job.number) not in busy:

@@ -118,15 +118,16 @@ class JobRunner(Runner):
             self._interruption()
         super()._run_steps(context)
 
-    def _claim(self, step: Step) -> bool:
+    def _claim(self, steps: List[Step]) -> List[Step]:
         """What does not fit, and all that is left when a node is lost, goes to the next job."""
-        if self._lost_node or (self._has_claimed and not self._fits(step)) or not super()._claim(step):
-            return False
-        self._has_claimed = True
-        return True
+        if self._lost_node or (self._has_claimed and not self._fits(steps)):
+            return []
+        claimed = super()._claim(steps)
+        self._has_claimed = self._has_claimed or bool(claimed)
+        return claimed
 
-    def _fits(self, step: Step) -> bool:
-        needed_s = step.longest_s() + _SPARE_S
+    def _fits(self, steps: List[Step]) -> bool:
+        needed_s = sum(step.longest_s() for step in steps) + _SPARE_S
         if needed_s > self._whole_s:
             needed_s = self._whole_s * (1 - _FRESH_SHARE)
         return time.time() + needed_s <= self._ends_at

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
 
-from ..plan import Plan, Step
+from ..plan import Plan, Step, together
 from ..reasons import Reason
 from ..state import Unmeasured
 from .ledger import Job
@@ -40,12 +40,13 @@ class Request(NamedTuple):
 def pools_of(plan: Plan) -> Dict[int, Pool]:
     """By the number of their first step."""
     found: Dict[str, Pool] = {}
-    for step in plan.steps:
+    for step, *other_side in together(plan.steps):
         placement = JobPlacement.of(step)
         node = step.host if placement.each_node else None
-        apart = step.service["group"] if step.service else None if placement.pack else step.number
+        server = None if step.pair else step.service  # the sides of a pair each start their own
+        apart = server["group"] if server else None if placement.pack else step.number
         key = json.dumps([placement, node, apart, placement.at_once and step.benchmark], sort_keys=True)
-        found.setdefault(key, Pool([], node, placement)).steps.append(step)
+        found.setdefault(key, Pool([], node, placement)).steps.extend([step, *other_side])
     return {pool.first.number: pool for pool in found.values()}
 
 
@@ -80,7 +81,8 @@ def request_for(pool: Pool, plan: Plan, nodes: List[Node]) -> Request:
         options["gres"] = ",".join(filter(None, [options.get("gres"), "gpu:{}".format(gpus)]))
     minutes = placement.minutes or DEFAULT_MINUTES
     if not placement.exact_time:
-        minutes = max(minutes, math.ceil((max(step.longest_s() for step in pool.steps) + _SPARE_S) / 60))
+        longest_s = max(sum(step.longest_s() for step in steps) for steps in together(pool.steps))
+        minutes = max(minutes, math.ceil((longest_s + _SPARE_S) / 60))
     minutes = min([minutes, *(node.limit_minutes for node in candidates if node.limit_minutes)])
     options["time"] = str(minutes)
     return Request(["--" + name + ("" if v is None else "=" + v) for name, v in options.items()], minutes)

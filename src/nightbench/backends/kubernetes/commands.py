@@ -57,6 +57,7 @@ class CommandPod:
         self._steps = manifests.sharing_a_pod(pods.plan.steps[entry.state.done :])
         metadata = pods.ledger.metadata(self.name)
         self._manifest = manifests.command_pod(self._steps, pods.plan, pods.target, metadata)
+        manifests.keep_beside_other_side(self._manifest, pods.plan.steps, entry.state)
         self._container = main_container(self._manifest)["name"]
         self._exec = PodExec(pods.api, self.name, self._container)
         self._runner: PodRunner | None = None
@@ -195,7 +196,7 @@ class CommandPod:
             await self._describe(results, reports, pod, events)
             if offset_s is not None:
                 put_json(results / "clocks" / f"{self.name}.json", {"offset_s": offset_s})
-            await self._pods.commit(self._entry, results, done=self._entry.state.done + len(reports))
+            await self._pods.commit(self._entry, results, pod, done=self._entry.state.done + len(reports))
         return Status()
 
     def _is_coming_back(self, pod: Json) -> bool:

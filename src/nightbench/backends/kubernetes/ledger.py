@@ -48,6 +48,8 @@ class State:
     """Timings of the current turn that were thrown away."""
     pods: int = 0
     claim: ClaimedPod | None = None
+    node: str | None = None
+    """Where the last pod ran."""
     newest: str | None = None
     """The last link in the chain of stored results."""
     ending: Json | None = None

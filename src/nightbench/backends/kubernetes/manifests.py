@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.plan import Json, Plan, Step
 from nightbench.agent.pod.live import TERMINATING
+from nightbench.backends.kubernetes.ledger import State
 from nightbench.suite.kubernetes import KubernetesTarget, PodPlacement
 from nightbench.suite.pod_template import main_container
 
@@ -23,10 +24,10 @@ def is_timed(step: Step) -> bool:
 
 
 def sharing_a_pod(steps: Sequence[Step]) -> list[Step]:
-    """The first step, and those right after it that have its server and its pod."""
+    """The first step, and those right after it that have its pod, and its server or a part in a pair."""
     first, found = steps[0], [steps[0]]
-    for step in steps[1:] if first.service else ():
-        if (step.service, step.placement) != (first.service, first.placement):
+    for step in steps[1:] if first.service or first.pair else ():
+        if step.placement != first.placement or not (step.pair or step.service == first.service):
             break
         found.append(step)
     return found
@@ -54,7 +55,7 @@ def command_pod(steps: Sequence[Step], plan: Plan, target: KubernetesTarget, met
 def timed_pod(step: Step, plan: Plan, metadata: Json, secret: str, secret_keys: Sequence[str]) -> Json:
     """`secret_keys` are the variables that come from the Secret named `secret`."""
     pod = _pod(step, metadata, step.timeout_s + 60)
-    values = {**plan.env, **step.env, "NIGHTBENCH_CASE": step.case}
+    values = {**plan.env_of(step), **step.env, "NIGHTBENCH_CASE": step.case}
     # Kubernetes would expand $(NAME) in a value.
     env: list[Json] = [{"name": name, "value": text.replace("$", "$$")} for name, text in values.items()]
     env += [
@@ -64,6 +65,17 @@ def timed_pod(step: Step, plan: Plan, metadata: Json, secret: str, secret_keys: 
     own = {entry.get("name") for entry in main.get("env", ()) if isinstance(entry, dict)}
     main["env"] = [*(entry for entry in env if entry["name"] not in own), *main.get("env", ())]
     return pod
+
+
+def keep_beside_other_side(pod: Json, steps: Sequence[Step], state: State) -> None:
+    """A pod that goes on with a pair gets the node of the last one."""
+    step = steps[state.done]
+    goes_on = state.turns or (state.done and step.is_paired_with(steps[state.done - 1]))
+    if step.pair and goes_on and state.node:
+        affinity = pod["spec"].setdefault("affinity", {}).setdefault("nodeAffinity", {})
+        required = affinity.setdefault("requiredDuringSchedulingIgnoredDuringExecution", {})
+        for term in required.setdefault("nodeSelectorTerms", [{}]):
+            term["matchFields"] = [{"key": "metadata.name", "operator": "In", "values": [state.node]}]
 
 
 def _pod(step: Step, metadata: Json, deadline_s: float) -> Json:

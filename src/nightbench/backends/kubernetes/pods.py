@@ -86,12 +86,13 @@ class Pods:
                         found[name] = secrets.masked(text.decode(errors="replace"), hidden)
         return found
 
-    async def commit(self, entry: Entry, results: Path, **changes: Any) -> None:
+    async def commit(self, entry: Entry, results: Path, pod: Json | None, **changes: Any) -> None:
         """Stores the results and gives up the pod, in one step."""
         newest = await result_store.store(
             self.api, self.ledger, entry.state.newest, results, self.target.max_result_size
         )
-        await self.ledger.write(entry, newest=newest, claim=None, interruptions=0, **changes)
+        node = pod["spec"].get("nodeName") if pod else None
+        await self.ledger.write(entry, newest=newest, node=node, claim=None, interruptions=0, **changes)
 
 
 def details(manifest: Json, pod: Json | None, events: Sequence[Json]) -> Json:

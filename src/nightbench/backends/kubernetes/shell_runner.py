@@ -105,7 +105,12 @@ class ShellRunner:
 
     def _scripts(self, sent: Mapping[str, str]) -> dict[str, str]:
         plan, step = self._work.plan, self._step
-        env = {**plan.env, **step.env, "NIGHTBENCH_CASE": step.case, "NIGHTBENCH_WINDOW": "/dev/null"}
+        env = {
+            **plan.env_of(step),
+            **step.env,
+            "NIGHTBENCH_CASE": step.case,
+            "NIGHTBENCH_WINDOW": "/dev/null",
+        }
         env["NIGHTBENCH_CACHE"] = f"{self._workdir}/cache"
         for name, source in {**plan.secrets, **step.secrets}.items():
             if source not in sent:

@@ -12,7 +12,7 @@ _STEP_FIELDS = {
     *("number", "case", "benchmark", "host", "attempt", "purpose", "placement", "gpus", "env", "secrets"),
     *("files", "command", "setup", "before_each", "teardown", "warmup", "repeats", "cooldown_s", "timeout_s"),
     *("fail_on", "skip_exit_code", "results_suffix", "needs_results", "result_files", "logs", "artifacts"),
-    *("artifacts_max_bytes", "build"),
+    *("artifacts_max_bytes", "build", "side", "pair", "suite_env"),
     *("window", "interval_s"),
 }
 _PLAN_FIELDS = {

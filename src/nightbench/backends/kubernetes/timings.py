@@ -37,6 +37,7 @@ class TimedPod:
         self._secret, self._sources = f"{pods.ledger.name}-secrets-{step.number}", wanted
         metadata = pods.ledger.metadata(self.name)
         self._manifest = manifests.timed_pod(step, pods.plan, metadata, self._secret, list(wanted))
+        manifests.keep_beside_other_side(self._manifest, pods.plan.steps, entry.state)
         self._timer = ReadyTimer(pods, step, self._manifest)
         self._task = asyncio.ensure_future(self._time()) if owned else None
         self._heard = (entry.heartbeat, time.monotonic())
@@ -137,7 +138,7 @@ class TimedPod:
                 turn["restarts"] = sum(each.get("restartCount", 0) for each in diagnosis.statuses(pod))
                 put_json(results / "turns" / number / f"{state.turns:05d}.json", turn)
             if not why and not is_last:
-                await self._pods.commit(self._entry, results, turns=state.turns + 1)
+                await self._pods.commit(self._entry, results, pod, turns=state.turns + 1)
                 return
             report = why.as_json() if why else {"status": "measured"}
             report |= {"reason": masked(why.reason, hidden)} if why else {}
@@ -148,7 +149,7 @@ class TimedPod:
             }
             report["details"] = _probe(pod or self._manifest) | details(self._manifest, pod, events)
             put_json(results / "done" / f"{number}.json", report)
-            await self._pods.commit(self._entry, results, turns=0, done=state.done + 1)
+            await self._pods.commit(self._entry, results, pod, turns=0, done=state.done + 1)
 
 
 def _probe(pod: Json) -> Json:

@@ -17,8 +17,8 @@ from nightbench.run.remarks import write_remarks
 from nightbench.run.series import Place
 from nightbench.steps.aggregate import read_again
 from nightbench.steps.credentials import Credentials
+from nightbench.steps.further_rounds import Connect, NextRound, drive, reachable
 from nightbench.steps.judging import budget
-from nightbench.steps.judging.further_rounds import Connect, NextRound, drive, reachable
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.steps.planning import Wanted

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from nightbench.steps.collect import collect
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.planning import Wanted, first_attempts
 from nightbench.steps.submit import last_attempts, open_round, start_round
-from nightbench.steps.watch import Watch
+from nightbench.steps.watch import Tell, Watch, log_progress
 
 Connect = Callable[[], contextlib.AbstractContextManager[Connection | None]]
 """Gives None while the database is down."""
@@ -21,7 +22,7 @@ Connect = Callable[[], contextlib.AbstractContextManager[Connection | None]]
 
 @dataclass(frozen=True)
 class NextRound:
-    """The next round of one target. Its attempts are numbered when it is opened."""
+    """The next round of one target. Its attempts and pairs are numbered when it is opened."""
 
     wanted: Sequence[Wanted]
     deadline: float
@@ -49,12 +50,15 @@ async def drive(
     purpose: str,
     decide: Callable[[], Mapping[str, NextRound]],
     patience_s: float | None,
+    tell: Tell = log_progress,
 ) -> dict[str, int]:
     """Returns each target's round that outlasted `patience_s`: call again when they have ended. Empty when done."""
     while True:
         live = [each for each in rounds_for(run, purpose) if not each.is_over(run.folder)]
         await asyncio.gather(*(start_round(run, each, credentials) for each in live))
-        if not all(await asyncio.gather(*(Watch(run, e, credentials).until_ended(patience_s) for e in live))):
+        if not all(
+            await asyncio.gather(*(Watch(run, e, credentials, tell).until_ended(patience_s) for e in live))
+        ):
             return {each.target: each.number for each in live}
         await asyncio.gather(
             *(collect(run, target, credentials) for target in {each.target for each in live})
@@ -69,8 +73,16 @@ async def drive(
 
 def _numbered(run: Run, target: str, wanted: Sequence[Wanted]) -> list[Wanted]:
     attempts, numbered = last_attempts(run, target), []
+    planned = (
+        step
+        for round_ in read_rounds(run.folder, target)
+        for site in round_.measuring()
+        for step in site.plan(run.folder).steps
+    )
+    turns = Counter((step.host, step.case) for step in planned if step.side)
     for each in wanted:
         key = (each.host, each.case.id)
         attempts[key] = attempts.get(key, 0) + 1
-        numbered.append(replace(each, attempt=attempts[key]))
+        numbered.append(replace(each, attempt=attempts[key], pair=turns[key] // 2 + 1 if each.side else None))
+        turns[key] += bool(each.side)
     return numbered

@@ -1,0 +1,137 @@
+"""A gate: two versions measured in turn, and whether the second may pass."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from nightbench.errors import NightbenchError
+from nightbench.presentation.gates import as_markdown
+from nightbench.presentation.wording import counted
+from nightbench.run.executions import Outcome
+from nightbench.run.gates import GATE_FILE, GATE_TEXT_FILE, Gate, GateSeries, GateVerdict, Terms, Version
+from nightbench.run.record import Run
+from nightbench.steps.credentials import Credentials
+from nightbench.steps.further_rounds import NextRound, drive
+from nightbench.steps.pairing.disturbance import disturbances
+from nightbench.steps.pairing.turns import Turns
+from nightbench.steps.pairing.verdicts import MOST_PAIRS, Verdicts
+from nightbench.steps.secrets import declared_secrets, resolve_secrets
+from nightbench.steps.watch import Tell, log_progress
+from nightbench.suite.cases import Selection
+from nightbench.suite.values import fraction, seconds
+
+GATE = "gate"
+
+
+def budget_of(text: str) -> float:
+    try:
+        if budget_s := seconds(text):
+            return budget_s
+    except ValueError as error:
+        raise NightbenchError(f"budget: {error}") from None
+    raise NightbenchError("budget: there is no time to measure in; give some, such as 45m")
+
+
+def margin_of(text: str) -> float:
+    try:
+        if 0 < (margin := fraction(text)) < 1:
+            return margin
+    except ValueError as error:
+        raise NightbenchError(f"margin: {error}") from None
+    raise NightbenchError(f"margin: {text} cannot be used; give one above 0% and below 100%, such as 5%")
+
+
+def for_pairs(selection: Selection) -> Selection:
+    """More pairs tell more than more repeats do."""
+    return replace(selection, repeats=1 if selection.repeats is None else selection.repeats)
+
+
+def terms_of(
+    shared: Selection, base: Version, head: Version, margin: str, budget: str, strict: bool, secrets: bool
+) -> Terms:
+    if not (base.ref or head.ref or base.variables or head.variables):
+        raise NightbenchError("a gate needs two versions; give a base and a head ref, or a variable for each")
+    base, head = (replace(each, variables={**shared.variables, **each.variables}) for each in (base, head))
+    return Terms(base, head, margin_of(margin), budget_of(budget), strict, secrets)
+
+
+async def keep_token_back(run: Run, credentials: Credentials, token: str | None) -> None:
+    if token and not run.info.withholds_secrets:
+        for source, value in (await resolve_secrets(run.suite, credentials)).items():
+            if token in value:
+                raise NightbenchError(
+                    f"the secret {source} holds the forge's token, which a gate never gets; use another for it"
+                )
+
+
+class Gating:
+    """All its state is in the run folder, so any caller can go on."""
+
+    def __init__(self, run: Run, credentials: Credentials) -> None:
+        assert run.info.gate is not None
+        self._run, self._terms, self._credentials = run, run.info.gate, credentials
+        self._began = run.info.started_at.timestamp()
+        self._turns = Turns(run, GATE, self._began + self._terms.budget_s)
+
+    async def measure(self, tell: Tell = log_progress, patience_s: float | None = None) -> dict[str, int]:
+        """Returns the rounds to wait for before calling again, or nothing once the measuring is over."""
+        await self._turns.probe(self._credentials)
+        return await drive(self._run, self._credentials, GATE, self._decide, patience_s, tell)
+
+    def conclude(self) -> tuple[Gate, Outcome]:
+        """Stops whatever still runs, and writes the verdict into the run folder."""
+        run, terms, outcome = self._run, self._terms, asyncio.run(self._turns.end(self._credentials))
+        verdicts = self._turns.verdicts(outcome.executions, terms.margin)
+        series = verdicts.series()
+        verdict, compared = _overall(series), any(each.metric and each.pairs for each in series)
+        if not compared and any(each.verdict == "broken" for each in series):
+            verdict = "broken"
+        is_failed = any(each.fails for each in series) or (
+            compared and terms.strict and verdict == "undecided"
+        )
+        ended = max((each.ended_at.timestamp() for each in outcome.executions if each.ended_at), default=0)
+        gate = Gate(
+            verdict=verdict,
+            series=tuple(series),
+            exit_code=1 if is_failed else 0 if compared else 2,
+            suite=run.info.suite,
+            run_id=run.info.run_id,
+            terms=terms,
+            duration_s=max(0.0, (ended or time.time()) - self._began),
+            remarks=tuple(self._remarks(verdicts, series, outcome)),
+            url=run.info.url,
+        )
+        run.folder.write_all({GATE_TEXT_FILE: as_markdown(gate), GATE_FILE: gate.to_json()})
+        return gate, outcome
+
+    def _decide(self) -> dict[str, NextRound]:
+        terms, outcome = self._terms, self._turns.outcome()
+        verdicts = self._turns.verdicts(outcome.executions, terms.margin)
+        return self._turns.next_rounds(
+            outcome, verdicts.unsettled(), terms.base.revision, terms.head.revision, verdicts.fewest
+        )
+
+    def _remarks(self, verdicts: Verdicts, series: Sequence[GateSeries], outcome: Outcome) -> Iterator[str]:
+        undecided = {(each.target, each.host) for each in series if each.verdict == "undecided"}
+        if sites := undecided & {place[:2] for place in verdicts.unsettled()}:
+            yield f"The gate ended before all was decided, since {self._turns.why_stopped(outcome)}."
+        if any(each.verdict == "undecided" and each.pairs >= MOST_PAIRS for each in series):
+            sites = undecided
+            yield f"No case gets more than {MOST_PAIRS} pairs; a wider margin or more repeats may decide it."
+        yield from disturbances(each for each in outcome.executions if each.place[:2] in sites)
+        if skipped := verdicts.skipped():
+            first = skipped[0]
+            yield f"Skipped on both sides: {counted(len(skipped), 'case')}, such as {first.case}: {first.reason}"
+        if self._run.info.withholds_secrets and (names := declared_secrets(self._run.suite)):
+            yield f"The cases did not get the suite's secrets ({', '.join(names)}); ask for them with --secrets."
+
+
+def _overall(series: Sequence[GateSeries]) -> GateVerdict:
+    """What fails the gate; else `same` or `faster` only if every series is."""
+    verdicts = {each.verdict for each in series}
+    if failing := [each.verdict for each in series if each.fails]:
+        return failing[0]
+    if not verdicts or verdicts - {"same", "faster"}:
+        return "undecided"
+    return "faster" if "faster" in verdicts else "same"

@@ -1,0 +1,91 @@
+"""`nightbench gate`: two versions measured in turn, with no Airflow and no database."""
+
+import asyncio
+import logging
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nightbench import locations
+from nightbench.cli import selection as options
+from nightbench.cli.summary import INTERRUPTED, Format, printable, text_table
+from nightbench.run.folder import RunFolder
+from nightbench.run.gates import Gate, Version
+
+log = logging.getLogger(__name__)
+
+_VALUE = "NAME=VALUE"
+
+
+def command(
+    suite: options.SuiteArgument,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="The branch, tag or commit to compare with.")
+    ] = None,
+    head: Annotated[
+        str | None, typer.Option(metavar="REF", help="The one that is judged. Default: the suite's.")
+    ] = None,
+    base_var: Annotated[
+        list[str] | None, typer.Option(metavar=_VALUE, help="A variable on base. May be repeated.")
+    ] = None,
+    head_var: Annotated[
+        list[str] | None, typer.Option(metavar=_VALUE, help="A variable on head. May be repeated.")
+    ] = None,
+    budget: Annotated[str, typer.Option(help="For all of it, builds and queues included.")] = "30m",
+    margin: Annotated[str, typer.Option(help="The smallest slowdown that matters.")] = "5%",
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if anything is undecided.")] = False,
+    secrets: Annotated[bool, typer.Option("--secrets", help="Give the cases the suite's secrets.")] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Filled as a run folder. An earlier gate in it is replaced."),
+    ] = None,
+    form: Annotated[Format, typer.Option("--format")] = Format.table,
+    pull: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="A pull request to tell, with the token in NIGHTBENCH_FORGE_TOKEN."),
+    ] = None,
+    target: options.Targets = None,
+    benchmark: options.Benchmarks = None,
+    tag: options.Tags = None,
+    cases: options.Cases = "",
+    repeats: Annotated[int | None, typer.Option(help="On each side of a pair. Default: 1.")] = None,
+    var: options.Variables = None,
+) -> None:
+    """Measure two versions in turn. Exit 1 if head is slower or breaks, and 2 if nothing could be compared."""
+    from nightbench.actions import gating
+    from nightbench.cli.credentials import OUTSIDE_AIRFLOW
+    from nightbench.cli.measuring import emptied, is_interrupted
+    from nightbench.steps.prepare import Request, prepare
+
+    selection = gating.for_pairs(options.selection_of(target, benchmark, tag, cases, repeats, var))
+    sides = (
+        Version(base, options.assigned(base_var, "--base-var")),
+        Version(head, options.assigned(head_var, "--head-var")),
+    )
+    terms = gating.terms_of(selection, *sides, margin, budget, strict, secrets)
+    request = Request(
+        options.suite_file(suite), uuid.uuid4().hex, datetime.now(UTC), "gate", selection, gate=terms
+    )
+    folder = emptied(out, gating.GATE) if out else RunFolder(locations.home() / "gates")
+    run = asyncio.run(prepare(request, folder, OUTSIDE_AIRFLOW, nested=not out))
+    work = gating.Gating(run, OUTSIDE_AIRFLOW)
+    interrupted = is_interrupted(work.measure)
+    gate, _ = work.conclude()
+    print(_written(gate, form))
+    log.info("Its files are in %s", run.folder.url)
+    raise typer.Exit(INTERRUPTED if interrupted else gate.exit_code)
+
+
+def _written(gate: Gate, form: Format) -> str:
+    from nightbench.presentation import gates
+
+    if form == Format.json:
+        return gate.to_json().decode()
+    if form == Format.markdown:
+        return gates.as_markdown(gate).rstrip()
+    table = text_table(gates.HEADER, map(gates.row, gate.series), gates.RIGHT_ALIGNED)
+    said = [*gates.notes(gate), gates.method(gate), f"{gate.suite} {gates.headline(gate)}"]
+    return "\n".join([*table, *map(printable, said)])

@@ -1,0 +1,1 @@
+"""Two versions measured in turn: the one engine of the gate, of confirming and of bisecting."""
