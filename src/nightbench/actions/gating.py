@@ -1,10 +1,12 @@
 """A gate: two versions measured in turn, and whether the second may pass."""
 
 import asyncio
+import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from nightbench.actions.posting import PullRequest
 from nightbench.errors import NightbenchError
 from nightbench.presentation.gates import as_markdown
 from nightbench.presentation.wording import counted
@@ -20,6 +22,8 @@ from nightbench.steps.secrets import declared_secrets, resolve_secrets
 from nightbench.steps.watch import Tell, log_progress
 from nightbench.suite.cases import Selection
 from nightbench.suite.values import fraction, seconds
+
+log = logging.getLogger(__name__)
 
 GATE = "gate"
 
@@ -48,11 +52,17 @@ def for_pairs(selection: Selection) -> Selection:
 
 
 def terms_of(
-    shared: Selection, base: Version, head: Version, margin: str, budget: str, strict: bool, secrets: bool
+    shared: Mapping[str, str],
+    base: Version,
+    head: Version,
+    margin: str,
+    budget: str,
+    strict: bool,
+    secrets: bool,
 ) -> Terms:
     if not (base.ref or head.ref or base.variables or head.variables):
         raise NightbenchError("a gate needs two versions; give a base and a head ref, or a variable for each")
-    base, head = (replace(each, variables={**shared.variables, **each.variables}) for each in (base, head))
+    base, head = (replace(each, variables={**shared, **each.variables}) for each in (base, head))
     return Terms(base, head, margin_of(margin), budget_of(budget), strict, secrets)
 
 
@@ -63,6 +73,15 @@ async def keep_token_back(run: Run, credentials: Credentials, token: str | None)
                 raise NightbenchError(
                     f"the secret {source} holds the forge's token, which a gate never gets; use another for it"
                 )
+
+
+def mark_pending(run: Run, pull: PullRequest | None) -> None:
+    """A forge that is down, or refuses, costs no measuring."""
+    try:
+        if pull:
+            pull.mark_pending(run.info.suite, run.info.revision, run.info.url)
+    except (ConnectionError, NightbenchError) as error:
+        log.warning("The pull request was not told that the gate has begun: %s", error)
 
 
 class Gating:
@@ -79,7 +98,7 @@ class Gating:
         await self._turns.probe(self._credentials)
         return await drive(self._run, self._credentials, GATE, self._decide, patience_s, tell)
 
-    def conclude(self) -> tuple[Gate, Outcome]:
+    def conclude(self) -> Gate:
         """Stops whatever still runs, and writes the verdict into the run folder."""
         run, terms, outcome = self._run, self._terms, asyncio.run(self._turns.end(self._credentials))
         verdicts = self._turns.verdicts(outcome.executions, terms.margin)
@@ -103,7 +122,7 @@ class Gating:
             url=run.info.url,
         )
         run.folder.write_all({GATE_TEXT_FILE: as_markdown(gate), GATE_FILE: gate.to_json()})
-        return gate, outcome
+        return gate
 
     def _decide(self) -> dict[str, NextRound]:
         terms, outcome = self._terms, self._turns.outcome()

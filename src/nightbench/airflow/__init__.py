@@ -2,6 +2,7 @@
 
 from nightbench.airflow.bisect import bisect_dag
 from nightbench.airflow.dags import suite_dag, suite_dags
+from nightbench.airflow.gate import gate_dag
 from nightbench.airflow.group import SuiteTaskGroup
 from nightbench.airflow.operators import (
     AggregateOperator,
@@ -33,6 +34,7 @@ __all__ = [
     "SuiteTaskGroup",
     "TelemetrySensor",
     "bisect_dag",
+    "gate_dag",
     "suite_dag",
     "suite_dags",
     "suite_params",

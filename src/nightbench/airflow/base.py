@@ -1,16 +1,20 @@
 """What nightbench's operators share: finding their run, and failing without a retry on bad input."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from airflow.sdk import BaseOperator, Context
+from airflow.sdk import BaseOperator, Context, conf
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.run.folder import RunFolder
+from nightbench.run.gates import Terms
 from nightbench.run.record import Run
-from nightbench.steps.prepare import dag_run_owner, find_run
+from nightbench.steps.prepare import Request, dag_run_owner, find_run
+from nightbench.suite.cases import Selection
 
 NO_RUN = "no run was opened; see the log of prepare"
 # Every step can be repeated safely, and a retry is what carries a run over a killed worker.
@@ -22,6 +26,26 @@ def run_of(context: Context, run_name: str) -> Run | None:
     dag_run = context["dag_run"]
     owner = dag_run_owner(dag_run.dag_id, dag_run.run_id, run_name)
     return find_run(RunFolder(locations.runs_url()), owner, dag_run.run_after)
+
+
+def request_of(
+    context: Context, suite_file: Path, run_name: str, selection: Selection, gate: Terms | None = None
+) -> Request:
+    dag_run, params = context["dag_run"], context["params"]
+    base_url = (conf.get("api", "base_url", fallback="") or "").rstrip("/")
+    return Request(
+        suite_file=suite_file,
+        owner=dag_run_owner(dag_run.dag_id, dag_run.run_id, run_name),
+        at=dag_run.run_after,
+        trigger="gate" if gate else "scheduled" if dag_run.run_type == "scheduled" else "manual",
+        selection=selection,
+        build=params.get("build"),
+        note=params.get("note"),
+        dag_id=dag_run.dag_id,
+        dag_run_id=dag_run.run_id,
+        url=f"{base_url}/dags/{dag_run.dag_id}/runs/{quote(dag_run.run_id, safe='')}" if base_url else None,
+        gate=gate,
+    )
 
 
 class StepOperator(BaseOperator):

@@ -1,7 +1,7 @@
 """A DAG for each suite file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 from airflow.sdk import DAG, CronTriggerTimetable, get_parsing_context
 
 from nightbench.airflow.bisect import bisect_dag
+from nightbench.airflow.gate import GATE_DAG_ID, gate_dag_of
 from nightbench.airflow.group import add_tasks
+from nightbench.airflow.operators import PrepareOperator
 from nightbench.airflow.outline import Outline, last_outline, name_from_file, outline_of
 from nightbench.airflow.params import params_of
 from nightbench.errors import SuiteError
@@ -30,13 +32,15 @@ def suite_dag(suite: str | Path, **dag_arguments: Any) -> DAG:
 def suite_dags(folder: str | Path, **dag_arguments: Any) -> list[DAG]:
     """A DAG for each YAML file in `folder`, and an unscheduled one for each that `nightbench run` has linked.
 
-    The arguments are those of `suite_dag`. If a suite has a source, the DAG that bisects comes last.
+    The arguments are those of `suite_dag`. If a suite has a source, the DAGs that gate and bisect come last.
     """
     own = suite_files(Path(folder).absolute())
     linked = suite_files(Path(os.environ["NIGHTBENCH_SUITES"])) if os.environ.get("NIGHTBENCH_SUITES") else []
     wanted = get_parsing_context().dag_id
     if wanted == BISECT_DAG_ID:
-        return [_bisecting(dag_arguments)]
+        return [bisect_dag(**_shared(dag_arguments))]
+    if wanted == GATE_DAG_ID:
+        return [_gating(_named_dags([*own, *linked], linked, dag_arguments), dag_arguments)]
     if wanted:
         # Every task parses this file again, and needs only its own DAG.
         likely = [file for file in (*own, *linked) if wanted in file.read_text(errors="replace")]
@@ -44,11 +48,23 @@ def suite_dags(folder: str | Path, **dag_arguments: Any) -> list[DAG]:
             if dag.dag_id == wanted and "invalid" not in dag.tags:
                 return [_registered(dag)]
     dags = [_registered(dag) for dag in _named_dags([*own, *linked], linked, dag_arguments)]
-    return [*dags, _bisecting(dag_arguments)] if any("ref" in dag.params for dag in dags) else dags
+    if any("ref" in dag.params for dag in dags):
+        dags += [_gating(dags, dag_arguments), bisect_dag(**_shared(dag_arguments))]
+    return dags
 
 
-def _bisecting(dag_arguments: dict[str, Any]) -> DAG:
-    return bisect_dag(**{key: dag_arguments[key] for key in ("default_args", "tags") if key in dag_arguments})
+def _gating(dags: Iterable[DAG], dag_arguments: dict[str, Any]) -> DAG:
+    files = {
+        dag.dag_id: task.suite
+        for dag in dags
+        for task in dag.tasks
+        if isinstance(task, PrepareOperator) and not task.refusal
+    }
+    return gate_dag_of(files, _shared(dag_arguments))
+
+
+def _shared(dag_arguments: dict[str, Any]) -> dict[str, Any]:
+    return {key: dag_arguments[key] for key in ("default_args", "tags") if key in dag_arguments}
 
 
 def _registered(dag: DAG) -> DAG:

@@ -86,9 +86,15 @@ def url_of(connection: Connection) -> str | None:
         return secret
     if not host:
         return None
-    if "://" not in host:
-        scheme = next((each for each in (schema, connection.conn_type) if each in _SCHEMES), "https")
-        host = f"{scheme}://{host}" + (f":{connection.port}" if connection.port else "")
+    host = address_of(connection)
     # Given as a URI, a connection keeps its path as its schema.
     path = [part.strip("/") for part in (None if schema in _SCHEMES else schema, secret) if part]
     return "/".join([host.rstrip("/"), *path]) if path else host
+
+
+def address_of(connection: Connection) -> str:
+    host = connection.host or ""
+    if "://" in host:
+        return host
+    scheme = next((each for each in (connection.schema, connection.conn_type) if each in _SCHEMES), "https")
+    return f"{scheme}://{host}" + (f":{connection.port}" if connection.port else "")

@@ -5,13 +5,12 @@ import contextlib
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, ClassVar
-from urllib.parse import quote
 
-from airflow.sdk import Context, conf
+from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from nightbench import locations
-from nightbench.airflow.base import NO_RUN, StepOperator
+from nightbench.airflow.base import NO_RUN, StepOperator, request_of
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
@@ -20,7 +19,7 @@ from nightbench.run import pending
 from nightbench.run.executions import OUTCOME_FILE, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run
-from nightbench.steps.prepare import Request, dag_run_owner, prepare
+from nightbench.steps.prepare import prepare
 from nightbench.suite.loader import load_suite
 from nightbench.suite.values import suggestion
 
@@ -37,22 +36,7 @@ class PrepareOperator(StepOperator):
     def without_run(self, context: Context) -> Any:
         if self.refusal:
             raise NightbenchError(self.refusal)
-        dag_run, params = context["dag_run"], dict(context["params"])
-        base_url = conf.get("api", "base_url", fallback="") or ""
-        request = Request(
-            suite_file=Path(self.suite),
-            owner=dag_run_owner(dag_run.dag_id, dag_run.run_id, self.run_name),
-            at=dag_run.run_after,
-            trigger="scheduled" if dag_run.run_type == "scheduled" else "manual",
-            selection=selection_from(params),
-            build=params.get("build"),
-            note=params.get("note"),
-            dag_id=dag_run.dag_id,
-            dag_run_id=dag_run.run_id,
-            url=f"{base_url.rstrip('/')}/dags/{dag_run.dag_id}/runs/{quote(dag_run.run_id, safe='')}"
-            if base_url
-            else None,
-        )
+        request = request_of(context, Path(self.suite), self.run_name, selection_from(context["params"]))
         run = asyncio.run(prepare(request, RunFolder(locations.runs_url()), INSIDE_AIRFLOW))
         remember_outline(Path(self.suite), run.whole_suite)
         return self.step(run, context)

@@ -1,4 +1,4 @@
-"""The form of a manual trigger."""
+"""The forms of manual triggers."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,8 +6,9 @@ from typing import Any
 
 from airflow.sdk import Param
 
+from nightbench.run.gates import Version
 from nightbench.suite.benchmark import MAX_REPEATS
-from nightbench.suite.cases import Selection, Suite
+from nightbench.suite.cases import Selection, Suite, assigned
 from nightbench.suite.loader import load_suite
 
 _VARIABLE = "var_"
@@ -30,9 +31,6 @@ def params_of(suite: Suite) -> dict[str, Param]:
             description="Empty means all.",
         )
 
-    def text(title: str, description: str) -> Param:
-        return Param(None, type=["null", "string"], title=title, description=description)
-
     # The form gives null for a field that was emptied.
     variables = {
         f"{_VARIABLE}{name}": Param(default, type=["string", "null"], title=name, section="Variables")
@@ -40,7 +38,7 @@ def params_of(suite: Suite) -> dict[str, Param]:
     }
     source = suite.settings.source
     ref = (
-        {"ref": text("Ref", f"A branch, tag or commit of the source. Empty means {source.ref}.")}
+        {"ref": _text("Ref", f"A branch, tag or commit of the source. Empty means {source.ref}.")}
         if source
         else {}
     )
@@ -48,20 +46,64 @@ def params_of(suite: Suite) -> dict[str, Param]:
         "targets": choice("Targets", list(suite.settings.targets)),
         "benchmarks": choice("Benchmarks", suite.benchmark_names()),
         "tags": choice("Tags", suite.tags()),
-        "cases": text("Cases", f"A pattern with * and ?, such as {suite.cases[0].benchmark}*"),
-        "repeats": Param(
-            None,
-            type=["null", "integer"],
-            minimum=1,
-            maximum=MAX_REPEATS,
-            title="Repeats",
-            description="Empty means as in the suite.",
-        ),
+        "cases": _text("Cases", f"A pattern with * and ?, such as {suite.cases[0].benchmark}*"),
+        "repeats": _repeats("Empty means as in the suite."),
         **ref,
-        "build": text("Build", "Names this run in the report. Empty means a counter."),
-        "note": text("Note", "Stored with the run."),
+        "build": _text("Build", "Names this run in the report. Empty means a counter."),
+        "note": _text("Note", "Stored with the run."),
         **variables,
     }
+
+
+def gate_params(suites: list[str]) -> dict[str, Param]:
+    def lines(title: str, description: str) -> Param:
+        return Param(
+            None, type=["null", "array"], items={"type": "string"}, title=title, description=description
+        )
+
+    assignments = "NAME=VALUE, one a line."
+    return {
+        "suite": Param(
+            suites[0] if len(suites) == 1 else None, type=["null", "string"], examples=suites, title="Suite"
+        ),
+        "base": _text("Base", "The branch, tag or commit to compare with. Empty means the suite's."),
+        "head": _text("Head", "The one that is judged, such as refs/pull/41/head. Empty means the suite's."),
+        "pull": _text("Pull request", "Its web address. It gets a comment and a commit status."),
+        "budget": Param("30m", type="string", title="Budget", description="Builds and queues included."),
+        "margin": Param(
+            "5%", type="string", title="Margin", description="The smallest slowdown that matters."
+        ),
+        "strict": Param(False, type="boolean", title="Strict", description="Fail if anything is undecided."),
+        "secrets": Param(False, type="boolean", title="Secrets", description="Give the cases the suite's."),
+        "var": lines("Variables on both sides", assignments),
+        "base_var": lines("Variables on base", assignments),
+        "head_var": lines("Variables on head", assignments),
+        **{
+            name: lines(name.title(), "One a line. Empty means all.")
+            for name in ("targets", "benchmarks", "tags")
+        },
+        "cases": _text("Cases", "A pattern with * and ?."),
+        "repeats": _repeats("On each side of a pair. Empty means 1."),
+        "note": _text("Note", "Stored with the run."),
+    }
+
+
+def versions_from(params: Mapping[str, Any]) -> tuple[dict[str, str], Version, Version]:
+    """The variables of both sides, then base and head."""
+    base, head = (
+        Version(params.get(side) or None, assigned(params.get(f"{side}_var"), f"{side}_var"))
+        for side in ("base", "head")
+    )
+    return assigned(params.get("var"), "var"), base, head
+
+
+def _text(title: str, description: str) -> Param:
+    return Param(None, type=["null", "string"], title=title, description=description)
+
+
+def _repeats(description: str) -> Param:
+    kinds = ["null", "integer"]
+    return Param(None, type=kinds, minimum=1, maximum=MAX_REPEATS, title="Repeats", description=description)
 
 
 def selection_from(params: Mapping[str, Any]) -> Selection:

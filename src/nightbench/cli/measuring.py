@@ -7,12 +7,15 @@ import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from nightbench import locations
 from nightbench.backends.protocol import Progress
+from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.cli.summary import printable, progress_bar
 from nightbench.errors import NightbenchError
 from nightbench.run.folder import RunFolder
 from nightbench.run.gates import GATE_FILE, GATE_TEXT_FILE
 from nightbench.run.record import ANSWER_FILE, QUESTION_FILE, RUN_FILE, Run
+from nightbench.steps.prepare import Request, prepare
 from nightbench.steps.watch import Tell, describe_activity, log_progress
 
 log = logging.getLogger(__name__)
@@ -39,6 +42,14 @@ def emptied(out: Path, trigger: str) -> RunFolder:
     for name in reversed(taken):
         folder.remove(name)
     return folder
+
+
+def prepared(request: Request, out: Path | None) -> Run:
+    """Without `out`, in a new folder under the project's own."""
+    folder = emptied(out, request.trigger) if out else RunFolder(locations.home() / "pairs")
+    run = asyncio.run(prepare(request, folder, OUTSIDE_AIRFLOW, nested=not out))
+    log.info("Its files go to %s", run.folder.url)
+    return run
 
 
 def is_interrupted(measure: Callable[[Tell], Awaitable[object]]) -> bool:

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from nightbench import locations
-from nightbench.errors import NightbenchError
-from nightbench.suite.cases import Selection
+from nightbench.suite.cases import Selection, assigned
 
 SuiteArgument = Annotated[
     str, typer.Argument(metavar="SUITE", help="A suite file, or the name of one in include/suites/.")
@@ -36,13 +35,6 @@ def selection_of(
     return Selection(
         tuple(targets or ()), tuple(benchmarks or ()), tuple(tags or ()), cases, repeats, overrides
     )
-
-
-def assigned(entries: Variables, flag: str) -> dict[str, str]:
-    for entry in entries or ():
-        if "=" not in entry:
-            raise NightbenchError(f"{flag} {entry} has no value; write {flag} {entry}=VALUE")
-    return dict(entry.split("=", 1) for entry in entries or ())
 
 
 def suite_file(given: str) -> Path:

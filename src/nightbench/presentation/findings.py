@@ -3,12 +3,14 @@
 import statistics
 from collections.abc import Mapping, Sequence
 
-from nightbench.presentation.wording import share
+from nightbench.presentation.wording import counted, percent, share
+from nightbench.run.executions import Execution
 from nightbench.run.findings import Finding, SeriesChange
 from nightbench.run.series import Sensitivity
 from nightbench.suite.identity import metric_name, site_name
 from nightbench.verdict.bisect import Blame
 from nightbench.verdict.causes import Cause, short
+from nightbench.verdict.pairs import Paired
 
 _PHRASES = {
     "regression": "regressed: {}",
@@ -103,12 +105,24 @@ def blame_of(blame: Blame, good: str, bad: str) -> Cause:
     texts = {
         "code": f"The code: {good} is still as fast as before, measured in turn with {bad} on the same host",
         "machine": f"Not the code: {good} is now as slow as {bad}, measured in turn on the same host",
-        "both": f"Code and machine: {good} now shows {blame.machine_share or 0:.0%} of the change, "
-        f"and {bad} another {blame.code_share or 0:.0%}",
+        "both": f"Code and machine: {good} now shows {blame.machine_share:.0%} of the change, "
+        f"and {bad} is slower still",
         "gone": f"It has passed: neither {good} nor {bad} was slow when measured again",
         "undecided": f"Measuring {good} in turn with {bad} could not tell code from machine",
     }
-    return Cause("control", texts[blame.cause])
+    return Cause("control", f"{texts[blame.cause]} ({pairs_of(blame.paired)})")
+
+
+def pairs_of(paired: Paired) -> str:
+    """For example "+12.0% in 8 pairs"."""
+    count = counted(paired.pairs, "pair")
+    return count if paired.size is None else f"{percent(paired.size)} in {count}"
+
+
+def unmeasurable(broken: Execution) -> str:
+    which = "last good commit" if broken.side == "base" else "commit"
+    why = broken.reason or "it gave no value"
+    return f"The {which} {short(broken.revision or '')} could not be measured again: {why}"
 
 
 def sensitivity_of(found: Sensitivity) -> str:

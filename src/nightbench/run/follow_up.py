@@ -14,11 +14,12 @@ _FILE = "verdicts/agenda.json"  # stored run folders have this name
 
 @dataclass(frozen=True)
 class Control:
-    """A regressed case, to be measured at the last good commit and at tonight's in turn."""
+    """A regressed or doubtful case, to be measured at the last good commit and at tonight's in turn."""
 
     place: Place
     good_revision: str
     pairs: int
+    """The fewest that can tell."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import ReadError
 from nightbench.run.executions import SAMPLES_FILE, Execution, Outcome
+from nightbench.run.gates import Gate
 from nightbench.run.record import Run
 from nightbench.run.remarks import write_remarks
 from nightbench.store import telemetry
 from nightbench.store.continuity import continuity
+from nightbench.store.gates import save_gate
 from nightbench.store.runs import save_run
 from nightbench.store.telemetry import ExecutionTelemetry
 from nightbench.telemetry.buckets import buckets
@@ -23,7 +25,7 @@ def load(run: Run, outcome: Outcome, connection: Connection) -> None:
     record = run.record(outcome)
     with connection:
         ids = save_run(connection, record, run.whole_suite)
-        remarks = continuity(connection, record)
+        remarks = [] if run.info.gate else continuity(connection, record)
     write_remarks(run.folder, "series", remarks)
     with connection:
         rows = run.folder.map(lambda pair: _bucketed(run, *pair), zip(ids, outcome.executions, strict=True))
@@ -33,6 +35,12 @@ def load(run: Run, outcome: Outcome, connection: Connection) -> None:
     )
     for remark in remarks:
         log.info("%s", remark)
+
+
+def load_gate(run: Run, outcome: Outcome, gate: Gate, connection: Connection) -> None:
+    load(run, outcome, connection)
+    with connection:
+        save_gate(connection, gate)
 
 
 def _bucketed(run: Run, number: int, each: Execution) -> ExecutionTelemetry | None:

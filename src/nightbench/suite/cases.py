@@ -1,7 +1,7 @@
 """A validated suite with its cases, and the choice of some of them for one run."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from nightbench.errors import SuiteError
@@ -66,6 +66,13 @@ class Selection:
 
     def is_everything(self) -> bool:
         return not (self.targets or self.benchmarks or self.tags or self.cases)
+
+
+def assigned(entries: Sequence[str] | None, flag: str) -> dict[str, str]:
+    for entry in entries or ():
+        if "=" not in entry:
+            raise SuiteError(f"{flag} {entry} has no value; write {flag} {entry}=VALUE")
+    return dict(entry.split("=", 1) for entry in entries or ())
 
 
 def select(suite: Suite, selection: Selection) -> Suite:

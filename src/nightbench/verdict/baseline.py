@@ -52,18 +52,25 @@ class Baseline:
 
     @property
     def reach(self) -> float:
-        return OUT_OF_LINE * self.noise * math.sqrt(1 + 1 / self.nights)
+        return _reach(self.noise, self.nights)
 
     @property
     def carry_over(self) -> float:
         return carry_over(self.residuals)
 
     def band(self, scale: Scale) -> Band:
-        level, reach = scale.value(self.level), self.reach
-        noise = self.noise * (scale.unit or level)
-        return Band(
-            level, scale.value(self.level - reach), scale.value(self.level + reach), noise, self.nights
-        )
+        return band_of(scale, self.level, self.noise, self.nights)
+
+
+def band_of(scale: Scale, level: float, noise: float, nights: int) -> Band:
+    value, reach = scale.value(level), _reach(noise, nights)
+    return Band(
+        value, scale.value(level - reach), scale.value(level + reach), noise * (scale.unit or value), nights
+    )
+
+
+def _reach(noise: float, nights: int) -> float:
+    return OUT_OF_LINE * noise * math.sqrt(1 + 1 / nights)
 
 
 class Nights:

@@ -1,12 +1,16 @@
 """The nights that are out of line, and worth measuring again."""
 
+import math
+
 import numpy as np
 
-from nightbench.verdict.baseline import Baseline, Nights
+from nightbench.verdict.baseline import Baseline, Nights, band_of
 from nightbench.verdict.evidence import Evidence, weigh
+from nightbench.verdict.nights import Band
 from nightbench.verdict.noise import SuiteNoise
-from nightbench.verdict.scale import median
-from nightbench.verdict.segments import MIN_SEGMENT
+from nightbench.verdict.pairs import Paired
+from nightbench.verdict.scale import LEAST_NOISE, median
+from nightbench.verdict.segments import MIN_SEGMENT, Move
 
 _MOST_OF_IT = 0.8
 """One night may fall short of the step that it begins."""
@@ -25,6 +29,22 @@ def doubts(nights: Nights, baseline: Baseline, least: float, noise: SuiteNoise) 
     return sorted(
         (each for each in weighed if _still_shows(nights, each)), key=lambda each: each.misfit(nights)
     )
+
+
+def early_step(nights: Nights, worse: int, proof: Paired | None) -> tuple[Move, Band] | None:
+    """Tonight against fewer nights than a baseline needs, if it is worse than them all. Pairs give the noise."""
+    last = len(nights) - 1
+    earlier = nights.levels[nights.calm[(nights.calm >= nights.floor) & (nights.calm < last)]]
+    if not len(earlier) or not (worse * (nights.levels[last] - earlier) > 0).all():
+        return None
+    level, after, scale = median(earlier), float(nights.levels[last]), nights.scale
+    noise = max(
+        float(earlier.std()), proof.noise * (abs(level) if scale.unit else 1) if proof else 0, LEAST_NOISE
+    )
+    move = Move(
+        last, last, level, after, noise * math.sqrt(1 + 1 / len(earlier)), proof.pairs if proof else 1
+    )
+    return move, band_of(scale, level, noise, len(earlier))
 
 
 def is_out(nights: Nights, level: float, baseline: Baseline, least: float) -> bool:

@@ -9,9 +9,10 @@ from nightbench.tabular.units import Better
 from nightbench.verdict import hindsight
 from nightbench.verdict.baseline import Baseline, Nights
 from nightbench.verdict.changes import Change
-from nightbench.verdict.doubts import doubts, is_out
+from nightbench.verdict.doubts import doubts, early_step, is_out
 from nightbench.verdict.evidence import MAX_REMEASUREMENTS, Evidence
 from nightbench.verdict.nights import (
+    Band,
     Confirmation,
     History,
     Judgement,
@@ -34,6 +35,7 @@ from nightbench.verdict.open_change import (
     resized,
     return_from,
 )
+from nightbench.verdict.pairs import Paired
 from nightbench.verdict.scale import check_min_change, median, worse_sign
 from nightbench.verdict.segments import MIN_SEGMENT, Move
 from nightbench.verdict.shared_shift import SharedShift
@@ -58,15 +60,20 @@ def judge_night(
     memory: Memory | None = None,
     noise: SuiteNoise | None = None,
     shared: SharedShift | None = None,
+    proof: Paired | None = None,
 ) -> Judgement:
-    """`memory` is that of the last earlier run's judgement, also when tonight is judged again."""
+    """`memory` is that of the last earlier run's judgement, also when tonight is judged again.
+
+    With `proof`, pairs have shown the step that would otherwise be `unproven`.
+    """
     check_min_change(min_change or 0)
     memory = memory or Memory()
     if (history.numbers[1:] <= history.numbers[:-1]).any():
         raise NightbenchError("a series' points must have rising numbers, with tonight's last; sort them")
     if not math.isfinite(history.values[-1]):
         return Judgement("not judged", "tonight has no finite value", memory)
-    return _Judge(history, worse_sign(better), min_change, memory, noise or SuiteNoise(), shared).judgement()
+    judge = _Judge(history, worse_sign(better), min_change, memory, noise or SuiteNoise(), shared, proof)
+    return judge.judgement()
 
 
 def least_step(min_change: float | None) -> float:
@@ -89,7 +96,10 @@ class _Judge:
         memory: Memory,
         noise: SuiteNoise,
         shared: SharedShift | None,
+        proof: Paired | None,
     ) -> None:
+        self._proof = proof
+        self._unproven: Change | None = None
         self._history, self._worse, self._noise, self._shared = history, worse, noise, shared
         self._min_change = DEFAULT_MIN_CHANGE if min_change is None else min_change
         self._least = least_step(min_change)
@@ -113,9 +123,11 @@ class _Judge:
                 self._follow_drift(baseline, self._memory.drift_since)
             elif not is_busy:
                 self._look_back(baseline)
+        elif not has_recovered:
+            self._look_early()
         judgement = self._summed_up(baseline)
         self._settle()
-        return replace(judgement, memory=self._memory)
+        return replace(judgement, memory=self._memory, unproven=self._unproven)
 
     def _remember(self, memory: Memory) -> None:
         self._memory, self._nights = memory, present_nights(self._history, memory, self._worse)
@@ -201,13 +213,14 @@ class _Judge:
             is_late = self._nights.age(nights.number(step.move.start)) > _LATE
             # A step that was listed as faint may turn out larger.
             if self._is_news(step.move, despite_faint=not is_late):
-                self._open(step.move, step.baseline, is_listed=is_late)
+                self._open(step.move, step.baseline.band(nights.scale), is_listed=is_late)
                 return True
         found = doubts(nights, baseline, self._least, self._noise)
         weighed = [e for e in found if self._matters(e.move, self._min_change) and self._is_news(e.move)]
         for each in weighed:
-            if each.proven:
-                self._open(each.move, each.baseline, is_listed=not self._matters(each.move, self._least))
+            if each.proven or (self._proof and each is weighed[0]):
+                is_listed = not self._matters(each.move, self._least)
+                self._open(each.move, each.baseline.band(nights.scale), is_listed)
                 return True
         if weighed:
             self._suspect(weighed)
@@ -248,10 +261,24 @@ class _Judge:
         self._confirmation = "undecided" if done else None
         change = Change.of(evidence.move, nights.number(evidence.move.start), nights.scale)
         self._passing.append(Notice("suspect", change, evidence.baseline.band(nights.scale).noise))
+        if not self._remeasure and self._is_step_for_the_worse(evidence.move):
+            self._unproven = change
 
-    def _open(self, move: Move, baseline: Baseline, is_listed: bool) -> None:
+    def _look_early(self) -> None:
+        """With too few nights for a baseline, only pairs can prove a step."""
+        found = early_step(self._nights, self._worse, self._proof)
+        if found and self._is_step_for_the_worse(found[0]) and self._is_news(found[0]):
+            if self._proof:
+                self._open(*found, is_listed=False)
+            else:
+                self._unproven = Change.of(found[0], self._nights.number(-1), self._nights.scale)
+
+    def _is_step_for_the_worse(self, move: Move) -> bool:
+        return self._worse * (move.after - move.before) > 0 and self._matters(move, self._least)
+
+    def _open(self, move: Move, band: Band, is_listed: bool) -> None:
         nights, memory, since = self._nights, self._memory, self._nights.number(move.start)
-        change, band = Change.of(move, since, nights.scale), baseline.band(nights.scale)
+        change = Change.of(move, since, nights.scale)
         opened = OpenChange(change, band, since, nights.number(-1) if is_listed else None)
         news: News = "first"
         if is_listed:
@@ -279,7 +306,7 @@ class _Judge:
         elif move and move.is_ramp:
             self._follow_drift(baseline, nights.number(move.start))
         elif move and self._is_news(move) and not self._may_yet_be_proven(move):
-            self._open(move, nights.baseline(move.start) or baseline, is_listed=True)
+            self._open(move, (nights.baseline(move.start) or baseline).band(nights.scale), is_listed=True)
 
     def _follow_drift(self, baseline: Baseline, since: int) -> None:
         nights = self._nights

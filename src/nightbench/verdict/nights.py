@@ -138,3 +138,5 @@ class Judgement:
     remeasure: bool = False
     """One more execution tonight could alter the verdict, which stands as it is if there is none."""
     notices: tuple[Notice, ...] = ()
+    unproven: Change | None = None
+    """A step for the worse that history cannot prove tonight, but pairs with the commit before it could."""

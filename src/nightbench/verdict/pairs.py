@@ -13,7 +13,7 @@ from scipy.optimize import bisect
 
 from nightbench.run.gates import GateVerdict
 from nightbench.tabular.units import Better
-from nightbench.verdict.scale import Floats, median, worse_sign
+from nightbench.verdict.scale import MAD_TO_SD, Floats, median, worse_sign
 
 GATE_ERROR = 0.02
 """The chance that a gate calls any unchanged series slower."""
@@ -38,6 +38,7 @@ class Paired:
     ) -> None:
         self.pairs, self._error, self._worse = len(base), error, worse_sign(better)
         self._margins = {1: math.log1p(margin), -1: -math.log1p(-min(margin, 1 - _ROUNDING))}
+        self.base, self.head = (median(list(side)) if side else None for side in (base, head))
         old, new = np.array(base, dtype=float), np.array(head, dtype=float)
         self._has_ratios = bool(self.pairs and (old > 0).all() and (new > 0).all())
         self._doubts = np.full(self.pairs, _ROUNDING)
@@ -73,6 +74,11 @@ class Paired:
     def size(self) -> float | None:
         """The median of head over base, less one. None unless all values are positive, or the sides are equal."""
         return math.expm1(min(self._middle, 700)) if self._has_size() else None
+
+    @property
+    def noise(self) -> float:
+        """Of one execution, as a share of its value."""
+        return MAD_TO_SD * median(np.abs(self._shifts - self._middle)) / math.sqrt(2)
 
     @cached_property
     def interval(self) -> tuple[float | None, float | None]:

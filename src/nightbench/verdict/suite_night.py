@@ -10,6 +10,7 @@ from nightbench.tabular.units import Better
 from nightbench.verdict.nightly import judge_night, least_step, present_nights
 from nightbench.verdict.nights import ByNight, History, Judgement, Memory
 from nightbench.verdict.noise import SuiteNoise, learn_suite_noise
+from nightbench.verdict.pairs import Paired
 from nightbench.verdict.scale import worse_sign
 from nightbench.verdict.segments import MIN_SEGMENT
 from nightbench.verdict.sensitivity import sensitivity
@@ -41,17 +42,27 @@ class SuiteNight:
 
     def judge(self) -> dict[int, Judgement]:
         again = self._with_repeats([n for n, one in self._series.items() if _was_remeasured(one.history)])
-        return {
-            number: judge_night(
-                again.get(number, one.history),
-                better=one.better,
-                min_change=one.min_change,
-                memory=one.memory,
-                noise=self._noise if number in again else None,
-                shared=self._shared_at(one.site),
-            )
-            for number, one in self._series.items()
-        }
+        return {number: self._judged(number, again.get(number)) for number in self._series}
+
+    def proven(self, number: int, proof: Paired) -> Judgement:
+        """Of a series whose `unproven` step these pairs have shown."""
+        again = self._with_repeats([number] if _was_remeasured(self._series[number].history) else [])
+        return self._judged(number, again.get(number), proof)
+
+    def least_step(self, number: int) -> float:
+        return least_step(self._series[number].min_change)
+
+    def _judged(self, number: int, with_repeats: History | None, proof: Paired | None = None) -> Judgement:
+        one = self._series[number]
+        return judge_night(
+            with_repeats or one.history,
+            better=one.better,
+            min_change=one.min_change,
+            memory=one.memory,
+            noise=self._noise if with_repeats else None,
+            shared=self._shared_at(one.site),
+            proof=proof,
+        )
 
     def sensitivities(self, judged: Mapping[int, Judgement]) -> dict[int, Sensitivity]:
         """Of the series that have a baseline, for the nights to come."""

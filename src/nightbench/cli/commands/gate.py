@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import shlex
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,11 +11,11 @@ from typing import Annotated
 
 import typer
 
-from nightbench import locations
 from nightbench.cli import selection as options
 from nightbench.cli.summary import INTERRUPTED, Format, printable, text_table
-from nightbench.run.folder import RunFolder
+from nightbench.errors import NightbenchError
 from nightbench.run.gates import Gate, Version
+from nightbench.suite.cases import assigned
 
 log = logging.getLogger(__name__)
 
@@ -56,26 +58,37 @@ def command(
 ) -> None:
     """Measure two versions in turn. Exit 1 if head is slower or breaks, and 2 if nothing could be compared."""
     from nightbench.actions import gating
+    from nightbench.actions.posting import TOKEN_VARIABLE, PullRequest
     from nightbench.cli.credentials import OUTSIDE_AIRFLOW
-    from nightbench.cli.measuring import emptied, is_interrupted
-    from nightbench.steps.prepare import Request, prepare
+    from nightbench.cli.measuring import is_interrupted, prepared
+    from nightbench.steps.prepare import Request
 
     selection = gating.for_pairs(options.selection_of(target, benchmark, tag, cases, repeats, var))
     sides = (
-        Version(base, options.assigned(base_var, "--base-var")),
-        Version(head, options.assigned(head_var, "--head-var")),
+        Version(base, assigned(base_var, "--base-var")),
+        Version(head, assigned(head_var, "--head-var")),
     )
-    terms = gating.terms_of(selection, *sides, margin, budget, strict, secrets)
+    terms = gating.terms_of(selection.variables, *sides, margin, budget, strict, secrets)
     request = Request(
         options.suite_file(suite), uuid.uuid4().hex, datetime.now(UTC), "gate", selection, gate=terms
     )
-    folder = emptied(out, gating.GATE) if out else RunFolder(locations.home() / "gates")
-    run = asyncio.run(prepare(request, folder, OUTSIDE_AIRFLOW, nested=not out))
+    token = os.environ.get(TOKEN_VARIABLE, "")
+    pull_request = PullRequest(pull, token) if pull else None
+    run = prepared(request, out)
+    asyncio.run(gating.keep_token_back(run, OUTSIDE_AIRFLOW, token))
+    gating.mark_pending(run, pull_request)
     work = gating.Gating(run, OUTSIDE_AIRFLOW)
     interrupted = is_interrupted(work.measure)
-    gate, _ = work.conclude()
-    print(_written(gate, form))
-    log.info("Its files are in %s", run.folder.url)
+    gate = work.conclude()
+    print(_written(gate, form), flush=True)
+    try:
+        if pull_request and interrupted:
+            pull_request.mark_error(gate.suite, run.info.revision, "it was interrupted", None)
+        elif pull_request:
+            pull_request.post(gate)
+    except (ConnectionError, NightbenchError) as error:
+        again = shlex.join(["nightbench", "post", run.folder.url, "--pull", pull or ""])
+        log.warning("The pull request was not told: %s. The verdict stands; send it with `%s`.", error, again)
     raise typer.Exit(INTERRUPTED if interrupted else gate.exit_code)
 
 

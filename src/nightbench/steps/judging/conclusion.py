@@ -74,7 +74,7 @@ class Conclusion:
             findings.settle(connection, run.suite)
         self.findings = sorted(found, key=lambda each: (_IMPORTANCE.index(each.kind), not each.new))
 
-    def follow_up(self) -> FollowUp:
+    def follow_up(self, settling: Sequence[Control]) -> FollowUp:
         judged, standing = self._judged, self._judged.standing
         doubts = {
             one.id: Doubt(
@@ -90,7 +90,7 @@ class Conclusion:
         places = {one.id: standing[one.place].planned_place for one in judged.series}
         return FollowUp(
             remeasure=tuple(dict.fromkeys(places[number] for number in to_measure_again(doubts))),
-            controls=tuple(self._controls),
+            controls=(*settling, *self._controls),
             bisect=tuple(self._bisect),
             regressions=tuple(
                 (place, standing[place].attempt, reason_of(sorted(parts, key=lambda each: -(each[2] or 0))))

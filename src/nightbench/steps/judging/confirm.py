@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 import psycopg2
@@ -21,7 +22,8 @@ from nightbench.steps.further_rounds import Connect, NextRound, drive, reachable
 from nightbench.steps.judging import budget
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
-from nightbench.steps.planning import Wanted
+from nightbench.steps.pairing.batches import Ask, next_pairs
+from nightbench.steps.pairing.cases import PairedCase, between, paired_cases, without_build_s
 from nightbench.steps.source import snapshot
 
 log = logging.getLogger(__name__)
@@ -65,10 +67,7 @@ class _Night:
         if self._is_cancelled() or _was_cancelled(outcome):
             self._remarks = ["Suspect cases were not measured again, since the run was cancelled."]
             return {}
-        took_s = {each.planned_place: 0.0 for each in outcome.standing()}
-        for each in outcome.standing():
-            took_s[each.planned_place] += each.duration_s or 0
-        further = {target: self._next_round(target, follow_up, took_s) for target in run.targets()}
+        further = {target: self._next_round(target, follow_up, outcome) for target in run.targets()}
         if not any(each.wanted for each in further.values()) and not self._remarks:
             left = len({*follow_up.remeasure, *(control.place for control in follow_up.controls)})
             self._remarks = [
@@ -100,33 +99,48 @@ class _Night:
             log.warning("Going on without the database: %s", error)
             return None
 
-    def _next_round(self, target: str, follow_up: FollowUp, took_s: Mapping[Place, float]) -> NextRound:
+    def _next_round(self, target: str, follow_up: FollowUp, outcome: Outcome) -> NextRound:
         """As many cases as fit on each host, by the time that they took tonight."""
         first = budget.measuring_rounds(self._run, target)[-1:]
         deadline = min([budget.ends_at(self._run), *(each.deadline for each in first if each.deadline)])
-        left_s: dict[str, float] = {}
-        wanted: list[Wanted] = []
-        for together in self._asked(target, follow_up):
-            one = together[0]
-            need_s = len(together) * took_s.get((target, one.host, one.case.id), 0)
-            if need_s < left_s.setdefault(one.host, deadline - time.time()) and self._has_sources(together):
-                left_s[one.host] -= need_s
-                wanted += together
-        return NextRound(wanted, deadline)
-
-    def _asked(self, target: str, follow_up: FollowUp) -> Iterator[list[Wanted]]:
         cases = {(target, *key): each for key, each in reachable(self._run, target).items()}
-        for place in filter(cases.__contains__, follow_up.remeasure):
-            yield [replace(cases[place], purpose="confirm")]
-        for control in (control for control in follow_up.controls if control.place in cases):
-            tonights = replace(cases[control.place], purpose="control")
-            yield [replace(tonights, revision=control.good_revision), tonights] * control.pairs
+        took_s, spent_s = defaultdict[Place, float](float), defaultdict[str, float](float)
+        for each in outcome.standing():
+            took_s[each.planned_place] += without_build_s(each)
 
-    def _has_sources(self, wanted: list[Wanted]) -> bool:
+        def fits(place: Place, executions: int) -> bool:
+            need_s = executions * took_s[place]
+            is_room = place in cases and spent_s[place[1]] + need_s < deadline - time.time()
+            spent_s[place[1]] += need_s * is_room
+            return is_room
+
+        again = [replace(cases[place], purpose="confirm") for place in follow_up.remeasure if fits(place, 1)]
+        asks = []
+        for (place, good), (fewest, so_far) in _controls(follow_up, outcome, self._run.info.revision).items():
+            if (
+                place in cases
+                and self._has_source(good)
+                and fits(place, 2 * max(1, fewest - len(so_far.pairs)))
+            ):
+                tonights = replace(cases[place], purpose="control")
+                asks.append(Ask(tonights, good, tonights.revision, so_far, fewest, 2 * took_s[place]))
+        return NextRound([*again, *next_pairs(asks, deadline)], deadline)
+
+    def _has_source(self, revision: str) -> bool:
         try:
-            for revision in filter(None, {each.revision for each in wanted}):
-                snapshot(self._run, revision)
+            snapshot(self._run, revision)
         except NightbenchError as error:
             self._remarks = [f"The last good commit was not measured again: {error}"]
             return False
         return True
+
+
+def _controls(
+    follow_up: FollowUp, outcome: Outcome, revision: str | None
+) -> dict[tuple[Place, str], tuple[int, PairedCase]]:
+    """The series of one case share their pairs. Each has the fewest that can tell, and those so far."""
+    cases, found = paired_cases(outcome.executions), dict[tuple[Place, str], tuple[int, PairedCase]]()
+    for each in follow_up.controls:
+        if (key := (each.place, each.good_revision)) not in found:
+            found[key] = each.pairs, between(cases[each.place].executions, each.good_revision, revision)
+    return found

@@ -1,12 +1,11 @@
 """Finds what differs about executions, and what that says about each finding."""
 
-import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import partial
+from itertools import islice
 
-from nightbench.agent.reasons import Reason
-from nightbench.presentation.findings import blame_of
-from nightbench.run.executions import Execution
+from nightbench.presentation.findings import blame_of, unmeasurable
 from nightbench.run.follow_up import Control
 from nightbench.steps.judging.detections import Detection, FindingGroup
 from nightbench.steps.judging.judged_run import JudgedRun
@@ -14,8 +13,9 @@ from nightbench.store.circumstances import around, circumstances
 from nightbench.store.findings import Causes, Explanation, Known
 from nightbench.store.verdicts import Measured, Verdict
 from nightbench.suite.identity import site_name
-from nightbench.verdict.bisect import Levels, code_or_machine
+from nightbench.verdict.bisect import BLAME_ERROR, MOST_PAIRS, Levels, code_or_machine
 from nightbench.verdict.causes import Cause, Circumstances, differences, may_be_disturbed, no_evidence, short
+from nightbench.verdict.pairs import fewest_pairs
 
 _USUAL_NIGHTS = 7
 """A condition that lasts for most of these is the machine's normal state, and disturbs no more."""
@@ -67,7 +67,7 @@ def explain(
     judged: JudgedRun, group: FindingGroup, known: Known | None
 ) -> tuple[Explanation, Control | None]:
     """With the control that is still to be measured. An old finding keeps the evidence of its first night."""
-    if known and not group.new and not _blame_is_open(judged, group, known):
+    if known and (_has_old_controls(judged, group) or not (group.new or _is_open(judged, group, known))):
         return _with_return(group, known.explanation), None
     largest: dict[tuple[str, str], Detection] = {}
     for detection in group.telling():
@@ -87,6 +87,9 @@ def explain(
         else:
             blame, said, control = _control(judged, group, good)
             causes = [*causes, *said]
+    elif group.key.kind == "suspect":
+        said_of = (judged.cleared.get(each.series.id) for each in group.detections)
+        causes = [*(Cause("control", text) for text in islice(filter(None, said_of), 1)), *causes]
     if known and known.bisection:  # it has measured the same two commits, and more
         blame, control = known.explanation.blame or blame, None
     listed = [cause.as_json() for cause in causes]
@@ -116,8 +119,15 @@ def ordered(causes: Causes, blame: str | None, bisection: str | None) -> Causes:
     return [found, *causes] if blame in ("code", "both") else [*causes, found]
 
 
-def _blame_is_open(judged: JudgedRun, group: FindingGroup, known: Known) -> bool:
+def _has_old_controls(judged: JudgedRun, group: FindingGroup) -> bool:
+    """Those of format 1 are no pairs, so what they showed stands."""
+    return any(not each.side for one in group.detections for each in judged.later(one.series, "control"))
+
+
+def _is_open(judged: JudgedRun, group: FindingGroup, known: Known) -> bool:
     """Its control never ran, or ran tonight."""
+    if any(each.series.id in judged.cleared for each in group.detections) and group.key.kind == "suspect":
+        return True
     if group.key.kind != "regression" or not known.explanation.good_revision or not judged.record.baseline:
         return False
     return known.explanation.blame is None or any(judged.later(c.series, "control") for c in group.detections)
@@ -152,7 +162,9 @@ def _control(
     judged: JudgedRun, group: FindingGroup, good: str
 ) -> tuple[str | None, list[Cause], Control | None]:
     """One series stands for the finding: the largest change, unless another's control has begun."""
-    detection = next((c for c in group.detections if _controls(judged, c, good)), group.telling()[0])
+    detection = next(
+        (c for c in group.detections if judged.controls(c.series, good).planned), group.telling()[0]
+    )
     one, part, revision = detection.series, detection.part, judged.record.revision or ""
     if revision == good:
         return (
@@ -160,25 +172,13 @@ def _control(
             [Cause("control", f"Not the code: the last good commit {short(good)} is slow now")],
             None,
         )
-    place, of_good = judged.standing[one.place].planned_place, _controls(judged, detection, good)
-    if not of_good:
-        return None, [], Control(place, good, pairs=2)
-    old, new = (judged.medians(one, each) for each in (of_good, _controls(judged, detection, revision)))
-    if all(map(math.isnan, old)):
-        why = (
-            "time ran out"
-            if of_good[0].reason_code == Reason.DEADLINE
-            else of_good[0].reason or "it gave no value"
-        )
-        text = f"The last good commit {short(good)} could not be measured again: {why}"
-        return "undecided", [Cause("control", text)], None
-    blame = code_or_machine(old, new, Levels(part.before, part.after, part.noise or 0))
-    return (
-        blame.cause,
-        [blame_of(blame, good, revision)],
-        Control(place, good, 1) if blame.remeasure else None,
-    )
-
-
-def _controls(judged: JudgedRun, detection: Detection, revision: str) -> list[Execution]:
-    return [each for each in judged.later(detection.series, "control") if each.revision == revision]
+    case = judged.controls(one, good)
+    control = Control(judged.standing[one.place].planned_place, good, fewest_pairs(BLAME_ERROR))
+    if not case.planned:
+        return None, [], control
+    if broken := case.never_measured():
+        return "undecided", [Cause("control", unmeasurable(broken))], None
+    judge = partial(case.judged, (one.case, one.metric, one.labels), error=BLAME_ERROR)
+    blame = code_or_machine(judge, Levels(part.before, part.after, part.noise or 0))
+    goes_on = blame.cause == "undecided" and case.planned < MOST_PAIRS
+    return blame.cause, [blame_of(blame, good, revision)], control if goes_on else None

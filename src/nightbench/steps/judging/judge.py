@@ -59,13 +59,13 @@ def judge_record(connection: Connection, record: RunRecord, settings: JudgingSet
         if not standing.loaded:
             return None
         judged = JudgedRun(record, connection)
-        judgements, rows = judge_series(judged, disturbed_executions(judged), settings.benchmarks)
+        judgements, rows, controls = judge_series(judged, disturbed_executions(judged), settings.benchmarks)
         verdicts.replace_verdicts(connection, record, rows)
         stored = {row.series_id: row for row in rows}
         replace_differences(connection, record.run_id, execution_differences(judged, stored))
         keeps = record.baseline and not standing.superseded
         conclusion = Conclusion(judged, judgements, keeps, settings.bisect, settings.fail_on_regression)
-        follow_up = conclusion.follow_up()
+        follow_up = conclusion.follow_up(controls)
         outcome = with_regressions(record.outcome, follow_up)
         reasons = {place: reason for place, _, reason in follow_up.regressions}
         failed = {one.execution_id: reasons[one.place] for one in judged.series if one.place in reasons}

@@ -8,6 +8,7 @@ from psycopg2.extensions import connection as Connection
 from nightbench.run.executions import Execution, median
 from nightbench.run.record import RunRecord
 from nightbench.run.series import Place
+from nightbench.steps.pairing.cases import PairedCase, between
 from nightbench.store import verdicts
 from nightbench.store.verdicts import Measured
 
@@ -25,10 +26,13 @@ class JudgedRun:
         for each in outcome.executions:
             if each.purpose != "measure":
                 self._later.setdefault(each.planned_place, []).append(each)
-        self._values = Values()
+        self._grouped: dict[tuple[Place, int], dict[tuple[str, str], list[float]]] = {}
+        self._controls: dict[tuple[Place, str], PairedCase] = {}
+        self.cleared: dict[int, str] = {}
+        """By series: what its pairs showed, where that was no regression."""
 
     def repeats(self, one: Measured) -> list[float]:
-        return self._values.of(self.standing[one.place], one.metric, one.labels)
+        return self._values(self.standing[one.place], one)
 
     def later(self, one: Measured, purpose: str | None = None) -> list[Execution]:
         """The executions of its planned case that followed the standing one."""
@@ -39,27 +43,24 @@ class JudgedRun:
             if each.attempt > first.attempt and purpose in (None, each.purpose)
         ]
 
+    def controls(self, one: Measured, good: str) -> PairedCase:
+        """Its planned case's pairs of that commit and tonight's."""
+        key = (self.standing[one.place].planned_place, good)
+        if key not in self._controls:
+            self._controls[key] = between(self.later(one, "control"), good, self.record.revision)
+        return self._controls[key]
+
     def medians(self, one: Measured, executions: Iterable[Execution]) -> list[float]:
-        return self._values.medians(executions, one.case, one.metric, one.labels)
-
-
-class Values:
-    """Looks up a series' values, grouping those of each execution only once."""
-
-    def __init__(self) -> None:
-        self._grouped: dict[tuple[Place, int], dict[tuple[str, str], list[float]]] = {}
-
-    def of(self, execution: Execution, metric: str, labels: str) -> list[float]:
-        key = (execution.place, execution.attempt)
-        if key not in self._grouped:
-            self._grouped[key] = {k: [v.value for v in values] for k, values in execution.by_series().items()}
-        return self._grouped[key].get((metric, labels), [])
-
-    def medians(self, executions: Iterable[Execution], case: str, metric: str, labels: str) -> list[float]:
         """One for each attempt, in their order. NaN stands for an attempt that gave no usable value."""
         by_attempt: dict[int, float] = {}
         for each in executions:
             by_attempt.setdefault(each.attempt, math.nan)
-            if each.case == case and each.trended and (values := self.of(each, metric, labels)):
+            if each.case == one.case and each.trended and (values := self._values(each, one)):
                 by_attempt[each.attempt] = median(values)
         return [by_attempt[attempt] for attempt in sorted(by_attempt)]
+
+    def _values(self, execution: Execution, one: Measured) -> list[float]:
+        key = (execution.place, execution.attempt)
+        if key not in self._grouped:
+            self._grouped[key] = {k: [v.value for v in values] for k, values in execution.by_series().items()}
+        return self._grouped[key].get((one.metric, one.labels), [])

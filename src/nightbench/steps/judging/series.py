@@ -7,8 +7,10 @@ from functools import partial
 import numpy as np
 from pydantic import TypeAdapter
 
+from nightbench.run.follow_up import Control
 from nightbench.run.series import Sensitivity
 from nightbench.steps.judging.judged_run import JudgedRun
+from nightbench.steps.judging.settling import settle
 from nightbench.store import verdicts
 from nightbench.store.verdicts import Measured, Past, Verdict, night_of, start_of
 from nightbench.suite.benchmark import Benchmark
@@ -25,19 +27,21 @@ _MEMORY = TypeAdapter(Memory)
 
 def judge_series(
     judged: JudgedRun, disturbed: Collection[int], benchmarks: Mapping[str, Benchmark]
-) -> tuple[dict[int, Judgement], list[Verdict]]:
-    """By series, and as they are stored. `disturbed` holds ids of executions."""
+) -> tuple[dict[int, Judgement], list[Verdict], list[Control]]:
+    """By series; as they are stored; and the pairs that could settle a doubt. `disturbed` holds ids of executions."""
     if judged.record.params.get("variables"):
         unjudged = Judgement("not judged", "the run has other variables than its baseline", Memory())
         judgements, sensitivities = {one.id: unjudged for one in judged.series}, {}
+        controls: list[Control] = []
     else:
         night = SuiteNight(_watched(judged, disturbed, benchmarks), partial(_repeats, judged))
-        judgements = night.judge()
+        judgements, controls = settle(judged, night, night.judge())
         sensitivities = night.sensitivities(judgements)
-    return judgements, [
+    rows = [
         _verdict(one, judgements[one.id], sensitivities.get(one.id), one.execution_id in disturbed)
         for one in judged.series
     ]
+    return judgements, rows, controls
 
 
 def _watched(

@@ -81,7 +81,7 @@ class PairedCase:
 
     def pair_s(self) -> float | None:
         """How long a pair takes, without a build."""
-        took = [sum(map(_without_build_s, _rows(pair))) for pair in self.pairs]
+        took = [sum(map(without_build_s, _rows(pair))) for pair in self.pairs]
         return statistics.median(took) if took else None
 
 
@@ -119,6 +119,6 @@ def _values(pair: Pair) -> Iterator[tuple[Side, SeriesKey, list[Value]]]:
             yield from ((side, (each.case, *key), values) for key, values in each.judged_series().items())
 
 
-def _without_build_s(execution: Execution) -> float:
+def without_build_s(execution: Execution) -> float:
     building_s = sum(phase.wall_s for phase in execution.phases if phase.name == "build")
     return max(0.0, (execution.duration_s or 0) - building_s)

@@ -7,7 +7,7 @@ from typing import get_args
 
 from nightbench.agent.reasons import Category, Reason
 from nightbench.presentation.wording import counted, duration
-from nightbench.run.executions import Execution, median
+from nightbench.run.executions import Execution
 from nightbench.run.gates import GateSeries, GateVerdict, Side
 from nightbench.run.series import Place
 from nightbench.steps.pairing.cases import PairedCase, SeriesKey, SeriesPairs, category_of
@@ -156,8 +156,8 @@ class _Case:
             judged.size,
             *judged.interval,
             judged.pairs,
-            median(series.base) if series.base else None,
-            median(series.head) if series.head else None,
+            judged.base,
+            judged.head,
             described.unit,
             described.better,
             self._note(key, series),

@@ -1,0 +1,61 @@
+"""Settles what history cannot: a step for the worse is held against the last good commit, in pairs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from nightbench.presentation.findings import blame_of, unmeasurable
+from nightbench.run.follow_up import Control
+from nightbench.steps.judging.judged_run import JudgedRun
+from nightbench.store.circumstances import around, circumstances
+from nightbench.store.verdicts import Measured, start_of
+from nightbench.verdict.bisect import MOST_PAIRS, Levels, code_or_machine
+from nightbench.verdict.changes import Change
+from nightbench.verdict.nights import Judgement
+from nightbench.verdict.pairs import GATE_ERROR, fewest_pairs
+from nightbench.verdict.suite_night import SuiteNight
+
+# Nights come again and again, so even one doubt gets only this share of a gate's error.
+_LEAST_SHARING = 10
+
+
+def settle(
+    judged: JudgedRun, night: SuiteNight, judgements: Mapping[int, Judgement]
+) -> tuple[dict[int, Judgement], list[Control]]:
+    """The judgements with what tonight's pairs prove, and the pairs that are still needed, largest step first."""
+    settled, controls, doubts = dict(judgements), [], _doubts(judged, judgements)
+    error, revision = GATE_ERROR / max(_LEAST_SHARING, len(doubts)), judged.record.revision or ""
+    for one, change, good in doubts:
+        case, before = judged.controls(one, good), judgements[one.id]
+        levels = Levels(change.before, change.after, before.baseline.noise if before.baseline else 0)
+        judge = partial(case.judged, (one.case, one.metric, one.labels), error=error)
+        blame = code_or_machine(judge, levels, night.least_step(one.id) / 2)
+        broken = case.never_measured()
+        if blame.cause in ("code", "both"):
+            settled[one.id] = night.proven(one.id, blame.paired)
+        elif case.pairs:
+            said = unmeasurable(broken) if broken else blame_of(blame, good, revision).text
+            settled[one.id] = replace(before, reason=f"{before.reason}. {said}")
+            judged.cleared[one.id] = said
+        if blame.cause == "undecided" and not broken and case.planned < MOST_PAIRS:
+            controls.append(Control(judged.standing[one.place].planned_place, good, fewest_pairs(error)))
+    return settled, controls
+
+
+def _doubts(judged: JudgedRun, judgements: Mapping[int, Judgement]) -> list[tuple[Measured, Change, str]]:
+    """Each with the commit of its last run before the step, where that is not tonight's."""
+    revision, connection = judged.record.revision, judged.connection
+    steps = [(one, step) for one in judged.series if revision and (step := judgements[one.id].unproven)]
+    if not revision or not steps:
+        return []
+    found = around(
+        connection, judged.record.run_id, [(one.id, start_of(step.index), 1) for one, step in steps]
+    )
+    known = circumstances(connection, (number for each in found for number in each.earlier))
+    doubts = [
+        (one, step, good)
+        for (one, step), each in zip(steps, found, strict=True)
+        for number in each.earlier
+        if number in known and (good := known[number].revision) and not revision.startswith(good)
+    ]
+    return sorted(doubts, key=lambda each: -abs(each[1].size or 1))
