@@ -65,7 +65,7 @@ def test_a_source_brings_the_ref_param_and_the_dag_that_bisects(tmp_path):
     (tmp_path / "a.yaml").write_text(f"name: plain\n{rest}")
     (tmp_path / "b.yaml").write_text(f"name: built\nsource: {{git: not-read-yet}}\n{rest}")
     assert json.loads(python(DAGS, tmp_path, tmp_path).splitlines()[-1]) == {
-        "has_ref": {"plain": False, "built": True, "nightbench_bisect": False},
+        "has_ref": {"plain": False, "built": True, "nightbench_gate": False, "nightbench_bisect": False},
         "notifiers": 1,
         "heavy": [],
     }

@@ -5,6 +5,7 @@ import json
 
 import yaml
 
+from nightbench.run.executions import read_outcome
 from nightbench.steps.planning import first_attempts
 from nightbench.steps.sites import Sites
 from nightbench.steps.submit import open_round, submit
@@ -205,3 +206,18 @@ class BackendContract:
         cases = bench.run({"slow": {"command": str(sleeper), "matrix": {"n": list(range(6))}}}, deadline="2s")
         assert {(each.status, each.reason_code) for each in cases.values()} == {("broken", "deadline")}
         assert sleeper.processes() == []
+
+    def test_the_sides_of_a_pair_run_back_to_back_in_one_place(self, bench):
+        command = 'echo "$NIGHTBENCH_CASE $level" >> "$shared/order"; ' + SCORE.format('"$level"')
+        benchmarks = {"bench": {"command": command, "matrix": {"n": [1, 2]}, "metrics": SCORED}}
+        gate = bench.gate(benchmarks, head={"level": "80"}, variables={"level": "100"})
+        assert [(each.verdict, round(each.size, 9)) for each in gate.series] == [("slower", -0.2)] * 2
+        by_runner = {}
+        for each in sorted(read_outcome(bench.last.folder).executions, key=lambda each: each.started_at):
+            where = (each.node, each.details.get("job_id"), each.details.get("pod", {}).get("metadata"))
+            by_runner.setdefault(json.dumps(where), []).append(each)
+        for ran in by_runner.values():
+            for first, second in zip(ran[::2], ran[1::2], strict=True):
+                assert (first.case, first.pair) == (second.case, second.pair)
+                assert {first.side, second.side} == {"base", "head"}
+        assert len(bench.lines("order")) == 2 * sum(each.pairs for each in gate.series) == 36

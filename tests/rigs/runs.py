@@ -11,8 +11,10 @@ from pathlib import Path
 import psutil
 import yaml
 
+from nightbench.actions.gating import Gating
 from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.run.folder import RunFolder
+from nightbench.run.gates import Terms, Version
 from nightbench.steps.aggregate import aggregate
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.detect import detect_hardware
@@ -87,6 +89,18 @@ class Bench:
         """The standing execution of each case, by its id."""
         self.last = self.open(benchmarks, **settings)
         return by_case(self.measure(self.last))
+
+    def gate(self, benchmarks, base=None, head=None, terms=None, **settings):
+        """`base` and `head` are each a ref, or variables."""
+        sides = (
+            Version(each) if isinstance(each, str) else Version(None, each or {}) for each in (base, head)
+        )
+        file, asked = self.write(benchmarks, **settings), Terms(*sides, **terms or {})
+        request = Request(file, uuid.uuid4().hex, datetime.now(UTC), "gate", gate=asked)
+        self.last = asyncio.run(prepare(request, RunFolder(self.folder / "runs"), self.credentials))
+        gating = Gating(self.last, self.credentials)
+        asyncio.run(asyncio.wait_for(gating.measure(), 400))
+        return gating.conclude()
 
     def lines(self, name):
         path = self.shared / name

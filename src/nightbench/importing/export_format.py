@@ -68,6 +68,8 @@ def document_of(run: RunRecord) -> Document:
         _fields(each, CASE, standing=id(each) in standing, results=[_result(each, v) for v in each.values])
         for each in run.outcome.executions
     ]
+    for case in (case for case in cases if not case["side"]):
+        del case["side"], case["pair"]
     hardware = [{"key": key, **vars(machine)} for key, machine in run.outcome.hardware.items()]
     return _fields(run, RUN, hardware=hardware, cases=cases)
 

@@ -32,7 +32,7 @@ from nightbench.tabular.numbers import is_missing
 from nightbench.tabular.table import NotANumber, Table
 
 REQUIRED = ("run_id", "suite", "target", "benchmark", "case", "attempt", "purpose")
-_CASE_COLUMNS = CASES_COLUMNS[2:]
+_CASE_COLUMNS = CASES_COLUMNS[2 : -len(PAIR_COLUMNS)]
 _RESULT_COLUMNS = ("repeat", "metric", "labels", "value", "unit", "better", "kind")
 COLUMNS = (
     *RESULTS_COLUMNS[: -len(PAIR_COLUMNS)],
@@ -40,7 +40,6 @@ COLUMNS = (
     "run_started_at",
     *CASES_COLUMNS[CASES_COLUMNS.index("status") : -len(PAIR_COLUMNS)],
     *("run_record", "case_record", "series_record"),
-    *PAIR_COLUMNS,
 )
 # Each column of JSON: how to check it, and what stands in for the keys that have columns of their own.
 _RECORDS: dict[str, tuple[Callable[[Document], object], Document]] = {

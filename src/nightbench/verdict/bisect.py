@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nightbench.run.gates import DEFAULT_MARGIN
-from nightbench.verdict.pairs import Paired
+from nightbench.verdict.pairs import GATE_ERROR, Paired
 
 BLAME_ERROR = 0.05
 """The regression is proven already, so its cause takes less proof than a gate does."""
+NIGHT_ERROR = GATE_ERROR / 10
+"""For a step that only pairs prove. Nights come again and again, and a false one is sent to people."""
 MOST_PAIRS = 40
 """Of two commits, in a night or in one step of a bisection."""
 _LEAST_SHARE = 0.25
@@ -43,17 +45,21 @@ class Blame:
     """The part of the regression that the good commit now shows too; 1 is all of it."""
 
 
-def code_or_machine(judge: Callable[[float], Paired], levels: Levels, least: float = 0) -> Blame:
-    """`judge` holds tonight's commit against the good one, with a margin. Under `least`, code is not blamed."""
-    wide = max(least, _LEAST_SHARE * levels.size)
-    paired = judge(max(least, min(DEFAULT_MARGIN, wide)))
+def code_or_machine(
+    judge: Callable[[float, float], Paired], levels: Levels, error: float = BLAME_ERROR, least: float = 0
+) -> Blame:
+    """`judge(margin, error)` holds tonight's commit against the good one. Under `least`, code is not blamed."""
+    paired = judge(max(least, _LEAST_SHARE * levels.size), error)
+    # A small part of a large change is still a regression, if it is proven as one.
+    part = judge(max(least, DEFAULT_MARGIN), min(error, NIGHT_ERROR))
+    paired = part if part.verdict == "slower" else paired
     if paired.base is None or paired.head is None:
         return Blame("undecided", paired)
     machine = levels.share(paired.base - levels.good)
     if paired.verdict == "slower":
         has_machine = machine > max(_LEAST_SHARE, 2.5 * abs(levels.share(levels.noise)))
         return Blame("both" if has_machine else "code", paired, machine)
-    if judge(wide).verdict == "undecided":
+    if paired.verdict == "undecided":
         return Blame("undecided", paired)
     return Blame("machine" if levels.share(paired.head - levels.good) >= 0.5 else "gone", paired, machine)
 
@@ -64,8 +70,6 @@ class NextCommit:
     """The commit that needs pairs, or more of them; None when the search is over."""
     suspects: tuple[str, ...]
     """The first bad commit is among these, oldest first. It holds at any step, so stop when time is up."""
-    unusable: int
-    """How many of them gave no verdict."""
 
 
 def next_step(commits: Sequence[str], state_of: Callable[[str], State | None]) -> NextCommit:
@@ -77,7 +81,7 @@ def next_step(commits: Sequence[str], state_of: Callable[[str], State | None]) -
         state = None if at is None else state_of(commits[at])
         if at is None or state is None:
             suspects = tuple(commits[good + 1 : bad + 1])
-            return NextCommit(None if at is None else commits[at], suspects, bad - good - 1 - len(open_))
+            return NextCommit(None if at is None else commits[at], suspects)
         if state == "unusable":
             unusable.add(at)
         good, bad = at if state == "good" else good, at if state == "bad" else bad

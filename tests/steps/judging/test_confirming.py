@@ -96,8 +96,8 @@ def test_the_last_good_commit_takes_turns_with_tonights_and_blames_the_code(nigh
         FROM_SOURCE, source={"git": "the code", "build": 'cp score built; echo >> "$shared/builds"'}
     )
     nights.confirm(run)
-    controls = [each.revision for each in read_outcome(run.folder).executions if each.purpose == "control"]
-    assert controls == [good, bad, good, bad]
+    controls = [(e.pair, e.side, e.revision) for e in read_outcome(run.folder).executions if e.side]
+    assert sorted(controls) == [(n, *side) for n in range(1, 8) for side in (("base", good), ("head", bad))]
     assert len(nights.bench.lines("builds")) == 2
     [finding] = read_findings(run.folder)
     assert [cause.partition(":")[0] for cause in finding.causes[:2]] == ["The code", "The source changed"]
@@ -112,7 +112,7 @@ def test_a_good_commit_that_no_longer_builds_leaves_the_blame_open(nights, repos
     run = nights.real(FROM_SOURCE, source={"git": "the code", "build": "cp score built"})
     nights.confirm(run)
     [finding] = read_findings(run.folder)
-    assert (finding.blame, purposes(run).count("control")) == ("undecided", 4)
+    assert (finding.blame, purposes(run).count("control")) == ("undecided", 14)
     assert "could not be measured again: build" in finding.causes[-1]
 
 

@@ -178,7 +178,7 @@ def _control(
         return None, [], control
     if broken := case.never_measured():
         return "undecided", [Cause("control", unmeasurable(broken))], None
-    judge = partial(case.judged, (one.case, one.metric, one.labels), error=BLAME_ERROR)
+    judge = partial(case.judged, (one.case, one.metric, one.labels))
     blame = code_or_machine(judge, Levels(part.before, part.after, part.noise or 0))
     goes_on = blame.cause == "undecided" and case.planned < MOST_PAIRS
     return blame.cause, [blame_of(blame, good, revision)], control if goes_on else None

@@ -9,14 +9,11 @@ from nightbench.run.follow_up import Control
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store.circumstances import around, circumstances
 from nightbench.store.verdicts import Measured, start_of
-from nightbench.verdict.bisect import MOST_PAIRS, Levels, code_or_machine
+from nightbench.verdict.bisect import MOST_PAIRS, NIGHT_ERROR, Levels, code_or_machine
 from nightbench.verdict.changes import Change
 from nightbench.verdict.nights import Judgement
 from nightbench.verdict.pairs import GATE_ERROR, fewest_pairs
 from nightbench.verdict.suite_night import SuiteNight
-
-# Nights come again and again, so even one doubt gets only this share of a gate's error.
-_LEAST_SHARING = 10
 
 
 def settle(
@@ -24,12 +21,12 @@ def settle(
 ) -> tuple[dict[int, Judgement], list[Control]]:
     """The judgements with what tonight's pairs prove, and the pairs that are still needed, largest step first."""
     settled, controls, doubts = dict(judgements), [], _doubts(judged, judgements)
-    error, revision = GATE_ERROR / max(_LEAST_SHARING, len(doubts)), judged.record.revision or ""
+    error, revision = min(NIGHT_ERROR, GATE_ERROR / (len(doubts) or 1)), judged.record.revision or ""
     for one, change, good in doubts:
         case, before = judged.controls(one, good), judgements[one.id]
         levels = Levels(change.before, change.after, before.baseline.noise if before.baseline else 0)
-        judge = partial(case.judged, (one.case, one.metric, one.labels), error=error)
-        blame = code_or_machine(judge, levels, night.least_step(one.id) / 2)
+        judge = partial(case.judged, (one.case, one.metric, one.labels))
+        blame = code_or_machine(judge, levels, error, night.least_step(one.id) / 2)
         broken = case.never_measured()
         if blame.cause in ("code", "both"):
             settled[one.id] = night.proven(one.id, blame.paired)

@@ -1,7 +1,7 @@
 """A bisection: each commit that it tries takes turns with the good one."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -100,7 +100,7 @@ class Search:
                     f"Bisecting found nothing: commit {short(broken.revision or '')} could not be measured: {why}"
                 )
             )
-        blame = code_or_machine(partial(ends.judged, key, error=BLAME_ERROR), question.levels)
+        blame = code_or_machine(partial(ends.judged, key), question.levels)
         if blame.cause in ("code", "both"):
             step = self._narrowed(place, case, key, blame.paired.size)
             return replace(step, answer=replace(step.answer, blame=blame.cause))
@@ -148,15 +148,19 @@ class Search:
             return "unusable" if pairs.never_measured() or pairs.planned >= MOST_PAIRS else None
 
         step = next_step(self._commits, state_of)
-        answer = Answer(self._named(step.suspects, step.unusable), step.suspects)
+        tried = [between(case.executions, self._good, each) for each in step.suspects[:-1]]
+        answer = Answer(self._named(step.suspects, tried), step.suspects)
         if step.measure is None:
             return _Next(answer)
         more = {place: between(case.executions, self._good, step.measure)}
         return _Next(answer, step.measure, more, fewest_pairs(GATE_ERROR))
 
-    def _named(self, suspects: tuple[str, ...], unusable: int) -> str:
+    def _named(self, suspects: tuple[str, ...], tried: Sequence[PairedCase]) -> str:
         if len(suspects) == 1:
             subject = self.question.commits[suspects[0]][:200]
             return f"The first bad commit is {short(suspects[0])}" + (f": {subject}" if subject else "")
         text = f"The first bad commit is one of the {len(suspects)} from {short(suspects[0])} to {short(suspects[-1])}"
-        return text + (f"; {unusable} of them did not build or run, or gave no verdict" if unusable else "")
+        broken = sum(bool(each.never_measured()) for each in tried)
+        unclear = sum(each.planned >= MOST_PAIRS for each in tried)
+        text += f"; {unclear} of them gave no verdict in {MOST_PAIRS} pairs" if unclear else ""
+        return text + (f"; {broken} of them did not build or run" if broken else "")
