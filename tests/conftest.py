@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.rigs.lanes",
     "tests.rigs.postgres",
     "tests.rigs.programs",
+    "tests.rigs.gitea",
     "tests.rigs.slurm",
     "tests.rigs.sshd",
     "tests.rigs.stack",
