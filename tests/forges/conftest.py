@@ -1,8 +1,5 @@
-import sys
-
 import pytest
 
-from nightbench.cli.main import main
 from tests.forges.fakes import FakeGitHub, FakeGitLab, serving
 
 
@@ -13,17 +10,14 @@ def direct_and_quick(monkeypatch):
 
 
 @pytest.fixture
-def post(monkeypatch, capsys):
+def post(monkeypatch, run_command):
     """The command `nightbench post`, which gives its exit code and what it said."""
 
     def call(token, *arguments):
         monkeypatch.setenv("NIGHTBENCH_FORGE_TOKEN", token)
-        monkeypatch.setattr(sys, "argv", ["nightbench", "post", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, capsys.readouterr().err
+        code, _, said = run_command("post", *arguments)
+        return code, said
 
-    monkeypatch.setattr("logging.Logger.addHandler", lambda *_: None)
     return call
 
 

@@ -15,11 +15,15 @@ from nightbench.run.executions import Execution, read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE, Run, RunRecord
 from nightbench.run.series import Series
-from nightbench.store.exporting import latest_run, stored_run
+from nightbench.steps.source import Repository
+from nightbench.store.exporting import Filter, bare_runs, latest_run, stored_run
 from nightbench.suite.identity import case_id, matches_case
 from nightbench.suite.values import suggestion
 from nightbench.tabular.units import convert
-from nightbench.verdict.compare import Comparison, Sides, compare
+from nightbench.verdict.causes import short
+from nightbench.verdict.compare import Comparison, Sides, compare, newly_broken
+
+_SHORTEST_HASH = 4
 
 
 class Name(NamedTuple):
@@ -38,6 +42,13 @@ class Compared:
     series: dict[Name, Series | None]
     notes: dict[Name, str]
     """Why a side has no value, such as "broken in candidate"."""
+    broken: tuple[Execution, ...]
+    """The candidate's cases that broke, or failed a check, where the base did not."""
+    different_runs: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.comparison.regressed or any(not each.quarantined for each in self.broken)
 
 
 def compare_runs(
@@ -58,28 +69,70 @@ def compare_runs(
         if by is None:
             runs = [_found(database, name) for name in (base, candidate)]
         elif by == "commit":
-            runs = [_found(database, _latest(database, suite or "", commit)) for commit in (base, candidate)]
+            runs = [_found(database, _run_of(database(), suite or "", ref)) for ref in (base, candidate)]
         else:
-            runs = [_found(database, run or _latest(database, suite or ""))] * 2
+            runs = [_found(database, run or _latest(database(), suite or ""))] * 2
     old, new = ([e for e in r.outcome.standing() if matches_case(cases, e.benchmark, e.case)] for r in runs)
     if not old and not new:
         raise NightbenchError(f'no case matches "{cases}"; see cases.csv in the run folder')
     if by and by != "commit":
         old, new = _side(old, by, base), _side(new, by, candidate)
-    return compare_executions(old, new, confidence)
+    return replace(compare_executions(old, new, confidence), different_runs=runs[0].run_id != runs[1].run_id)
 
 
-def _latest(database: Callable[[], Connection], suite: str, commit: str | None = None) -> str:
-    if commit is not None and len(commit) < 4:
-        raise NightbenchError(f'"{commit}" is too short for a commit; give at least four digits of its hash')
-    if found := latest_run(database(), suite, commit):
+def _latest(database: Connection, suite: str) -> str:
+    if found := latest_run(database, suite):
         return found
-    if commit:
-        raise NightbenchError(
-            f"{suite} has no run of a commit whose hash starts with {commit}; "
-            f"measure it with `nightbench run {suite} --ref {commit}`"
+    raise _no_results(suite)
+
+
+def _no_results(suite: str) -> NightbenchError:
+    return NightbenchError(f'the database has no results of a suite named "{suite}"; check its name')
+
+
+def _run_of(database: Connection, suite: str, ref: str) -> str:
+    """The start of a hash needs only the database. Anything else is looked up in the suite's repository."""
+    runs = bare_runs(database, Filter(suites=(suite,)))[::-1]
+    if not runs:
+        raise _no_results(suite)
+
+    def latest(commit: str) -> str | None:
+        # A commit that breaks every case has no results, and is to be compared all the same.
+        failed = (
+            each.run_id
+            for each in runs
+            if (each.revision or "").startswith(commit)
+            and each.status == "failed"
+            and each.trigger != "gate"
+            and not each.params.get("variables")
         )
-    raise NightbenchError(f'the database has no results of a suite named "{suite}"; check its name')
+        return latest_run(database, suite, commit) or next(failed, None)
+
+    if len(ref) >= _SHORTEST_HASH and (found := latest(ref)):
+        return found
+    measure = f"measure it with `nightbench run {suite} --ref {ref}`"
+    try:
+        commit = _repository(runs).resolve(ref)
+    except NightbenchError as error:
+        raise NightbenchError(
+            f'{suite} has no run of a commit whose hash starts with "{ref}", and no such tag or branch was found '
+            f"({error}). Give at least {_SHORTEST_HASH} digits of a hash, or {measure}"
+        ) from None
+    # An imported run may have only the start of its hash.
+    starts = (each.revision for each in runs if each.revision and commit.startswith(each.revision))
+    for each in dict.fromkeys(start for start in starts if len(start) >= _SHORTEST_HASH):
+        if found := latest(each):
+            return found
+    raise NightbenchError(f"{suite} has no run of {ref}, which is the commit {short(commit)}; {measure}")
+
+
+def _repository(runs: Sequence[RunRecord]) -> Repository:
+    """As the first of them that still has its folder names it."""
+    for each in (each for each in runs if each.folder):
+        for folder in (RunFolder(locations.runs_url()).child(each.run_id), RunFolder(each.folder or "")):
+            if folder.exists(RUN_FILE):
+                return Repository.of(Run(folder))
+    raise NightbenchError("only a run folder names the repository, and none is here; check NIGHTBENCH_RUNS")
 
 
 def _found(database: Callable[[], Connection], name: str) -> RunRecord:
@@ -111,7 +164,8 @@ def _side(executions: Sequence[Execution], key: str, value: str) -> list[Executi
             )
         test = each.case.removeprefix(case_id(each.benchmark, each.params))
         others = {name: given for name, given in each.params.items() if name != key}
-        return replace(each, case=case_id(each.benchmark, others) + test)
+        planned = case_id(each.benchmark, others)
+        return replace(each, case=planned + test, planned_case=each.planned_case and planned)
 
     chosen = [each for each in executions if own(each) == value]
     if known := dict.fromkeys(filter(None, map(own, executions))):
@@ -137,6 +191,10 @@ def compare_executions(
     shown = {
         name: each.series for name, each in (old | new).items() if name.metric or name[:3] not in has_series
     }
+    broken = newly_broken(base, candidate)
+    # A case outside a limit still has values.
+    with_values = {Name(*each.place): _Measured(each.status) for each in broken}
+    said = ((old, "base"), (with_values | new, "candidate"))
     sides, notes = {}, {}
     for name, series in shown.items():
         before, after = (_in_unit(name, side[name], series) if name in side else [] for side in (old, new))
@@ -144,9 +202,8 @@ def compare_executions(
             Sides(before, after, series.better, series.min_change) if series else Sides([], [], None)
         )
         bare = Name(*name[:3])
-        said = ((old, "base"), (new, "candidate"))
         notes[name] = ", ".join(f"{side[bare].status} in {word}" for side, word in said if bare in side)
-    return Compared(compare(sides, confidence=confidence), shown, notes)
+    return Compared(compare(sides, confidence=confidence), shown, notes, tuple(broken))
 
 
 def _by_name(executions: Sequence[Execution]) -> dict[Name, _Measured]:

@@ -8,7 +8,9 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from nightbench.agent.reasons import Reason
 from nightbench.errors import NightbenchError
+from nightbench.run.executions import Execution
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 from nightbench.tabular.units import Better
 from nightbench.verdict.scale import LEAST_NOISE, Floats, Scale, check_min_change, finite, worse_sign
@@ -96,6 +98,24 @@ def compare(series: Mapping[Key, Sides], *, confidence: float = 0.95) -> Compari
         if difference.ratio and difference.ratio.value > 0 and series[key].better
     ]
     return Comparison(differences, _geometric_mean(gains, confidence), len(gains))
+
+
+def newly_broken(base: Sequence[Execution], candidate: Sequence[Execution]) -> list[Execution]:
+    """The candidate's cases that broke, or failed a check, where the base did not."""
+    harms = {each.place: _harm(each) for each in base if each.status != "skipped"}
+    # A pytest case that did not get to its tests stands for all of them.
+    tests: dict[tuple[str, str, str], list[int]] = {}
+    for each in (each for each in base if each.planned_case and each.place in harms):
+        tests.setdefault(each.planned_place, []).append(harms[each.place])
+    harms = {place: min(found) for place, found in tests.items()} | harms
+    return [each for each in candidate if _harm(each) > harms.get(each.place, math.inf)]
+
+
+def _harm(each: Execution) -> int:
+    """1 outside a limit, and 2 with no numbers to trust. A regression is against history, and so none."""
+    if each.status in ("passed", "skipped") or each.reason_code == Reason.REGRESSION:
+        return 0
+    return 1 if each.trended else 2
 
 
 def _compare_one(sides: Sides, confidence: float) -> tuple[Difference, _Test | None]:

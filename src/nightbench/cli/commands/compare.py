@@ -12,7 +12,8 @@ def command(
     base: Annotated[str, typer.Argument(help="A run's id or folder; with --by, a value.")],
     candidate: Annotated[str, typer.Argument(help="The same, for the side that is judged.")],
     by: Annotated[
-        str | None, typer.Option(metavar="KEY", help="commit, target, host, or the name of a parameter.")
+        str | None,
+        typer.Option(metavar="KEY", help="commit (a hash, tag or branch), target, host, or a parameter."),
     ] = None,
     run: Annotated[str | None, typer.Option(help="With --by: the run that has both sides.")] = None,
     suite: Annotated[
@@ -24,7 +25,7 @@ def command(
     ] = 0.95,
     form: Annotated[Format, typer.Option("--format")] = Format.table,
 ) -> None:
-    """Compare two sets of results, and exit 1 if the candidate is significantly worse."""
+    """Compare two sets of results, and exit 1 if the candidate is significantly worse, or breaks a case."""
     from nightbench.actions.comparing import compare_runs
     from nightbench.cli import comparison
     from nightbench.cli.database import database
@@ -39,13 +40,14 @@ def command(
         Format.json: comparison.as_json,
     }
     print(written[form](compared, base, candidate))
+    if compared.failed:
+        raise typer.Exit(FAILED)
     if not any(
         each.base is not None and each.candidate is not None for each in compared.comparison.series.values()
     ):
         raise NightbenchError(
             "the two sides have no series in common, so nothing was compared; check their names"
         )
-    raise typer.Exit(FAILED if compared.comparison.regressed else 0)
 
 
 def _check(by: str | None, run: str | None, suite: str | None) -> None:
