@@ -98,8 +98,8 @@ class Gating:
         await self._turns.probe(self._credentials)
         return await drive(self._run, self._credentials, GATE, self._decide, patience_s, tell)
 
-    def conclude(self) -> Gate:
-        """Stops whatever still runs, and writes the verdict into the run folder."""
+    def conclude(self, interrupted: bool = False) -> Gate:
+        """Stops whatever still runs. Unless it was `interrupted`, the run folder gets the verdict."""
         run, terms, outcome = self._run, self._terms, asyncio.run(self._turns.end(self._credentials))
         verdicts = self._turns.verdicts(outcome.executions, terms.margin)
         series = verdicts.series()
@@ -116,13 +116,27 @@ class Gating:
             exit_code=1 if is_failed else 0 if compared else 2,
             suite=run.info.suite,
             run_id=run.info.run_id,
-            terms=terms,
+            terms=self._with_defaults(),
             duration_s=max(0.0, (ended or time.time()) - self._began),
             remarks=tuple(self._remarks(verdicts, series, outcome)),
             url=run.info.url,
         )
-        run.folder.write_all({GATE_TEXT_FILE: as_markdown(gate), GATE_FILE: gate.to_json()})
+        if not interrupted:
+            run.folder.write_all({GATE_TEXT_FILE: as_markdown(gate), GATE_FILE: gate.to_json()})
         return gate
+
+    def _with_defaults(self) -> Terms:
+        """A variable that is set for one side is named with its value on both."""
+        terms = self._terms
+        names = {*terms.base.variables, *terms.head.variables}
+        base, head = (
+            replace(
+                each,
+                variables={name: self._run.suite_on(side).settings.variables[name] for name in sorted(names)},
+            )
+            for side, each in (("base", terms.base), ("head", terms.head))
+        )
+        return replace(terms, base=base, head=head)
 
     def _decide(self) -> dict[str, NextRound]:
         terms, outcome = self._terms, self._turns.outcome()

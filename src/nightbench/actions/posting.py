@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from pydantic import TypeAdapter, ValidationError
 
+from nightbench.backends.transport import FORGE_TOKEN
 from nightbench.errors import NightbenchError
 from nightbench.forges.addresses import forge_of
 from nightbench.forges.comments import Marker, keep_comment
@@ -21,8 +22,6 @@ from nightbench.suite.values import Name
 from nightbench.verdict.causes import short
 
 log = logging.getLogger(__name__)
-
-TOKEN_VARIABLE = "NIGHTBENCH_FORGE_TOKEN"
 
 _STATES: dict[int, State] = {0: "success", 1: "failure", 2: "error"}
 # The lowest limits among the forges: GitHub's for a description, and GitLab's for the others.
@@ -43,7 +42,7 @@ class PullRequest:
         if not re.fullmatch(r"[!-~]+", token.strip()):
             fault = "holds a space or a character that no token has" if token.strip() else "is not set"
             raise NightbenchError(
-                f"the forge's token {fault}; put it in {TOKEN_VARIABLE}, "
+                f"the forge's token {fault}; put it in {FORGE_TOKEN}, "
                 "or for Airflow in the password of the connection nightbench_forge"
             )
 

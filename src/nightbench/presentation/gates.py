@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import compress
 from typing import get_args
 
 from nightbench.presentation.tables import escaped, markdown_table
@@ -31,9 +32,7 @@ def sides(terms: Terms) -> str:
 
     def named(one: Version, other: Version) -> str:
         values = [
-            f"{name}={one.variables[name]}" if name in one.variables else f"the default {name}"
-            for name in sorted({*one.variables, *other.variables})
-            if one.variables.get(name) != other.variables.get(name)
+            f"{name}={value}" for name, value in one.variables.items() if value != other.variables.get(name)
         ]
         if one.revision and (one.revision != other.revision or not values):
             is_hash = not one.ref or one.revision.startswith(one.ref)
@@ -79,20 +78,24 @@ def notes(gate: Gate) -> list[str]:
 
 def as_markdown(gate: Gate) -> str:
     """Short enough for a comment. The series that did not move are folded away."""
-    moved = [row(each) for each in gate.series if each.verdict != "same"]
-    same = [row(each) for each in gate.series if each.verdict == "same"]
+    moved = [each for each in gate.series if each.verdict != "same"]
+    same = [each for each in gate.series if each.verdict == "same"]
+    has_sites = len({(each.target, each.host) for each in gate.series}) > 1
     parts = [f"### nightbench: {escaped(f'{gate.suite} {headline(gate)}')}", escaped(method(gate))]
-    parts += [_table(moved, _MOST_CHARACTERS // 2)] if moved else []
-    if said := notes(gate):
-        parts.append("\n".join(_within([f"- {escaped(note)}" for note in said], _MOST_CHARACTERS // 4)))
+    parts += [_table(moved, has_sites, _MOST_CHARACTERS // 2)] if moved else []
+    if said := notes(gate):  # the invisible space keeps one that begins with "1." from being a list
+        parts.append("\n".join(_within([f"- \u200b{escaped(note)}" for note in said], _MOST_CHARACTERS // 4)))
     if same:
-        table = _table(same, _MOST_CHARACTERS // 4)
+        table = _table(same, has_sites, _MOST_CHARACTERS // 4)
         parts.append(f"<details><summary>{len(same):,} same</summary>\n\n{table}\n\n</details>")
     return "\n\n".join(parts) + "\n"
 
 
-def _table(rows: list[tuple[str, ...]], most: int) -> str:
-    return "\n".join(_within(markdown_table(HEADER, rows, RIGHT_ALIGNED), most))
+def _table(series: list[GateSeries], has_sites: bool, most: int) -> str:
+    """A comment is narrow, so one site is not named in every row."""
+    shown = [has_sites or title != "on" for title in HEADER]
+    header, *rows = (list(compress(cells, shown)) for cells in (HEADER, *map(row, series)))
+    return "\n".join(_within(markdown_table(header, rows, RIGHT_ALIGNED), most))
 
 
 def _within(lines: list[str], most: int) -> list[str]:

@@ -6,15 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 from nightbench.presentation.wording import line
 
 _LONGEST = 2000
+# A forge finds mentions, references, addresses and emoji after the Markdown, so only an invisible space stops it.
+_LINKED = re.compile(r"@|[#!](?=\d)|:(?=//|[\w+-]+:)|www(?=\.)")
 
 
 def escaped(text: str) -> str:
     """Text from a target makes no link, markup or mention in a pull request."""
-    return (
-        re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", line(text, _LONGEST))
-        .replace("@", "@\u200b")
-        .replace("://", ":\u200b//")
-    )
+    return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", _LINKED.sub("\\g<0>\u200b", line(text, _LONGEST)))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[str]) -> list[str]:

@@ -58,7 +58,8 @@ def command(
 ) -> None:
     """Measure two versions in turn. Exit 1 if head is slower or breaks, and 2 if nothing could be compared."""
     from nightbench.actions import gating
-    from nightbench.actions.posting import TOKEN_VARIABLE, PullRequest
+    from nightbench.actions.posting import PullRequest
+    from nightbench.backends.transport import FORGE_TOKEN
     from nightbench.cli.credentials import OUTSIDE_AIRFLOW
     from nightbench.cli.measuring import is_interrupted, prepared
     from nightbench.steps.prepare import Request
@@ -72,14 +73,14 @@ def command(
     request = Request(
         options.suite_file(suite), uuid.uuid4().hex, datetime.now(UTC), "gate", selection, gate=terms
     )
-    token = os.environ.get(TOKEN_VARIABLE, "")
+    token = os.environ.get(FORGE_TOKEN, "")
     pull_request = PullRequest(pull, token) if pull else None
     run = prepared(request, out)
     asyncio.run(gating.keep_token_back(run, OUTSIDE_AIRFLOW, token))
     gating.mark_pending(run, pull_request)
     work = gating.Gating(run, OUTSIDE_AIRFLOW)
     interrupted = is_interrupted(work.measure)
-    gate = work.conclude()
+    gate = work.conclude(interrupted)
     print(_written(gate, form), flush=True)
     try:
         if pull_request and interrupted:

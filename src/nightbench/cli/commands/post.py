@@ -22,11 +22,12 @@ def command(
     ] = None,
 ) -> None:
     """Put a finished gate's verdict on its pull request, with the token in NIGHTBENCH_FORGE_TOKEN."""
-    from nightbench.actions.posting import TOKEN_VARIABLE, PullRequest, finished_gate
+    from nightbench.actions.posting import PullRequest, finished_gate
+    from nightbench.backends.transport import FORGE_TOKEN
     from nightbench.presentation.gates import headline
     from nightbench.run.folder import RunFolder
 
-    request = PullRequest(pull, os.environ.get(TOKEN_VARIABLE, ""), forge_url=forge)
+    request = PullRequest(pull, os.environ.get(FORGE_TOKEN, ""), forge_url=forge)
     gate = finished_gate(RunFolder(folder), link)
     request.post(gate)
     log.info("%s %s", gate.suite, headline(gate))
