@@ -1,33 +1,50 @@
-"""A suite's git repository, read through a private copy on the machine where nightbench runs."""
+"""A suite's git repository, read through a private copy on the machine where nightbench runs.
+
+A path may name a CI job's shallow clone. What that lacks is fetched from its own remote, into the copy alone.
+"""
 
 import contextlib
 import fcntl
 import hashlib
 import os
 import re
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.run import record
+from nightbench.run.executions import storable
 from nightbench.run.record import Run
+from nightbench.steps.git import GitError, Remote, git, is_shallow, remotes_of, without_login
 
-_PATIENCE_S = 1800
-_BRANCHES_AND_TAGS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_TAGS = "+refs/tags/*:refs/tags/*"
+_BRANCHES_AND_TAGS = ("+refs/heads/*:refs/heads/*", _TAGS)
 _REMOTE = re.compile(r"[^/]+:")  # git's own rule: a colon before the first slash
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
-# A git hook that starts nightbench sets these for its own repository.
-_NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE")
+_HASH = re.compile(r"[0-9a-f]{7,64}")
+_ANCESTOR = re.compile(r"(.+?)((?:[~^]\d{0,5})*)")
+_NO_SUCH_REF = re.compile(r"couldn't find remote ref|not our ref|unadvertised object|invalid refspec", re.I)
+_ALL = 2**31 - 1  # git's depth for a whole history
+_DEPTHS = (50, 1000, _ALL)
+
+
+class Commit(NamedTuple):
+    revision: str
+    committed_at: int
+    """Unix time, by the committer's clock."""
+    subject: str
 
 
 class Repository:
     """`git` is a URL, or a path relative to the suite file."""
 
     def __init__(self, git: str, suite_file: Path) -> None:
-        self._url = git if _REMOTE.match(git) else str(suite_file.resolve().parent / Path(git).expanduser())
-        self._copy = locations.home() / "sources" / hashlib.sha256(os.fsencode(self._url)).hexdigest()[:16]
+        url = git if _REMOTE.match(git) else str(suite_file.resolve().parent / Path(git).expanduser())
+        self._source, self._shown = Remote(url), without_login(url)
+        self._clone = None if _REMOTE.match(git) else Path(url)
+        self._copy = locations.home() / "sources" / hashlib.sha256(os.fsencode(url)).hexdigest()[:16]
 
     @classmethod
     def of(cls, run: Run) -> "Repository":
@@ -38,14 +55,22 @@ class Repository:
 
     def resolve(self, ref: str) -> str:
         """The commit that `ref` names now."""
-        if not re.fullmatch(r"[^\s:+*\0-][^\s:*\0]*", ref):
+        parts = _ANCESTOR.fullmatch(ref)
+        if not parts or not re.fullmatch(r"[^\s:+*\0^-][^\s:*\0]*", ref):
             raise NightbenchError(f'"{ref}" is not a ref; give a branch, a tag or a commit')
+        name = parts[1]
         with self._turn():
-            self._fetch(*_BRANCHES_AND_TAGS)
-            if re.match(r"HEAD($|[~^])", ref):
-                self._fetch("HEAD")
-                ref = ref.replace("HEAD", "FETCH_HEAD", 1)
-            return self._commit(ref) or self._fetched_alone(ref)
+            self._fetch(self._source, *_BRANCHES_AND_TAGS)
+            # The copy has a HEAD and a FETCH_HEAD of its own, which are not meant.
+            if name == "FETCH_HEAD":
+                asked = ("rev-parse", "--verify", "FETCH_HEAD^{commit}")
+                name = git(Path(self._source.url), self._source, *asked, is_bare=False).decode().strip()
+            elif head := re.match(r"(HEAD|@)(?=$|\^)", name):
+                self._fetch(self._source, "HEAD")
+                name = name.replace(head[0], "FETCH_HEAD", 1)
+            if found := self._commit(name + parts[2]):
+                return found
+            return self._ancestor(self._find(name), parts[2], ref)
 
     def archive(self, revision: str) -> bytes:
         """Its tree, as `record.source_file` holds it."""
@@ -55,37 +80,148 @@ class Repository:
 
     def commits(self, good: str, bad: str) -> dict[str, str]:
         """The subjects of the commits after `good` up to `bad`, oldest first. A merged branch counts as one."""
+
+        def deciding() -> list[str]:
+            listed = self._listed("--first-parent", f"{good}..{bad}")
+            is_joined = not listed or self._parents(listed[-1])[:1] == [self._commit(good)]
+            # Otherwise it takes the history of `good` too, to tell where the two meet.
+            return listed if is_joined else listed + self._listed(good)
+
         with self._turn():
             self._require(good)
             self._require(bad)
-            listed = self._git("log", "--first-parent", "--reverse", "-z", "--format=%H %s", f"{good}..{bad}")
-        entries = (entry.partition(" ") for entry in listed.decode(errors="replace").split("\0") if entry)
-        return {commit: subject for commit, _, subject in entries}
+            self._deepen(deciding)
+            return {each.revision: each.subject for each in self._log(f"{good}..{bad}")}
 
-    def _require(self, revision: str) -> None:
-        if not re.fullmatch(r"[0-9a-f]{7,64}", revision):
-            raise NightbenchError(f'the revision "{revision}" is not a commit of {self._shown()}')
+    def history(self, tips: Sequence[str]) -> list[Commit]:
+        """These commits and their first parents, back to the root. Parents come first, and otherwise the older."""
+        with self._turn():
+            self._deepen(lambda: self._listed("--first-parent", *tips), depths=(_ALL,))
+            return self._log("--date-order", *tips)
+
+    def outside(self, tips: Sequence[str], branch: str) -> set[str]:
+        """The commits that `tips` hold and the commit `branch` does not."""
+        with self._turn():
+            return set(self._listed(*tips, f"^{branch}"))
+
+    def tags(self, pattern: str) -> dict[str, str]:
+        """By commit, a tag of it that matches, as of the last `resolve`."""
+        with self._turn():
+            for remote in self._remotes[:1] if self._is_shallow else ():
+                self._fetch(remote, _TAGS)
+            shown = "--format=%(objectname) %(*objectname) %(refname:strip=2)"
+            lines = self._git("tag", "--list", "--sort=version:refname", shown, "--", pattern).splitlines()
+            named = (storable(line.decode(errors="replace")).split(" ") for line in lines)
+            found = ((self._commit(inner or own), name) for own, inner, name in named)
+            return {commit: name for commit, name in found if commit}
+
+    def tag_of(self, revision: str) -> str | None:
+        with self._turn():
+            names = self._git("tag", "--points-at", revision, "--sort=version:refname").splitlines()
+        return names[-1].decode(errors="replace") if names else None
+
+    def _require(self, revision: str, depth: int = 1) -> None:
+        if not _HASH.fullmatch(revision):
+            raise NightbenchError(f'the revision "{revision}" is not a commit of {self._shown}')
         if not self._commit(revision):
-            self._fetch(*_BRANCHES_AND_TAGS)
-            if not self._commit(revision):
-                self._fetched_alone(revision)
+            self._fetch(self._source, *_BRANCHES_AND_TAGS)
+            self._find(revision, depth)
+
+    def _find(self, name: str, depth: int = 1) -> str:
+        """Also what no branch or tag reaches, such as a pull request, and what only a clone's remote has."""
+        if found := self._commit(name) or self._fetched(self._source, name):
+            return found
+        if self._clone and _HASH.fullmatch(name):  # It may be short for a detached HEAD.
+            self._fetched(self._source, "HEAD")
+            if found := self._commit(name):
+                return found
+        there = name.removeprefix("refs/remotes/")
+        named = [each for each in self._remotes if there.startswith(f"{each.name}/")]
+        for remote in (named or self._remotes)[:1]:
+            wanted = there.removeprefix(f"{remote.name}/")
+            if found := self._fetched(remote, wanted, depth if self._is_shallow else None):
+                return found
+        who = f"neither {self._shown} nor its remote has a" if self._remotes else f"{self._shown} has no"
+        is_short = self._is_shallow and _HASH.fullmatch(name) and len(name) < 40
+        remedy = "a commit that a shallow clone lacks needs its full hash" if is_short else "check the ref"
+        raise NightbenchError(f'{who} branch, tag or commit "{name}"; {remedy}')
+
+    def _ancestor(self, commit: str, suffix: str, ref: str) -> str:
+        """Follows a suffix such as `^2~3` past the end of a shallow history."""
+        steps: list[int] = []
+        for sign, digits in re.findall(r"([~^])(\d*)", suffix):
+            number = int(digits or 1)
+            steps += [1] * number if sign == "~" else [number] * bool(number)
+        for taken, number in enumerate(steps):
+            parents = self._parents(commit)
+            if len(parents) < number:
+                raise NightbenchError(
+                    f'{self._shown} has no branch, tag or commit "{ref}", since {commit[:10]} has no such '
+                    "parent; check the ref"
+                )
+            commit = parents[number - 1]
+            self._require(commit, depth=len(steps) - taken)
+        return commit
+
+    def _deepen(self, needed: Callable[[], Collection[str]], depths: Sequence[int] = _DEPTHS) -> None:
+        """Until the copy has the parents of all commits that are `needed`."""
+        for depth in (*depths, None):
+            shallow = self._copy / "shallow"
+            ends = set(shallow.read_text().split()) if shallow.exists() else set()
+            cut = sorted(filter(self._parents, ends and ends.intersection(needed())))
+            if not cut:
+                return
+            if depth:
+                remote = self._remotes[0] if self._is_shallow and self._remotes else self._source
+                self._fetch(remote, *cut, depth=depth)
+        raise NightbenchError(
+            f"{self._shown} is shallow, and the commits before {cut[0][:10]} cannot be fetched; "
+            "give source.git a repository with all of its history"
+        )
+
+    @cached_property
+    def _remotes(self) -> list[Remote]:
+        return remotes_of(self._clone, self._copy) if self._clone and self._clone.is_dir() else []
+
+    @cached_property
+    def _is_shallow(self) -> bool:
+        return bool(self._clone and self._clone.is_dir() and is_shallow(self._clone))
 
     def _commit(self, ref: str) -> str | None:
         try:
             return self._git("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}").decode().strip()
-        except NightbenchError:
+        except GitError:
             return None
 
-    def _fetched_alone(self, ref: str) -> str:
-        """For what no branch or tag reaches, such as a pull request."""
-        with contextlib.suppress(NightbenchError):
-            self._fetch(ref)
-            if commit := self._commit("FETCH_HEAD"):
-                return commit
-        raise NightbenchError(f'{self._shown()} has no branch, tag or commit "{ref}"; check the ref')
+    def _parents(self, commit: str) -> list[str]:
+        """From the commit itself: at the end of a shallow history, git's other commands know of none."""
+        head = self._git("cat-file", "commit", commit).partition(b"\n\n")[0]
+        return [each.decode() for each in re.findall(rb"^parent (\w+)$", head, re.MULTILINE)]
 
-    def _fetch(self, *refs: str) -> None:
-        self._git("fetch", "--quiet", "--prune", "--no-tags", "--update-shallow", "--", self._url, *refs)
+    def _listed(self, *arguments: str) -> list[str]:
+        return self._git("rev-list", *arguments, "--").decode().split()
+
+    def _log(self, *arguments: str) -> list[Commit]:
+        options = ("--first-parent", "--reverse", "--no-show-signature", "-z", "--format=%H %ct %s")
+        listed = self._git("log", *options, *arguments, "--").decode(errors="replace")
+        entries = (entry.split(" ", 2) for entry in listed.split("\0") if entry)
+        return [Commit(revision, int(date or 0), subject) for revision, date, subject in entries]
+
+    def _fetched(self, remote: Remote, ref: str, depth: int | None = None) -> str | None:
+        """None if it has no such ref."""
+        try:
+            self._fetch(remote, ref, depth=depth)
+        except GitError as error:
+            # The source has just answered, but a clone's remote may be out of reach.
+            if remote.clone and not _NO_SUCH_REF.search(error.said):
+                raise
+            return None
+        return self._commit("FETCH_HEAD")
+
+    def _fetch(self, remote: Remote, *refs: str, depth: int | None = None) -> None:
+        options = ["--quiet", "--no-tags", f"--depth={depth}" if depth else "--update-shallow"]
+        options += [] if remote.clone else ["--prune"]
+        git(self._copy, remote, "fetch", *options, "--", remote.name or remote.url, *refs)
 
     @contextlib.contextmanager
     def _turn(self) -> Iterator[None]:
@@ -101,33 +237,12 @@ class Repository:
                 yield
         except OSError as error:
             raise NightbenchError(
-                f"cannot copy {self._shown()} to {self._copy}: {error}; check that git is installed, "
+                f"cannot copy {self._shown} to {self._copy}: {error}; check that git is installed, "
                 "and that NIGHTBENCH_HOME can be written"
             ) from None
 
     def _git(self, *arguments: str) -> bytes:
-        environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-        try:
-            done = subprocess.run(
-                # Without collection, a commit that was measured stays to be had after a forced push.
-                ["git", "-c", "gc.auto=0", "--git-dir", self._copy, *arguments],
-                env=environment | {"GIT_TERMINAL_PROMPT": "0"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_PATIENCE_S,
-                start_new_session=True,  # so that ssh cannot ask for a password either
-            )
-        except subprocess.TimeoutExpired:
-            raise NightbenchError(f"git {arguments[0]} of {self._shown()} took over {_PATIENCE_S}s") from None
-        if done.returncode:
-            said = _LOGIN.sub("", done.stderr.decode(errors="replace")).strip().partition("\n")[0]
-            raise NightbenchError(
-                f"git {arguments[0]} of {self._shown()} failed: {said}; check source.git, and access to it from here"
-            )
-        return done.stdout
-
-    def _shown(self) -> str:
-        return _LOGIN.sub("", self._url)
+        return git(self._copy, self._source, *arguments)
 
 
 def snapshot(run: Run, revision: str) -> None:
