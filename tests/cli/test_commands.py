@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from nightbench import locations
+from tests.rigs.nights import GitRepository
 from tests.rigs.runs import SCORE, Bench, Sleeper, local_target
 from tests.rigs.waiting import wait_until
 
@@ -111,3 +112,19 @@ def test_the_version_is_that_of_the_package():
     project = tomllib.loads((locations.shipped() / "pyproject.toml").read_text())["project"]
     done = nightbench("--version")
     assert (done.returncode, done.stdout) == (0, f"nightbench {project['version']}\n")
+
+
+@pytest.mark.slow
+def test_try_measures_another_ref_and_a_bad_one_spares_the_earlier_try(bench):
+    code, out, home = GitRepository(bench.folder / "code"), bench.folder / "out", str(bench.folder / "home")
+    first, _ = code.commit("First", level="41"), code.commit("Second", level="42")
+    command = SCORE.format('"$(cat "$NIGHTBENCH_SOURCE/level")"')
+    suite = bench.write({"b": {"command": command, "metrics": {"score": {}}}}, source={"git": "code"})
+    done = nightbench("try", suite, "--out", out, "--ref", "main~1", NIGHTBENCH_HOME=home)
+    assert (done.returncode, "b: score 41\n" in done.stdout) == (0, True), done.stderr
+    results = (out / "results.csv").read_text()
+    assert first in results
+
+    done = nightbench("try", suite, "--out", out, "--ref", "mian", NIGHTBENCH_HOME=home)
+    assert (done.returncode, 'no branch, tag or commit "mian"' in done.stderr) == (2, True)
+    assert (out / "results.csv").read_text() == results

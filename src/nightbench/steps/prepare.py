@@ -127,16 +127,19 @@ def _resolved(
     defaults = as_written.settings.variables
     changed = {name: value for name, value in asked.variables.items() if defaults.get(name) != value}
     whole = load_suite(file, changed) if changed else as_written
-    source, revision = whole.settings.source, None
-    if source:
-        repository = Repository(source.git, file)
-        revision = repository.resolve(asked.ref or source.ref)
-        trees[record.source_file(revision)] = repository.archive(revision)
-    elif asked.ref:
-        raise SuiteError(
-            f'{whole.name} has no source in which to find the ref "{asked.ref}"; add one, or omit it'
-        )
+    revision = asked.revision or revision_of(whole, file, asked.ref)
+    if revision and (source := whole.settings.source):
+        trees[record.source_file(revision)] = Repository(source.git, file).archive(revision)
     return Version(asked.ref, changed, revision), whole
+
+
+def revision_of(suite: Suite, file: Path, ref: str | None) -> str | None:
+    """The commit that `ref`, or else the suite's own, names now."""
+    if source := suite.settings.source:
+        return Repository(source.git, file).resolve(ref or source.ref)
+    if ref:
+        raise SuiteError(f'{suite.name} has no source in which to find the ref "{ref}"; add one, or omit it')
+    return None
 
 
 def claim(runs: RunFolder, info: RunInfo, at: datetime, nested: bool = True) -> RunFolder:

@@ -15,7 +15,7 @@ from nightbench.cli.measuring import emptied, is_interrupted
 from nightbench.cli.summary import FAILED, INTERRUPTED, print_verdict
 from nightbench.errors import NightbenchError
 from nightbench.steps.measure import measure
-from nightbench.steps.prepare import Request, prepare
+from nightbench.steps.prepare import Request, prepare, revision_of
 from nightbench.suite.cases import select
 from nightbench.suite.loader import load_suite
 
@@ -38,7 +38,10 @@ def command(
     """Run a suite with no Airflow and no database, for writing it."""
     selection = replace(options.selection_of(target, benchmark, tag, cases, repeats, var), ref=ref)
     file = options.suite_file(suite)
-    select(load_suite(file, selection.variables), selection)  # before an earlier try is removed
+    # Bad input must not cost the earlier try.
+    chosen = select(load_suite(file, selection.variables), selection)
+    if ref:
+        revision_of(chosen, file, ref)
     request = Request(file, uuid.uuid4().hex, datetime.now(UTC), "try", selection)
     run = asyncio.run(prepare(request, emptied(out, "try"), OUTSIDE_AIRFLOW, nested=False))
     interrupted = is_interrupted(partial(measure, run, OUTSIDE_AIRFLOW, "try"))
