@@ -67,7 +67,7 @@ WHERE m.finding_id = f.id AND m.series_id = given.series_id AND m.state = 'open'
 -- name: settle
 -- A finding takes its state from its series, and goes when the last has been taken back or merged away.
 DELETE FROM nightbench_data.findings f
-WHERE NOT EXISTS (SELECT FROM nightbench_data.finding_series WHERE finding_id = f.id);
+WHERE NOT kept AND NOT EXISTS (SELECT FROM nightbench_data.finding_series WHERE finding_id = f.id);
 UPDATE nightbench_data.findings f SET state = now.state, closed_at = CASE WHEN now.state <> 'open' THEN now.closed_at END
 FROM (
     SELECT m.finding_id, max(m.closed_at) AS closed_at,

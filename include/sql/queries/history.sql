@@ -1,6 +1,6 @@
 -- name: runs
 SELECT run_id, suite, started_at, ended_at, status, trigger, dag_id, dag_run_id, build_number, build, note, revision,
-       params, baseline, whole_suite, schedule, timezone, folder
+       params, baseline, whole_suite, schedule, timezone, folder, revision_tag, forgotten_at
 FROM nightbench_data.runs
 WHERE (%(suites)s::text[] = '{}' OR suite = ANY(%(suites)s))
   AND (%(run_ids)s::text[] = '{}' OR run_id = ANY(%(run_ids)s))
@@ -44,9 +44,10 @@ ORDER BY e.started_at;
 -- name: latest_run
 SELECT run_id FROM nightbench_data.runs r
 WHERE suite = %(suite)s AND (
-    CASE WHEN %(revision)s::text IS NULL THEN baseline ELSE starts_with(revision, %(revision)s) END
+    CASE WHEN %(revision)s::text IS NULL THEN baseline
+    ELSE starts_with(revision, %(revision)s) OR revision_tag = %(revision)s END
 ) AND coalesce(params -> 'variables', '{}') = '{}' AND EXISTS (SELECT FROM nightbench_data.points WHERE run_id = r.run_id)
-ORDER BY started_at DESC LIMIT 1;
+ORDER BY trigger = 'backfill' AND %(revision)s::text IS NULL, started_at DESC LIMIT 1;
 
 -- name: no_jit
 -- Freshly copied tables have no statistics, and compiling a statement can take longer than running it.

@@ -1,7 +1,7 @@
 -- name: case
 SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id AS "case", e.status, e.reason_code, e.reason,
        e.quarantined, e.duration_s, e.attempt, e.purpose, NOT e.standing AS superseded, e.revision, e.node,
-       e.started_at, e.queued_s, e.params, e.inputs, e.details, e.folder, t.summary AS telemetry,
+       e.started_at, e.queued_s, e.params, e.inputs, e.details, e.folder, e.side, e.pair, t.summary AS telemetry,
        coalesce(h.facts, '{}') AS facts, coalesce(d.differences, '[]') AS differences,
        coalesce(d.disturbed, false) AS disturbed
 FROM nightbench_data.executions e
@@ -12,7 +12,8 @@ LEFT JOIN nightbench_data.differences d ON d.execution_id = e.id
 WHERE e.id = %(id)s AND r.suite = ANY (%(suites)s) AND r.run_id <> ALL (%(hidden)s);
 
 -- name: attempts
-SELECT id, target, host, benchmark, case_id AS "case", attempt, purpose, status, revision FROM nightbench_data.executions
+SELECT id, target, host, benchmark, case_id AS "case", attempt, purpose, status, revision, side, pair
+FROM nightbench_data.executions
 WHERE run_id = %(run_id)s AND target = %(target)s AND host = %(host)s AND case_id = %(case)s
 ORDER BY attempt;
 
@@ -21,7 +22,7 @@ ORDER BY attempt;
 SELECT e.id, r.build
 FROM (
     SELECT run_id, build, started_at FROM nightbench_data.runs
-    WHERE suite = %(suite)s AND run_id <> ALL (%(hidden)s) AND baseline AND started_at < %(before)s
+    WHERE suite = %(suite)s AND run_id <> ALL (%(hidden)s) AND baseline AND forgotten_at IS NULL AND started_at < %(before)s
     ORDER BY started_at DESC LIMIT 30
 ) r
 CROSS JOIN LATERAL (

@@ -16,7 +16,7 @@ ORDER BY suite;
 
 -- name: runs
 SELECT run_id, suite, dag_id, dag_run_id, trigger, build, note, revision, params, baseline,
-       whole_suite, schedule, timezone, status, started_at, ended_at
+       whole_suite, schedule, timezone, status, started_at, ended_at, revision_tag, forgotten_at
 FROM nightbench_data.runs
 WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s)
   AND (%(ids)s::text[] IS NULL OR run_id = ANY (%(ids)s))
@@ -27,6 +27,13 @@ LIMIT %(most)s OFFSET %(skip)s;
 
 -- name: telling
 -- Each suite's latest runs, and with them its latest scheduled run and its latest whole one, however old.
+-- A backfill would hide the last night, so it counts only until there is one. Gates and forgotten runs do not.
+WITH seen AS (
+    SELECT *, bool_or(trigger NOT IN ('import', 'backfill') AND baseline AND status <> 'running')
+        OVER (PARTITION BY suite) AS has_night
+    FROM nightbench_data.runs
+    WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger <> 'gate' AND forgotten_at IS NULL
+)
 SELECT run_id FROM (
     SELECT run_id, trigger, baseline AND whole_suite AND status <> 'running' AS is_whole,
            row_number() OVER (PARTITION BY suite ORDER BY started_at DESC) AS among_all,
@@ -34,10 +41,22 @@ SELECT run_id FROM (
            row_number() OVER (
                PARTITION BY suite, baseline AND whole_suite AND status <> 'running' ORDER BY started_at DESC
            ) AS among_whole
-    FROM nightbench_data.runs
-    WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s)
+    FROM seen WHERE NOT (trigger = 'backfill' AND has_night)
 ) ranked
-WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1;
+WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1
+UNION
+-- A forgotten run did start on time.
+(SELECT DISTINCT ON (suite) run_id FROM nightbench_data.runs
+ WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger = 'scheduled' ORDER BY suite, started_at DESC);
+
+-- name: gate
+SELECT found FROM nightbench_data.gates WHERE run_id = %(run_id)s;
+
+-- name: gate_cases
+-- Of each case, the execution to look at first: one that went wrong, or else the last of the head.
+SELECT DISTINCT ON (target, host, case_id) target, host, case_id, id FROM nightbench_data.executions
+WHERE run_id = %(run_id)s
+ORDER BY target, host, case_id, status = 'passed', side IS DISTINCT FROM 'head', attempt DESC;
 
 -- name: neighbours
 SELECT

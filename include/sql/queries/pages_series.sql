@@ -105,7 +105,8 @@ WHERE this.id = %(id)s AND s.id <> this.id AND s.unit IS NOT DISTINCT FROM this.
 ORDER BY s.target, s.host, s.id;
 
 -- name: points
-SELECT wanted.id, p.started_at, p.execution_id, p.value, p.low, p.high, p.baseline, r.build, r.revision
+SELECT wanted.id, p.started_at, p.execution_id, p.value, p.low, p.high, p.baseline, r.build, r.revision,
+       r.revision_tag
 FROM unnest(%(ids)s::bigint[]) wanted (id)
 CROSS JOIN LATERAL (
     SELECT * FROM nightbench_data.points

@@ -5,12 +5,21 @@ SELECT pg_advisory_xact_lock(hashtext('nightbench suite'), hashtext(%(suite)s));
 SELECT run_id, build_number FROM nightbench_data.runs WHERE suite = %(suite)s;
 
 -- name: put_runs
-INSERT INTO nightbench_data.runs SELECT * FROM json_populate_recordset(NULL::nightbench_data.runs, %(rows)s)
+INSERT INTO nightbench_data.runs SELECT * FROM json_populate_recordset(
+    json_populate_record(NULL::nightbench_data.runs, json_build_object('stored_at', now())), %(rows)s
+)
 ON CONFLICT (run_id) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at
 WHERE excluded.status <> 'running';
 
 -- name: put_hardware
 INSERT INTO nightbench_data.hardware SELECT * FROM json_populate_recordset(NULL::nightbench_data.hardware, %(rows)s);
+
+-- name: hide_forgotten_points
+WITH moved AS (
+    DELETE FROM nightbench_data.points
+    WHERE run_id = ANY(ARRAY(SELECT run_id FROM nightbench_data.runs WHERE forgotten_at IS NOT NULL)) RETURNING *
+)
+INSERT INTO nightbench_data.forgotten_points SELECT * FROM moved;
 
 -- name: supersede
 UPDATE nightbench_data.executions SET standing = false WHERE id = ANY(%(ids)s::bigint[]);
@@ -27,6 +36,7 @@ SELECT nextval('nightbench_data.ids') FROM generate_series(1, %(count)s);
 
 -- name: clear
 DELETE FROM nightbench_data.points WHERE run_id = %(run_id)s;
+DELETE FROM nightbench_data.forgotten_points WHERE run_id = %(run_id)s;
 DELETE FROM nightbench_data.results
 WHERE execution_id = ANY(ARRAY(SELECT id FROM nightbench_data.executions WHERE run_id = %(run_id)s));
 DELETE FROM nightbench_data.hardware WHERE run_id = %(run_id)s;

@@ -17,11 +17,16 @@ SELECT series_id FROM nightbench_data.points WHERE series_id = ANY(%(ids)s) ORDE
 UPDATE nightbench_data.points p
 SET value = p.value * f.factor, low = p.low * f.factor, high = p.high * f.factor
 FROM unnest(%(ids)s::bigint[], %(factors)s::double precision[]) f (id, factor) WHERE p.series_id = f.id;
+UPDATE nightbench_data.forgotten_points p
+SET value = p.value * f.factor, low = p.low * f.factor, high = p.high * f.factor
+FROM unnest(%(ids)s::bigint[], %(factors)s::double precision[]) f (id, factor) WHERE p.series_id = f.id;
 UPDATE nightbench_data.results r SET value = r.value * f.factor
 FROM unnest(%(ids)s::bigint[], %(factors)s::double precision[]) f (id, factor) WHERE r.series_id = f.id;
 
 -- name: merge
 UPDATE nightbench_data.points p SET series_id = m.kept
+FROM unnest(%(dropped)s::bigint[], %(kept)s::bigint[]) m (dropped, kept) WHERE p.series_id = m.dropped;
+UPDATE nightbench_data.forgotten_points p SET series_id = m.kept
 FROM unnest(%(dropped)s::bigint[], %(kept)s::bigint[]) m (dropped, kept) WHERE p.series_id = m.dropped;
 UPDATE nightbench_data.results r SET series_id = m.kept
 FROM unnest(%(dropped)s::bigint[], %(kept)s::bigint[]) m (dropped, kept) WHERE r.series_id = m.dropped;
@@ -30,7 +35,8 @@ DELETE FROM nightbench_data.series WHERE id = ANY(%(dropped)s);
 -- name: previous_run
 SELECT p.run_id FROM nightbench_data.runs r
 JOIN nightbench_data.runs p ON p.suite = r.suite AND p.started_at < r.started_at AND p.whole_suite AND p.baseline
-WHERE r.run_id = %(run_id)s AND EXISTS (SELECT FROM nightbench_data.points WHERE run_id = p.run_id)
+WHERE r.run_id = %(run_id)s AND r.trigger <> 'gate' AND r.forgotten_at IS NULL
+  AND EXISTS (SELECT FROM nightbench_data.points WHERE run_id = p.run_id)
 ORDER BY p.started_at DESC LIMIT 1;
 
 -- name: gone

@@ -2,12 +2,14 @@
 
 -- name: builds
 SELECT r.run_id, r.build_number, r.build, r.started_at, r.baseline,
-       EXISTS (SELECT FROM nightbench_data.executions e WHERE e.run_id = r.run_id)
+       EXISTS (SELECT FROM nightbench_data.executions e WHERE e.run_id = r.run_id),
+       r.revision, r.revision_tag, r.forgotten_at IS NOT NULL
 FROM nightbench_data.runs this
 JOIN nightbench_data.runs r ON r.suite = this.suite
 WHERE this.run_id = %(run_id)s AND (
     r.run_id = this.run_id
-    OR r.started_at < this.started_at AND EXISTS (SELECT FROM nightbench_data.executions e WHERE e.run_id = r.run_id)
+    OR r.started_at < this.started_at AND r.trigger <> 'gate' AND r.forgotten_at IS NULL
+       AND EXISTS (SELECT FROM nightbench_data.executions e WHERE e.run_id = r.run_id)
 )
 ORDER BY r.started_at DESC, r.build_number DESC
 LIMIT %(most)s;

@@ -1,7 +1,7 @@
 -- Every statement here looks back from one run, so judging an old run again gives what it gave then.
 
 -- name: standing
-SELECT r.status <> 'running', EXISTS (
+SELECT r.status <> 'running' AND r.forgotten_at IS NULL, EXISTS (
     SELECT FROM nightbench_data.runs later
     WHERE later.suite = r.suite AND later.started_at > r.started_at AND later.baseline
       AND EXISTS (SELECT FROM nightbench_data.verdicts WHERE run_id = later.run_id)
@@ -42,7 +42,8 @@ LEFT JOIN LATERAL (
 SELECT v.series_id, r.started_at, array_agg(v.value)
 FROM (
     SELECT run_id, started_at FROM nightbench_data.runs
-    WHERE suite = %(suite)s AND started_at < %(before)s AND baseline ORDER BY started_at DESC LIMIT %(most)s
+    WHERE suite = %(suite)s AND started_at < %(before)s AND baseline AND forgotten_at IS NULL
+    ORDER BY started_at DESC LIMIT %(most)s
 ) r
 JOIN nightbench_data.executions e ON e.run_id = r.run_id AND e.purpose = 'confirm' AND e.trended
 JOIN nightbench_data.results v ON v.execution_id = e.id
@@ -81,4 +82,4 @@ WHERE run_id = %(run_id)s AND reason_code = 'regression';
 UPDATE nightbench_data.executions e SET status = 'failed', reason_code = 'regression', reason = given.reason
 FROM unnest(%(ids)s::bigint[], %(reasons)s::text[]) given (id, reason)
 WHERE e.id = given.id AND e.status = 'passed';
-UPDATE nightbench_data.runs SET status = %(status)s WHERE run_id = %(run_id)s;
+UPDATE nightbench_data.runs SET status = %(status)s, judged_at = clock_timestamp() WHERE run_id = %(run_id)s;

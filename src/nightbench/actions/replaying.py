@@ -51,6 +51,9 @@ def replay_runs(
             f"these are runs of {len(suites)} suites ({', '.join(suites[:3])}); replay each suite's files by "
             "themselves, or take them as one with --suite NAME"
         )
+    if forgotten := sum(bool(run.forgotten_at) for run in runs):
+        log.info("Left out: %s.", counted(forgotten, "forgotten run"))
+        runs = [run for run in runs if not run.forgotten_at]
     nights = sorted((run for run in runs if run.baseline), key=lambda run: (run.started_at, run.run_id))
     if len(nights) < len(runs):
         log.info(

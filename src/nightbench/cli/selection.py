@@ -8,6 +8,7 @@ import typer
 from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.suite.cases import Selection
+from nightbench.suite.loader import load_suite
 
 SuiteArgument = Annotated[
     str, typer.Argument(metavar="SUITE", help="A suite file, or the name of one in include/suites/.")
@@ -47,3 +48,8 @@ def suite_file(given: str) -> Path:
     folders = (Path("include/suites"), locations.shipped() / "include/suites")
     candidates = (folder / f"{given}{suffix}" for folder in folders for suffix in (".yaml", ".yml"))
     return next(filter(Path.is_file, candidates), Path(given))
+
+
+def suite_name(given: str) -> str:
+    """For an option that takes a suite's name, or its file."""
+    return load_suite(suite_file(given)).name if given.endswith((".yaml", ".yml")) else given

@@ -26,7 +26,7 @@ RUN: Document = {
     "run_id": ..., "suite": ..., "started_at": ..., "ended_at": None, "status": "passed", "trigger": "import",
     "dag_id": None, "dag_run_id": None, "build_number": None, "build": None, "note": None, "revision": None,
     "params": {}, "baseline": True, "whole_suite": True, "schedule": None, "timezone": None, "folder": None,
-    "hardware": [], "cases": [],
+    "revision_tag": None, "forgotten_at": None, "hardware": [], "cases": [],
 }  # fmt: skip
 CASE: Document = {
     "target": ..., "host": ..., "benchmark": ..., "case": ..., "attempt": 1, "purpose": "measure", "revision": None,

@@ -49,7 +49,11 @@ def overview_page(visit: Visit, everything: bool) -> Page:
     by_suite: dict[str, list[RunRecord]] = {name: [] for name in scope.suites}
     for run in pages_runs.telling_runs(scope, _RUNS_SHOWN):
         by_suite[run.suite].append(run)
-    suites = [_suite_state(visit, name, runs) for name, runs in by_suite.items()]
+    suites = [
+        _suite_state(visit, name, runs)
+        for name, runs in by_suite.items()
+        if not all(run.forgotten_at for run in runs)
+    ]
     live = [suite for suite in suites if not suite.retired]
     names = {suite.name for suite in live}
     current = pages_findings.current(scope, [run for suite in live for run in suite.current])
@@ -89,9 +93,10 @@ def overview_page(visit: Visit, everything: bool) -> Page:
 
 
 def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord]) -> SuiteState:
+    missed_at = missed_start(runs, visit.now)
+    runs = [run for run in runs if not run.forgotten_at]
     finished = [run for run in runs if run.baseline and run.status != "running"]
     whole = next((at for at, run in enumerate(finished) if run.whole_suite), 0)
-    missed_at = missed_start(runs, visit.now)
     is_old = visit.now - runs[0].started_at > _RETIRED_AFTER
     state = visit.site.dag_state(runs[0].dag) if missed_at or is_old else "active"
     return SuiteState(name, runs, finished[: whole + 1], missed_at, state, is_old and state == "gone")

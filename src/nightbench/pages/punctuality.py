@@ -14,7 +14,7 @@ GRACE = timedelta(hours=1)
 
 def missed_start(newest_first: Sequence[RunRecord], now: datetime) -> datetime | None:
     """The first scheduled start of one suite that did not happen. A manual run hides none."""
-    started = [run for run in newest_first if run.trigger != "import"]
+    started = [run for run in newest_first if run.trigger not in ("import", "backfill")]
     last = next((run for run in started if run.trigger == "scheduled"), None)
     if last is None or not started[0].schedule:
         return None

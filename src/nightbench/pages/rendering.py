@@ -16,9 +16,9 @@ from nightbench.presentation.templates import environment_of
 
 _STATIC = Path(__file__).with_name("static")
 _TONES = {
-    "bad": ("failed", "broken", "regressed"),
-    "warn": ("suspect", "faint", "drifting", "changed", "running"),
-    "good": ("passed", "improved"),
+    "bad": ("failed", "broken", "regressed", "slower"),
+    "warn": ("suspect", "faint", "drifting", "changed", "running", "undecided"),
+    "good": ("passed", "improved", "faster"),
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from nightbench.pages import findings
 from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
 from nightbench.pages.fleet import heat_map
+from nightbench.pages.gate import gate_view
 from nightbench.pages.series import sparklines
 from nightbench.pages.sweeps import charts_of, sweeps_of
 from nightbench.pages.visit import Page, Paging, Visit
@@ -51,7 +52,7 @@ def run_list_page(visit: Visit, suite: str | None, paging: Paging) -> Page:
 def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
     scope, paging = visit.scope, choice.paging
     cases, readings = pages_runs.cases(scope, run), pages_series.of_run(scope, run)
-    found = findings.ordered(pages_findings.of_run(scope, run))
+    found = [] if run.forgotten_at else findings.ordered(pages_findings.of_run(scope, run))
     leading: dict[int, Reading] = {}
     for each in sorted(readings, key=_importance):
         leading.setdefault(each.execution_id, each)
@@ -67,6 +68,7 @@ def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
     values = {
         "run": run,
         "neighbours": pages_runs.neighbours(scope, run),
+        "gate": gate_view(scope, run, paging),
         "counts": Counter(row.status for row in cases),
         "remarks": read_remarks(RunFolder(visit.site.runs_url).child(run.run_id)) if files and cases else [],
         "cards": findings.cards(

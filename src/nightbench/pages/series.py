@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nightbench.pages import findings, set_up
 from nightbench.pages.charts import BandStretch, Chart, Line, Mark, Sparkline, colour, sparkline
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.presentation.wording import direction, line, percent
+from nightbench.presentation.wording import commit_name, direction, line, percent
 from nightbench.store import pages_findings, pages_series
 from nightbench.store.pages_findings import FindingRow
 from nightbench.store.pages_runs import Scope
@@ -153,7 +153,9 @@ def _line(
 ) -> Line:
     def note(point: DatedPoint) -> str:
         verdict = verdicts.get(point.measured_at)
-        parts = [f"build {point.build[:60]}", point.revision and point.revision[:10]]
+        commit = [point.revision_tag and line(point.revision_tag, 60), point.revision and point.revision[:10]]
+        # A backfill's builds are named by their commits.
+        parts = [None if point.build in commit else f"build {point.build[:60]}", *commit]
         parts += [verdict.state, "disturbed" * verdict.disturbed] if verdict else []
         return " · ".join(filter(None, parts))
 
@@ -167,6 +169,7 @@ def _line(
         [point.high for point in points],
         [point.execution_id for point in points],
         [note(point) for point in points],
+        labels=[commit_name(point.revision, point.revision_tag) for point in points] if place == 0 else (),
         joined=not is_experiment,
         hollow=is_experiment,
     )

@@ -60,5 +60,10 @@ def naturally(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
+def commit_name(revision: str | None, tag: str | None) -> str:
+    """Short enough for an axis."""
+    return line(tag, 16) if tag else (revision or "")[:7]
+
+
 def direction(better: str | None) -> str:
     return {"higher": "↑ higher is better", "lower": "↓ lower is better"}.get(better or "", "")

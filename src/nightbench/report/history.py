@@ -46,18 +46,23 @@ def read_history(
     connection: Connection | None, info: RunInfo, standing: Sequence[Execution], findings: Sequence[Finding]
 ) -> History:
     build = Build(info.run_id, None, info.build or info.run_id, info.started_at, info.baseline)
+    build = build._replace(revision=info.revision, revision_tag=info.revision_tag)
     absent, fault = "it was made without the results database", None
     if connection is not None:
         try:
             was_idle = connection.get_transaction_status() == TRANSACTION_STATUS_IDLE
             builds = trends.builds_up_to(connection, info.run_id, _DRAWN_BUILDS)
             build = builds[-1] if builds else build
-            stored = _stored(connection, builds, standing, findings) if build.loaded else None
+            stored = (
+                _stored(connection, builds, standing, findings)
+                if build.loaded and not build.forgotten
+                else None
+            )
             if was_idle:
                 connection.rollback()
             if stored:
                 return stored
-            absent = "its results are not in the database"
+            absent = "it is forgotten" if build.forgotten else "its results are not in the database"
         except psycopg2.Error as error:
             with contextlib.suppress(psycopg2.Error):
                 connection.rollback()

@@ -9,7 +9,7 @@ from nightbench.presentation.wording import duration, line
 from nightbench.report.history import History
 from nightbench.run.executions import Outcome
 from nightbench.run.findings import Finding
-from nightbench.run.record import RunInfo
+from nightbench.run.record import RunInfo, record_of
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,11 @@ def overview_of(
         f"Run {info.run_id}",
         f"started {info.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC ({info.trigger})",
     ]
-    if ends := [each.ended_at for each in outcome.executions if each.ended_at]:
-        facts.append(f"took {duration(max(0, (max(ends) - info.started_at).total_seconds()))}")
-    facts += [f"revision {info.revision}"] * bool(info.revision)
+    if any(each.ended_at for each in outcome.executions) and (end := record_of(info, outcome).ended_at):
+        facts.append(f"took {duration((end - info.started_at).total_seconds())}")
+    facts += [f"revision {info.revision}" + f" ({info.revision_tag})" * bool(info.revision_tag)] * bool(
+        info.revision
+    )
     facts += [f"{name}={value}" for name, value in info.selection.variables.items()]
     facts += ["only some cases were chosen"] * (not info.selection.is_everything())
     facts += ["an experiment, outside the baseline"] * (not info.baseline and info.trigger != "try")

@@ -6,7 +6,7 @@ from datetime import UTC, timedelta
 from matplotlib.axes import Axes
 
 from nightbench.presentation.palette import BLUE, GREEN, GREY, VERMILION
-from nightbench.presentation.wording import counted, direction, line, percent, quantity
+from nightbench.presentation.wording import commit_name, counted, direction, line, percent, quantity
 from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
 from nightbench.report.history import History
 from nightbench.report.series import DRAWN_SERIES, ShownSeries
@@ -14,6 +14,7 @@ from nightbench.store.trends import Build
 from nightbench.suite.identity import site_name
 
 _MARKED_POINTS = 40
+_LETTER_IN = 0.075
 _GOOD_NEWS = ("improvement", "recovery")
 
 
@@ -121,17 +122,26 @@ def _build_axis(axes: Axes, builds: Sequence[Build]) -> None:
 
     span = builds[-1].started_at - builds[0].started_at
     form = "%d %b %H:%M" if span < timedelta(days=4) else "%d %b" if span < timedelta(days=300) else "%b %Y"
-    most_ticks = int(axes_width_in(axes) / (0.9 if "%H" in form else 0.6))
+    room = 10 if last else 30
+    longest = max(len(_name(build, room)) for build in builds)
+    most_ticks = max(2, int(axes_width_in(axes) / max(0.9 if "%H" in form else 0.6, longest * _LETTER_IN)))
     # Few runs cannot be split evenly, so their ticks count back from this one.
     step = max(1, -(-last // (most_ticks - 1)))
     ticks = list(range(last % step, last + 1, step))
     if last >= 4 * most_ticks:
         ticks = [round(last * n / (most_ticks - 1)) for n in range(most_ticks)]
-    room = 10 if last else 30
     labels = [
-        f"{'#' * build.name.isdigit()}{line(build.name, room)}\n{build.started_at.astimezone(UTC):{form}}"
+        f"{_name(build, room)}\n{build.started_at.astimezone(UTC):{form}}"
         for build in (builds[tick] for tick in ticks)
     ]
     axes.set_xticks(ticks, labels)
     margin = max(0.5, last * 0.04)
     axes.set_xlim(-margin, last + margin)
+
+
+def _name(build: Build, room: int) -> str:
+    """With its commit, unless it is named by that, as a backfill's builds are."""
+    commit = commit_name(build.revision, build.revision_tag)
+    if commit and build.name in (build.revision_tag, (build.revision or "")[:10]):
+        return commit
+    return f"{'#' * build.name.isdigit()}{line(build.name, room)} {commit}".rstrip()

@@ -43,6 +43,7 @@ class _RunHead:
     run_id: str
     suite: str
     started_at: AwareDatetime
+    """Its place in the trends. A backfill's is the date of its commit."""
     trigger: str = "import"
     """Or scheduled, manual, try, gate or backfill."""
     dag_id: str | None = None
@@ -52,6 +53,7 @@ class _RunHead:
     revision: str | None = None
     baseline: bool = True
     """False for an experiment, whose points stay out of the baseline."""
+    revision_tag: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,8 @@ class RunRecord(_RunHead):
     timezone: str | None = None
     folder: str | None = None
     outcome: Outcome = field(default_factory=Outcome)
+    forgotten_at: AwareDatetime | None = None
+    """Since when it is left out of trends and verdicts. Its folder does not know."""
 
     @property
     def dag(self) -> str:
@@ -104,6 +108,11 @@ class RunRecord(_RunHead):
     def concluded(self) -> "RunRecord":
         """With the status and the end that its executions imply, which reading or loading again does not change."""
         ends = [end for each in self.outcome.executions if (end := each.ended_at or each.started_at)]
+        if (
+            self.trigger == "backfill"
+        ):  # It lasts as long as its measuring did, not from the commit until then.
+            starts = [each.started_at for each in self.outcome.executions if each.started_at]
+            ends = [self.started_at + (max(ends) - min(starts))] if starts else []
         status: Literal["passed", "failed"] = "passed" if self.outcome.passed() else "failed"
         return replace(self, status=status, ended_at=max([self.started_at, *ends]))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from nightbench.backends.zipapp import build_agent
 from nightbench.errors import SuiteError
@@ -25,6 +25,18 @@ from nightbench.suite.cases import Selection, Suite, select
 from nightbench.suite.loader import load_suite
 
 
+class PastCommit(NamedTuple):
+    """What a backfill measures in place of the suite's ref."""
+
+    revision: str
+    tag: str | None
+    dated: datetime
+
+    @property
+    def name(self) -> str:
+        return self.tag or self.revision[:10]
+
+
 @dataclass(frozen=True)
 class Request:
     """Who wants a run, and of what. The same `owner` and `at` always lead to the same run."""
@@ -32,7 +44,7 @@ class Request:
     suite_file: Path
     owner: str
     at: datetime
-    trigger: Literal["scheduled", "manual", "try", "gate"]
+    trigger: Literal["scheduled", "manual", "try", "gate", "backfill"]
     selection: Selection = field(default_factory=Selection)
     build: str | None = None
     note: str | None = None
@@ -41,6 +53,7 @@ class Request:
     url: str | None = None
     gate: Terms | None = None
     """Its head takes the place of the selection's ref and variables."""
+    past: PastCommit | None = None
 
 
 def dag_run_owner(dag_id: str, dag_run_id: str, run_name: str) -> str:
@@ -67,8 +80,9 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
     """Makes the run's folder inside `runs`, or with `nested=False` in `runs` itself. A second call changes nothing."""
     if nested and (run := find_run(runs, request.owner, request.at)):
         return run
-    gate, as_written = request.gate, load_suite(request.suite_file)
-    asked = gate.head if gate else Version(request.selection.ref, request.selection.variables)
+    gate, past, as_written = request.gate, request.past, load_suite(request.suite_file)
+    own = Version(request.selection.ref, request.selection.variables, past.revision if past else None)
+    asked = gate.head if gate else own
     trees: dict[str, bytes] = {}
     head, whole = _resolved(asked, as_written, request.suite_file, trees)
     source = as_written.settings.source
@@ -104,6 +118,10 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
         baseline=not (gate or selection.variables or selection.ref),
         gate=gate,
     )
+    if past:
+        info = replace(info, started_at=past.dated, build=past.name, revision_tag=past.tag)
+    elif source and head.revision:
+        info = replace(info, revision_tag=Repository(source.git, request.suite_file).tag_of(head.revision))
     folder = claim(runs, info, request.at, nested)
     folder.write_all(
         {

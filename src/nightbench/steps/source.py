@@ -116,6 +116,7 @@ class Repository:
             return {commit: name for commit, name in found if commit}
 
     def tag_of(self, revision: str) -> str | None:
+        """As of the last `resolve`."""
         with self._turn():
             names = self._git("tag", "--points-at", revision, "--sort=version:refname").splitlines()
         return names[-1].decode(errors="replace") if names else None

@@ -97,9 +97,10 @@ def open_round(
             )
     if deadline is None and run.suite.settings.deadline:
         # A person who clears a task asks for more measuring, so only the first round counts from the run's start.
-        deadline = (
-            run.info.started_at.timestamp() if number == 1 else time.time()
-        ) + run.suite.settings.deadline
+        # A backfill's start is the date of its commit.
+        from_start = number == 1 and run.info.trigger != "backfill"
+        start = run.info.started_at.timestamp() if from_start else time.time()
+        deadline = start + run.suite.settings.deadline
     round_ = Round(
         target, number, occasion, tuple(sites), deadline, time.time() + longest_s + _OBSERVER_SPARE_S
     )

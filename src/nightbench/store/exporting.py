@@ -79,6 +79,6 @@ def execution_of(row: Mapping[str, Any], values: tuple[Value, ...] = ()) -> Exec
 
 
 def latest_run(connection: Connection, suite: str, revision: str | None = None) -> str | None:
-    """With results and the suite's own variables. `revision` is the start of a commit's hash."""
+    """With results and the suite's own variables. `revision` is the start of a commit's hash, or its tag."""
     found = execute(connection, "history.latest_run", suite=suite, revision=revision)
     return str(found[0][0]) if found else None

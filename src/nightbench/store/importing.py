@@ -52,6 +52,10 @@ class Tally:
     """Stored series that had no direction, and took the file's."""
     opposed: list[Series] = field(default_factory=list)
     """Stored series whose direction, which stays, is not the file's."""
+    first_run_id: str | None = None
+    """Of those that were added."""
+    forgotten: int = 0
+    """The file's runs that are forgotten, and stay so."""
 
 
 def add_runs(connection: Connection, runs: Sequence[RunRecord], suite: Suite | None = None) -> Tally:
@@ -83,10 +87,12 @@ class _SuiteImport:
             kept = tuple(each for each in given if run.trigger != "import" or not measured.has(each))
             self._tally.present += _count(given) - _count(kept)
             run = replace(run, outcome=replace(run.outcome, executions=kept))
+            self._tally.forgotten += bool(known.get(run.run_id, run).forgotten_at)
             if run.run_id in known:
                 self._extend(known[run.run_id], run)
             elif kept or not given:
                 self._tally.runs += 1
+                self._tally.first_run_id = self._tally.first_run_id or run.run_id
                 self._tally.cases += len(kept)
                 self._write(run, self._writer.add(run))
                 known[run.run_id] = run

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from psycopg2.extensions import connection as Connection
+from pydantic import TypeAdapter
 
 from nightbench.run.executions import Execution
+from nightbench.run.gates import Gate
 from nightbench.run.record import RunRecord
+from nightbench.run.series import Place
 from nightbench.store.sql import execute, named_rows
 
 
@@ -51,7 +54,10 @@ def runs(
 
 
 def telling_runs(scope: Scope, most: int) -> list[RunRecord]:
-    """The latest `most` of each suite, with its latest scheduled and its latest whole run."""
+    """The latest `most` of each suite, with its latest scheduled and its latest whole run.
+
+    Of forgotten runs only the latest scheduled one is among them.
+    """
     return runs(scope, ids=[run_id for (run_id,) in scope.rows("pages_runs.telling", most=most)])
 
 
@@ -67,6 +73,17 @@ def counts(scope: Scope, of: Sequence[RunRecord]) -> dict[str, dict[str, int]]:
     for run_id, status, count in scope.rows("pages_runs.counts", ids=list(found)):
         found[run_id][status] = count
     return found
+
+
+def gate(scope: Scope, run: RunRecord) -> Gate | None:
+    """None for any other run, and until the gate has ended."""
+    rows = scope.rows("pages_runs.gate", run_id=run.run_id)
+    return TypeAdapter(Gate).validate_python(rows[0][0]) if rows else None
+
+
+def gate_cases(scope: Scope, run: RunRecord) -> dict[Place, int]:
+    """The id of one execution of each case."""
+    return {row[:3]: row[3] for row in scope.rows("pages_runs.gate_cases", run_id=run.run_id)}
 
 
 def cases(scope: Scope, run: RunRecord) -> list[Execution]:

@@ -82,6 +82,7 @@ class DatedPoint(NamedTuple):
     baseline: bool
     build: str
     revision: str | None
+    revision_tag: str | None
 
 
 class VerdictRow(NamedTuple):

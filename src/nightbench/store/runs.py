@@ -126,6 +126,7 @@ class RunWriter:
         return self._gather(run, known, stay=known.keys())
 
     def flush(self) -> None:
+        has_points = bool(self._rows["points"])
         for table, described in (("runs", self._runs), ("hardware", self._hardware)):
             write_rows(self._connection, f"runs.put_{table}", described)
             described.clear()
@@ -133,6 +134,8 @@ class RunWriter:
             if rows:
                 copy_rows(self._connection, f"nightbench_data.{table}", _COLUMNS[table], rows, _VARIED)
                 rows.clear()
+        if has_points:  # A forgotten run stays so when it is loaded or imported again.
+            execute(self._connection, "runs.hide_forgotten_points")
 
     def _clear(self, run: RunRecord) -> dict[object, int]:
         execute(self._connection, "runs.clear", run_id=run.run_id)

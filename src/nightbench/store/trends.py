@@ -21,6 +21,9 @@ class Build(NamedTuple):
     baseline: bool
     loaded: bool = False
     """Whether its executions are in the database."""
+    revision: str | None = None
+    revision_tag: str | None = None
+    forgotten: bool = False
 
 
 class Point(NamedTuple):

@@ -31,6 +31,7 @@ def start_of(night: int) -> datetime:
 
 class Standing(NamedTuple):
     loaded: bool = False
+    """And not forgotten."""
     superseded: bool = False
     """A later run has been judged."""
 

@@ -3,15 +3,14 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
 
 import typer
 
-from nightbench.cli.selection import Benchmarks, Cases, Targets, suite_file
+from nightbench.cli.days import Since, Until, span_of
+from nightbench.cli.selection import Benchmarks, Cases, Targets, suite_name
 from nightbench.errors import NightbenchError
-from nightbench.suite.loader import load_suite
 
 
 def command(
@@ -26,20 +25,18 @@ def command(
     targets: Targets = None,
     benchmarks: Benchmarks = None,
     cases: Cases = "",
-    since: Annotated[str | None, typer.Option(help="The first day or time, in UTC.")] = None,
-    until: Annotated[str | None, typer.Option(help="The last day, or the time to stop before.")] = None,
+    since: Since = None,
+    until: Until = None,
 ) -> None:
     """Write stored runs as CSV or JSON, which `nightbench import` takes back whole."""
     from nightbench.actions.importing import export_runs
     from nightbench.cli.database import database
     from nightbench.store.exporting import Filter
 
-    end = _moment("--until", until)
     wanted = Filter(
-        tuple(map(_suite_name, suites or ())),
+        tuple(map(suite_name, suites or ())),
         tuple(runs or ()),
-        _moment("--since", since),
-        end + timedelta(days=1) if end and ":" not in str(until) else end,
+        *span_of(since, until),
         tuple(targets or ()),
         tuple(benchmarks or ()),
         cases,
@@ -47,16 +44,6 @@ def command(
     form = form or ("json" if out and out.suffix.lower() == ".json" else "csv")
     with database() as connection:
         export_runs(connection, wanted, form, lambda: _output(out))
-
-
-def _suite_name(given: str) -> str:
-    return load_suite(suite_file(given)).name if given.endswith((".yaml", ".yml")) else given
-
-
-def _moment(flag: str, text: str | None) -> datetime | None:
-    from nightbench.tabular.dates import read_dates
-
-    return read_dates([text or ""], lambda _: f'{flag} "{text}"', trusted=True)[0]
 
 
 @contextlib.contextmanager

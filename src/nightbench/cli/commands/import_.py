@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,6 +38,9 @@ def command(
     timezone: flags.Timezone = "UTC",
     decimal: flags.Decimal = None,
     separator: flags.Separator = None,
+    corrected: Annotated[
+        bool, typer.Option("--corrected", help="Store runs that were forgotten anew, with the file's values.")
+    ] = False,
 ) -> None:
     """Load past results. Importing twice changes nothing, and a bad file imports nothing."""
     from nightbench.actions.importing import import_runs
@@ -63,7 +67,9 @@ def command(
         found = read_history(sources, options)
         flags.log_notes(found.notes)
         with database() as connection:
-            tally = import_runs(connection, found.runs, options.fit.suite, dry_run=dry_run)
+            tally = import_runs(
+                connection, found.runs, options.fit.suite, dry_run=dry_run, corrected=corrected
+            )
     finally:
         gc.freeze()  # or the next collection would go through them all
         gc.enable()
@@ -80,6 +86,15 @@ def _report(runs: Sequence["RunRecord"], tally: "Tally", dry_run: bool) -> None:
             tally.opposed[0].identity.metric,
             tally.opposed[0].identity.case_id,
         )
+    if tally.forgotten:
+        log.warning(
+            "Forgotten, and left out of trends: %d of these runs. `nightbench forget --undo` brings them back "
+            "as they were, and `import --corrected` stores them anew.",
+            tally.forgotten,
+        )
+    if tally.first_run_id and not dry_run:
+        whole = " --whole-import" * (tally.runs > 1)
+        log.info("To take it back: nightbench forget %s%s", shlex.quote(tally.first_run_id), whole)
     if tally.directed:
         log.info("%d stored series %s a direction.", tally.directed, "would get" if dry_run else "got")
     if dry_run and tally.series:

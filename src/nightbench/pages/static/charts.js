@@ -58,7 +58,7 @@
     // A span of at least 2% keeps noise in the last digit from looking like a cliff.
     const span = Math.max(high - low, Math.abs(high) * 0.02) || 1;
     const spare = (span - (high - low)) / 2;
-    const bottom = low - spare - span * 0.1;
+    const bottom = low - spare - span * (chart.lines[0]?.labels.some(Boolean) ? 0.16 : 0.1);
     return [low >= 0 && bottom < 0 ? -span * 0.03 : bottom, high + spare + span * (chart.marks.length ? 0.2 : 0.1)];
   }
 

@@ -87,6 +87,25 @@ const layers = (() => {
     }
   }
 
+  function labels(u, chart, theme) {
+    const [{ ctx, bbox }, line] = [u, chart.lines[0]];
+    if (!line?.labels.length) return;
+    Object.assign(ctx, { font: `${px(10)}px ${theme.font}`, textBaseline: "bottom", textAlign: "left", fillStyle: theme.muted });
+    const [bottom, taken] = [bbox.top + bbox.height, []];
+    const isHash = (at) => /^[0-9a-f]{7}$/.test(line.labels[at]);
+    const changes = [...line.labels.keys()].filter((at) => line.labels[at] && line.labels[at] !== line.labels[at - 1]);
+    // Tags get the room first, and then the newest.
+    for (const at of changes.sort((a, b) => isHash(a) - isHash(b) || b - a)) {
+      const [x, width] = [atX(u, line.x[at]), ctx.measureText(line.labels[at]).width];
+      if (x < bbox.left || x > bbox.left + bbox.width) continue;
+      const left = Math.max(bbox.left, Math.min(x - width / 2, bbox.left + bbox.width - width));
+      if (taken.some(([from, to]) => left < to + px(10) && left + width > from - px(10))) continue;
+      taken.push([left, left + width]);
+      ctx.fillText(line.labels[at], left, bottom - px(6));
+      stroke(ctx, theme.muted, 1, [], x, bottom - px(5), x, bottom);
+    }
+  }
+
   function dots(u, chart, theme) {
     const { ctx } = u;
     // The first line is the one that the page is about, so it goes on top.
@@ -133,5 +152,5 @@ const layers = (() => {
     }
   };
 
-  return { under: clipped([shades, baseline, spreads, marks]), over: clipped([dots, ring]) };
+  return { under: clipped([shades, baseline, spreads, marks, labels]), over: clipped([dots, ring]) };
 })();
