@@ -1,0 +1,142 @@
+"""Takes runs out of trends and verdicts, or brings them back. The runs that followed are judged again."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from psycopg2.extensions import connection as Connection
+
+from nightbench.errors import NightbenchError
+from nightbench.presentation.wording import counted
+from nightbench.run.record import Run, RunRecord
+from nightbench.steps.judging.judge import JudgingSettings, judge_record
+from nightbench.store import findings, forgetting
+from nightbench.store.exporting import Filter, bare_runs, stored_run
+from nightbench.store.findings import Described
+from nightbench.store.runs import lock_suite
+
+log = logging.getLogger(__name__)
+
+_PROGRESS_EVERY = 50
+
+
+@dataclass
+class Forgotten:
+    runs: Sequence[RunRecord]
+    """Those that changed, oldest first."""
+    rejudged: int = 0
+    gone: list[Described] = field(default_factory=list)
+    """The regressions that were open, and no longer are."""
+    opened: list[Described] = field(default_factory=list)
+
+
+def named_runs(connection: Connection, run_ids: Sequence[str], whole_import: bool = False) -> list[RunRecord]:
+    with connection:
+        runs = bare_runs(connection, Filter(run_ids=tuple(run_ids)))
+        for missing in sorted(set(run_ids) - {run.run_id for run in runs})[:1]:
+            raise NightbenchError(
+                f'the database has no run "{missing}"; a run\'s id is in the address of its page, '
+                "and in the view nightbench.runs"
+            )
+        if not whole_import:
+            return runs
+        ids = [other for run in runs for other in _imported_with(connection, run)]
+        return bare_runs(connection, Filter(run_ids=tuple(ids)))
+
+
+def _imported_with(connection: Connection, run: RunRecord) -> list[str]:
+    found = forgetting.same_import(connection, run.run_id)
+    # An export's runs keep the triggers that they had.
+    if run.trigger != "import" and len(found) < 2:
+        raise NightbenchError(f"the run {run.run_id} was not imported with others; leave out --whole-import")
+    if not found:
+        raise NightbenchError(
+            f"an earlier nightbench imported {run.run_id}, and kept no record of what came with it; "
+            f"choose the runs with --suite {run.suite} --trigger import, and --since and --until"
+        )
+    return found
+
+
+def forget(
+    connection: Connection, runs: Sequence[RunRecord], *, undo: bool = False, dry_run: bool = False
+) -> Forgotten:
+    """All of them or none. A run that already is as asked is left alone."""
+    suites = sorted({run.suite for run in runs})
+    if not suites:
+        return Forgotten([])
+    with connection:
+        for suite in suites:
+            lock_suite(connection, suite)
+        now = bare_runs(connection, Filter(run_ids=tuple(run.run_id for run in runs)))
+        done = Forgotten([run for run in now if bool(run.forgotten_at) == undo])
+        for suite in suites:
+            before = {each.id: each for each in findings.open_regressions(connection, suite)}
+            if own := [run.run_id for run in done.runs if run.suite == suite]:
+                done.rejudged += _change(connection, suite, own, undo)
+            after = {each.id: each for each in findings.open_regressions(connection, suite)}
+            done.gone += [each for each in before.values() if each.id not in after]
+            done.opened += [each for each in after.values() if each.id not in before]
+        if dry_run:
+            connection.rollback()
+    return done
+
+
+def _change(connection: Connection, suite: str, run_ids: Sequence[str], undo: bool) -> int:
+    """Each verdict hands its memory to the next, so all from the first affected one are made again, in order."""
+    affected = forgetting.affected(connection, suite, run_ids)
+    forgetting.rewind(connection, suite, [each.run_id for each in affected])
+    forgetting.set_forgotten(connection, run_ids, not undo)
+    due = [each for each in affected if undo or each.run_id not in run_ids]
+    joined = cast(Connection, _Joined(connection))
+    for count, (each, settings) in enumerate(zip(due, _settings([each.run_id for each in due]), strict=True)):
+        if count and count % _PROGRESS_EVERY == 0:
+            log.info("%s: judged %d of %s again.", suite, count, counted(len(due), "run"))
+        record = cast(RunRecord, stored_run(connection, each.run_id))
+        if record.baseline and not forgetting.accept_again(connection, suite, each.at, without_finding=False):
+            judge_record(joined, record, settings)  # It raised what was accepted, and was then judged again.
+            forgetting.accept_again(connection, suite, each.at, without_finding=True)
+        judge_record(joined, record, settings)
+        forgetting.mark_rejudged(connection, each)
+    forgetting.accept_again(connection, suite, None, without_finding=True)
+    findings.settle(connection, suite)
+    return len(due)
+
+
+def _settings(run_ids: Sequence[str]) -> list[JudgingSettings]:
+    """Those of each run's snapshot. A run whose folder is gone takes those of the nearest run that has one."""
+    found = [_snapshot_settings(run_id) for run_id in run_ids]
+    if lacking := found.count(None):
+        log.warning(
+            "%s to be judged again %s no folder under NIGHTBENCH_RUNS, so fail_on_regression is %s.",
+            counted(lacking, "run"),
+            "has" if lacking == 1 else "have",
+            "taken from another run" if any(found) else "taken to be `new`",
+        )
+    nearest = next(filter(None, found), JudgingSettings(fail_on_regression="new"))
+    return [nearest := each or nearest for each in found]
+
+
+def _snapshot_settings(run_id: str) -> JudgingSettings | None:
+    try:
+        suite = Run.by_id(run_id).whole_suite
+    except (NightbenchError, FileNotFoundError):
+        return None
+    benchmarks = {case.benchmark: case.spec for case in suite.cases}
+    return JudgingSettings(fail_on_regression=suite.settings.regression_rule, benchmarks=benchmarks)
+
+
+class _Joined:
+    """A connection whose `with` commits nothing, so that judging many runs is one transaction."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._connection, name)
+
+    def __enter__(self) -> "_Joined":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        return None
