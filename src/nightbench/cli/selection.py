@@ -1,4 +1,4 @@
-"""The options with which `plan`, `try` and `run` choose part of a suite."""
+"""The options with which commands choose part of a suite."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from nightbench import locations
-from nightbench.errors import NightbenchError
-from nightbench.suite.cases import Selection
+from nightbench.suite.cases import Selection, assigned
 from nightbench.suite.loader import load_suite
 
 SuiteArgument = Annotated[
@@ -33,10 +32,7 @@ Variables = Annotated[
 def selection_of(
     targets: Targets, benchmarks: Benchmarks, tags: Tags, cases: str, repeats: Repeats, variables: Variables
 ) -> Selection:
-    for entry in variables or ():
-        if "=" not in entry:
-            raise NightbenchError(f"--var {entry} has no value; write --var {entry}=VALUE")
-    overrides = dict(entry.split("=", 1) for entry in variables or ())
+    overrides = assigned(variables, "--var")
     return Selection(
         tuple(targets or ()), tuple(benchmarks or ()), tuple(tags or ()), cases, repeats, overrides
     )
