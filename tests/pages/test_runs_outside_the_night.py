@@ -71,9 +71,11 @@ def test_a_forgotten_night_was_not_missed(newcomer, suite, database):
 
 
 def test_a_trend_names_each_points_tag_or_commit(newcomer, suite):
-    suite.add(2, [suite.measured("b", 100)], revision="a" * 40, revision_tag="v1<b>", build="v1<b>")
+    suite.add(400, [suite.measured("b", 100)], revision="a" * 40, revision_tag="v1<b>", build="v1<b>")
     suite.add(1, [suite.measured("b", 100)], revision="b" * 40)
-    [line] = newcomer.charts(newcomer.series("b"))[0]["lines"]
+    [chart] = newcomer.charts(newcomer.series("b"))
+    [line] = chart["lines"]
+    assert chart["view"] is None
     assert line["labels"] == ["v1<b>", "bbbbbbb"]
     assert line["notes"] == ["v1<b> · aaaaaaaaaa · not judged", "build 2 · bbbbbbbbbb · not judged"]
     assert "v1<b> aaaaaaaaaa" in newcomer.read(newcomer.series("b")).partition("Commit")[2]

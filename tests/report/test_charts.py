@@ -25,6 +25,23 @@ def test_the_trend_says_how_many_series_it_does_not_draw():
     assert Image.open(io.BytesIO(chart.png)).height < 2000
 
 
+@pytest.mark.parametrize(
+    ("build", "tag", "label"),
+    [
+        ("12", None, "#12 3f9c2ab"),
+        ("12", "v1.2", "#12 v1.2"),
+        ("v1.2", "v1.2", "v1.2"),
+        ("3f9c2ab41d", None, "3f9c2ab"),
+    ],
+)
+def test_the_trends_axis_names_the_tag_or_commit(monkeypatch, build, tag, label):
+    drawn = []
+    monkeypatch.setattr("matplotlib.axes.Axes.set_xticks", lambda _, _ticks, labels: drawn.extend(labels))
+    info = info_of(0, build=build, revision="3f9c2ab41d" * 4, revision_tag=tag)
+    draw_trend("nightly", read_history(None, info, [measured("gemm", 1)], []))
+    assert [each.partition("\n")[0] for each in drawn] == [label]
+
+
 def test_a_check_that_stands_at_zero_takes_no_panel():
     checks = [measured("check", 0, params={"n": name}) for name in "12"]
 

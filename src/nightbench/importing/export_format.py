@@ -71,7 +71,11 @@ def document_of(run: RunRecord) -> Document:
     for case in (case for case in cases if not case["side"]):
         del case["side"], case["pair"]
     hardware = [{"key": key, **vars(machine)} for key, machine in run.outcome.hardware.items()]
-    return _fields(run, RUN, hardware=hardware, cases=cases)
+    document = _fields(run, RUN, hardware=hardware, cases=cases)
+    # An export that has no use for the later keys stays as the first release wrote and reads it.
+    return {
+        key: value for key, value in document.items() if value or key not in ("revision_tag", "forgotten_at")
+    }
 
 
 def _fields(source: object, keys: Document, **others: object) -> Document:

@@ -21,6 +21,7 @@ _MOST_OVERLAID_POINTS = 6000
 _RUNS_LISTED = 10
 _LABEL_LETTERS = 30
 _USUAL_DAYS = 90
+_USUAL_POINTS = 20
 _DAY_S = 86400
 _AFTERMATH = timedelta(days=10)
 _CHANGE_POINTS = ("regression", "faint", "improvement", "change", "drift")
@@ -214,9 +215,11 @@ def _change_mark(finding: FindingRow, size: float | None) -> Mark:
 def _window(
     points: Sequence[DatedPoint], days: int | None, change_at: datetime | None
 ) -> tuple[float, float] | None:
-    """Counted back from the last point. With no choice made, it is wide enough to show an open change."""
+    """Counted back from the last point. With no choice made, it is wide enough for an open change and 20 points."""
     first, last = points[0].measured_at.timestamp(), points[-1].measured_at.timestamp()
     start = last - (days or _USUAL_DAYS) * _DAY_S
+    if days is None:  # Backfilled releases lie months apart.
+        start = min(start, points[-_USUAL_POINTS:][0].measured_at.timestamp())
     if days is None and change_at:
         start = min(start, change_at.timestamp() - 14 * _DAY_S)
     return (start, last) if days != 0 and start > first else None

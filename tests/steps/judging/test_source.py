@@ -56,7 +56,9 @@ def test_the_tree_is_whole_and_a_merged_branch_is_one_commit(source, repository)
 @pytest.mark.parametrize(("ref", "baseline"), [(None, True), ("main", True), ("main~1", False)])
 def test_a_run_records_its_commit_and_another_ref_makes_it_an_experiment(bench, repository, ref, baseline):
     commits = repository.commit("First"), repository.commit("Second")
+    repository.git("tag", "-a", "v1", "-m", "One", commits[0])
     run = bench.open(ANY, Selection(ref=ref), source={"git": "the code", "ref": "main"})
+    assert run.info.revision_tag == (None if baseline else "v1")
     assert (run.info.revision, run.info.baseline) == (commits[baseline], baseline)
     assert run.folder.exists(source_file(run.info.revision))
 
