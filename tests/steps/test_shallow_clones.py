@@ -125,6 +125,15 @@ def test_a_ref_that_does_not_exist_is_named(source, ref, message):
         source.resolve(ref)
 
 
+def test_without_its_remote_a_branch_is_taken_as_the_clone_last_saw_it(
+    forge, clone, source, tmp_path, caplog
+):
+    clone.git("fetch", "--quiet", "--depth=1", "origin", "main")
+    clone.git("remote", "set-url", "origin", f"file://{tmp_path}/gone")
+    assert source.resolve("main") == forge.main[5]
+    assert "Taking origin/main as the clone has it" in caplog.text
+
+
 def test_a_remote_that_is_out_of_reach_is_not_taken_for_a_missing_ref(clone, source, tmp_path):
     clone.git("remote", "set-url", "origin", f"file://job:hunter2@{tmp_path}/gone")
     with pytest.raises(NightbenchError, match="check that `git fetch origin` works in") as raised:

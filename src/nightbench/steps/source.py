@@ -6,6 +6,7 @@ A path may name a CI job's shallow clone. What that lacks is fetched from its ow
 import contextlib
 import fcntl
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -19,6 +20,8 @@ from nightbench.run import record
 from nightbench.run.executions import storable
 from nightbench.run.record import Run
 from nightbench.steps.git import GitError, Remote, git, is_shallow, remotes_of, without_login
+
+log = logging.getLogger(__name__)
 
 _TAGS = "+refs/tags/*:refs/tags/*"
 _BRANCHES_AND_TAGS = ("+refs/heads/*:refs/heads/*", _TAGS)
@@ -139,13 +142,22 @@ class Repository:
         there = name.removeprefix("refs/remotes/")
         named = [each for each in self._remotes if there.startswith(f"{each.name}/")]
         for remote in (named or self._remotes)[:1]:
-            wanted = there.removeprefix(f"{remote.name}/")
-            if found := self._fetched(remote, wanted, depth if self._is_shallow else None):
+            if found := self._from_remote(remote, there.removeprefix(f"{remote.name}/"), depth):
                 return found
         who = f"neither {self._shown} nor its remote has a" if self._remotes else f"{self._shown} has no"
         is_short = self._is_shallow and _HASH.fullmatch(name) and len(name) < 40
         remedy = "a commit that a shallow clone lacks needs its full hash" if is_short else "check the ref"
         raise NightbenchError(f'{who} branch, tag or commit "{name}"; {remedy}')
+
+    def _from_remote(self, remote: Remote, name: str, depth: int) -> str | None:
+        try:
+            return self._fetched(remote, name, depth if self._is_shallow else None)
+        except GitError as error:
+            # A job may have fetched the branch, and then have given up its access.
+            if found := self._fetched(self._source, f"refs/remotes/{remote.name}/{name}"):
+                log.warning("Taking %s/%s as the clone has it, since: %s", remote.name, name, error.said)
+                return found
+            raise
 
     def _ancestor(self, commit: str, suffix: str, ref: str) -> str:
         """Follows a suffix such as `^2~3` past the end of a shallow history."""
