@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nightbench.pages import findings, set_up
 from nightbench.pages.charts import BandStretch, Chart, Line, Mark, Sparkline, colour, sparkline
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.presentation.wording import direction, line, percent
+from nightbench.presentation.wording import commit_name, direction, line, percent
 from nightbench.store import pages_findings, pages_series
 from nightbench.store.pages_findings import FindingRow
 from nightbench.store.pages_runs import Scope
@@ -21,6 +21,7 @@ _MOST_OVERLAID_POINTS = 6000
 _RUNS_LISTED = 10
 _LABEL_LETTERS = 30
 _USUAL_DAYS = 90
+_USUAL_POINTS = 20
 _DAY_S = 86400
 _AFTERMATH = timedelta(days=10)
 _CHANGE_POINTS = ("regression", "faint", "improvement", "change", "drift")
@@ -153,7 +154,9 @@ def _line(
 ) -> Line:
     def note(point: DatedPoint) -> str:
         verdict = verdicts.get(point.measured_at)
-        parts = [f"build {point.build[:60]}", point.revision and point.revision[:10]]
+        commit = [point.revision_tag and line(point.revision_tag, 60), point.revision and point.revision[:10]]
+        # A backfill's builds are named by their commits.
+        parts = [None if point.build in commit else f"build {point.build[:60]}", *commit]
         parts += [verdict.state, "disturbed" * verdict.disturbed] if verdict else []
         return " · ".join(filter(None, parts))
 
@@ -167,6 +170,7 @@ def _line(
         [point.high for point in points],
         [point.execution_id for point in points],
         [note(point) for point in points],
+        labels=[commit_name(point.revision, point.revision_tag) for point in points] if place == 0 else (),
         joined=not is_experiment,
         hollow=is_experiment,
     )
@@ -211,9 +215,11 @@ def _change_mark(finding: FindingRow, size: float | None) -> Mark:
 def _window(
     points: Sequence[DatedPoint], days: int | None, change_at: datetime | None
 ) -> tuple[float, float] | None:
-    """Counted back from the last point. With no choice made, it is wide enough to show an open change."""
+    """Counted back from the last point. With no choice made, it is wide enough for an open change and 20 points."""
     first, last = points[0].measured_at.timestamp(), points[-1].measured_at.timestamp()
     start = last - (days or _USUAL_DAYS) * _DAY_S
+    if days is None:  # Backfilled releases lie months apart.
+        start = min(start, points[-_USUAL_POINTS:][0].measured_at.timestamp())
     if days is None and change_at:
         start = min(start, change_at.timestamp() - 14 * _DAY_S)
     return (start, last) if days != 0 and start > first else None
