@@ -11,6 +11,7 @@ from pathlib import Path
 
 from nightbench.agent import transfer
 from nightbench.agent.detached import wind_up
+from nightbench.agent.plan import together
 from nightbench.agent.progress import progress
 from nightbench.agent.state import RoundFolder, cancelled, past_deadline
 from nightbench.backends.protocol import Inventory, Progress
@@ -73,10 +74,9 @@ class QueuedBackend:
     def _schedule(self, folder):
         """True once the round has finished."""
         jobs = {}
-        for step in folder.plan().steps:
-            jobs.setdefault(step.service["group"] if step.service else step.number, []).append(
-                str(step.number)
-            )
+        for steps in together(folder.plan().steps):
+            job = steps[0].service["group"] if steps[0].service else steps[0].number
+            jobs.setdefault(job, []).extend(str(step.number) for step in steps)
         locks = {steps[0]: Path(folder.path(f"job-{steps[0]}")) for steps in jobs.values()}
         live = sum(_is_held(lock) for lock in locks.values())
         late = time.time() > (folder.limits()["deadline"] or float("inf"))

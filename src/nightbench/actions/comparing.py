@@ -104,6 +104,7 @@ def _run_of(database: Connection, suite: str, ref: str) -> str:
             if (each.revision or "").startswith(commit)
             and each.status == "failed"
             and each.trigger != "gate"
+            and not each.forgotten_at
             and not each.params.get("variables")
         )
         return latest_run(database, suite, commit) or next(failed, None)

@@ -45,7 +45,7 @@ class _RunHead:
     started_at: AwareDatetime
     """Its place in the trends. A backfill's is the date of its commit."""
     trigger: str = "import"
-    """Or scheduled, manual, try, gate or backfill."""
+    """Or scheduled, manual, try, gate, bisect or backfill."""
     dag_id: str | None = None
     dag_run_id: str | None = None
     build: str | None = None

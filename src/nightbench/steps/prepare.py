@@ -44,7 +44,7 @@ class Request:
     suite_file: Path
     owner: str
     at: datetime
-    trigger: Literal["scheduled", "manual", "try", "gate", "backfill"]
+    trigger: Literal["scheduled", "manual", "try", "gate", "bisect", "backfill"]
     selection: Selection = field(default_factory=Selection)
     build: str | None = None
     note: str | None = None

@@ -4,12 +4,12 @@ A coin chose each order, so between equal versions a pair is as likely to favour
 machine did. A stake that bets on one of them then grows a hundredfold with a chance of at most 1%, at any time.
 """
 
+import bisect
 import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import bisect
 
 from nightbench.run.gates import GateVerdict
 from nightbench.tabular.units import Better
@@ -22,6 +22,7 @@ _SHARES, _BETS = np.array([0.7, 0.2, 0.1]), np.array([[0.85], [0.55], [0.25]])
 _DOUBT = 0.25
 """Of how much slower a pair was than the best before it. A smaller difference within it is bet on less."""
 _ROUNDING = 1e-9
+_STEP = 1e-6
 _FROM_ZERO = 50.0
 
 
@@ -89,13 +90,12 @@ class Paired:
         return self._has_ratios or bool(self.pairs and not self._shifts.any())
 
     def _end(self, sign: int) -> float | None:
-        beyond = float(sign * ((sign * self._shifts).min(initial=0) - self._doubts.max(initial=0) - 1))
-        if not self._has_size() or not self._passes(sign, beyond):
+        # Outwards from the middle, in steps too small to show, to where every pair would count in full.
+        steps = range(int((np.abs(self._shifts - self._middle) + self._doubts).max(initial=0) / _STEP) + 2)
+        out = bisect.bisect(steps, False, key=lambda n: self._passes(sign, self._middle - sign * n * _STEP))
+        if not self._has_size() or out == len(steps):
             return None
-        if self._passes(sign, self._middle):  # early pairs differed from later ones
-            return self.size
-        end = bisect(lambda shift: self._passes(sign, shift) - 0.5, beyond, self._middle, xtol=1e-7)
-        return round(math.expm1(min(end, 700)), 6) + 0.0
+        return math.expm1(min(self._middle - sign * max(0, out - 1) * _STEP, 700))
 
     def _passes(self, sign: int, shift: float) -> bool:
         """Whether the true shift was ever proven to be above this one, or with a `sign` of -1 below it."""

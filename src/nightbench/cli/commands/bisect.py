@@ -84,7 +84,7 @@ def _between(
     from nightbench.cli.measuring import is_interrupted, prepared
     from nightbench.steps.prepare import Request
 
-    run = prepared(Request(file, uuid.uuid4().hex, datetime.now(UTC), "gate", selection), out)
+    run = prepared(Request(file, uuid.uuid4().hex, datetime.now(UTC), "bisect", selection), out)
     bisecting.ask_between(run, good, margin, budget_s)
     if is_interrupted(partial(bisecting.bisect, run, OUTSIDE_AIRFLOW, None)):
         asyncio.run(bisecting.conclude(run, OUTSIDE_AIRFLOW))

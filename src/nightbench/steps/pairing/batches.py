@@ -52,7 +52,7 @@ def _count(ask: Ask, neighbours: Sequence[Ask], left_s: float) -> int:
     queued_s = max((each.queued_s or 0 for each in ask.so_far.executions), default=0)
     worthwhile = max(_LEAST_BATCH, int((_ROUND_S + _PER_QUEUED_S * queued_s) / turn_s))
     # One more than the fewest, so that a slightly doubtful pair does not cost a round.
-    count = ask.fewest + 1 - done if done < ask.fewest else min(worthwhile, max(_USUAL_BATCH, done // 3))
+    count = ask.fewest + 1 - done if done < ask.fewest else min(worthwhile, max(_USUAL_BATCH, done))
     return min(count, max(1, int(left_s / turn_s)))
 
 

@@ -170,6 +170,8 @@ class _Case:
             return f"only {next(iter(series.sides))} gives it"
         if series.other_unit:
             return f"it comes in {series.described.unit} and in {series.other_unit}; declare its unit"
+        if not judged.pairs:
+            return "no pair gave it on both sides, on one node"
         if judged.verdict == "undecided" and judged.is_settled():
             return "it has changed, and has no direction; set its better to higher or lower"
         if judged.verdict == "undecided" and judged.pairs < self._fewest:

@@ -1,0 +1,82 @@
+"""A real pull request, gated by the real DAG."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from nightbench.run.gates import read_gate
+from tests.rigs.dags import PATIENCE_S, DagRun, SuiteDag, answer, query
+from tests.rigs.runs import SCORE
+from tests.rigs.waiting import wait_until
+
+pytestmark = pytest.mark.slow
+
+# The first execution waits, so that the task has to defer.
+COMMAND = 'until [ -e "$shared/go" ]; do sleep 0.1; done; env > "$shared/env"; ' + SCORE.format(
+    '"$(cat "$NIGHTBENCH_SOURCE/score")"'
+)
+
+
+@pytest.fixture(scope="module")
+def gated(stack, gitea, tmp_path_factory):
+    pull = gitea.pull_request(tmp_path_factory.mktemp("gated") / "code", {"score": "100"}, {"score": "80"})
+    forge = {
+        "connection_id": "nightbench_forge",
+        "conn_type": "http",
+        "host": gitea.url,
+        "password": gitea.token,
+    }
+    stack.api().post("connections", json=forge)
+    benchmark = {"command": COMMAND, "metrics": {"score": {"better": "higher"}}}
+    benchmark["secrets"] = {"MODEL": {"variable": "not_even_there"}}
+    dag = SuiteDag(stack, "gated", {"bench": benchmark}, source={"git": pull.git_url})
+    try:
+        dag.details()
+        path = "dags/nightbench_gate/details"
+        wait_until(
+            lambda: "gated" in json.dumps((answer(dag.api.get, path) or {}).get("params")), PATIENCE_S, 0.5
+        )
+        asked = {"suite": "gated", "base": "main", "head": "refs/pull/1/head", "pull": pull.url}
+        run = DagRun(stack, "nightbench_gate", asked)
+        wrong = DagRun(stack, "nightbench_gate", asked | {"pull": "http://127.0.0.1:9/a/b/pulls/1"})
+        run.await_task("measure", "deferred")
+        meanwhile = pull.statuses()["nightbench/gated"]["status"]
+        (dag.shared / "go").touch()
+        run.await_end(), wrong.await_end()
+        yield SimpleNamespace(dag=dag, run=run, wrong=wrong, pull=pull, meanwhile=meanwhile)
+    finally:
+        dag.file.unlink()
+
+
+def test_a_slower_pull_request_fails_the_dag_and_is_told_so(gated, gitea):
+    assert gated.run.states() == {
+        "measure": "success",
+        "load": "success",
+        "post": "success",
+        "verdict": "failed",
+    }
+    assert read_gate(gated.run.run.folder).verdict == "slower"
+    [comment] = gated.pull.comments()
+    assert "gated failed: 1 slower" in comment["body"]
+    assert (gated.meanwhile, gated.pull.statuses()["nightbench/gated"]["status"]) == ("pending", "failure")
+    seen = "\n".join([*gated.dag.lines("env"), gated.run.log("measure"), gated.run.log("post")])
+    assert ("NIGHTBENCH_SOURCE" in seen, gitea.token in seen, "MODEL=" in seen) == (True, False, False)
+
+
+def test_its_results_are_stored_and_enter_no_trend(stack, gated):
+    def rows(statement):
+        return query(stack, f"{statement} WHERE suite = 'gated'")
+
+    assert rows("SELECT trigger, status, baseline FROM nightbench.runs") == [("gate", "failed", False)]
+    assert rows("SELECT verdict, pairs, head_revision FROM nightbench.gates") == [
+        ("slower", 8, gated.pull.head)
+    ]
+    stored = rows("SELECT DISTINCT metric, side, value, trended FROM nightbench.results")
+    assert {row[1:] for row in stored if row[0] == "score"} == {("base", 100, False), ("head", 80, False)}
+    assert rows("SELECT * FROM nightbench.points") == []
+
+
+def test_the_token_goes_to_no_other_forge(gated):
+    assert (gated.wrong.states()["measure"], gated.wrong.run) == ("failed", None)
+    assert "127.0.0.1:9" in gated.wrong.log("measure")
