@@ -141,8 +141,11 @@ class Gating:
     def _decide(self) -> dict[str, NextRound]:
         terms, outcome = self._terms, self._turns.outcome()
         verdicts = self._turns.verdicts(outcome.executions, terms.margin)
+        unsettled = verdicts.unsettled()
+        if unsettled and outcome.executions:
+            log.info("Still undecided: %s.", counted(len(unsettled), "case"))
         return self._turns.next_rounds(
-            outcome, verdicts.unsettled(), terms.base.revision, terms.head.revision, verdicts.fewest
+            outcome, unsettled, terms.base.revision, terms.head.revision, verdicts.fewest
         )
 
     def _remarks(self, verdicts: Verdicts, series: Sequence[GateSeries], outcome: Outcome) -> Iterator[str]:

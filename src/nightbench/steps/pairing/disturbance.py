@@ -45,4 +45,4 @@ def _found(executions: list[Execution]) -> list[str]:
         found.append(f"a GPU was throttled for {throttled:.0%} of the time")
     if waited_s >= _LEAST_WAIT_S:
         found.append(f"a round waited {duration(waited_s)} for the lock or in the queue")
-    return found or ["no foreign load or throttling was seen, so the noise may be the benchmark's own"]
+    return found or ["no foreign load or throttling was seen"]

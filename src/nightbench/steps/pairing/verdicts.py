@@ -39,7 +39,8 @@ class Verdicts:
         """The most pressing first."""
         found = [one for each in self._cases for one in each.series()]
         order = get_args(GateVerdict)
-        return sorted(found, key=lambda one: (not one.fails, order.index(one.verdict), -abs(one.size or 0)))
+        found.sort(key=lambda one: 0 if one.verdict == "same" else -abs(one.size or 0))
+        return sorted(found, key=lambda one: (not one.fails, order.index(one.verdict)))
 
     def skipped(self) -> list[Execution]:
         """One execution of each case that both sides skip."""
