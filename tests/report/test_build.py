@@ -61,6 +61,7 @@ def test_the_last_attempt_stands_though_it_never_started(tmp_path, without_allur
         unmeasured("gemm", "timeout", started_at=later),
         unmeasured("gemm", "unreachable", attempt=2),
         measured("gemm", 5, attempt=3, purpose="confirm", started_at=later),
+        *(measured("gemm", n, attempt=n, purpose="control", side="base", pair=n) for n in (4, 5, 9)),
         unmeasured("tests"),
         unmeasured("tests", case="tests::one", planned_case="tests", attempt=2, status="skipped"),
     )
@@ -71,6 +72,7 @@ def test_the_last_attempt_stands_though_it_never_started(tmp_path, without_allur
     assert (skipped["name"], first["testCaseId"]) == ("tests::one", second["testCaseId"])
     assert "unreachable" in second["statusDetails"]["trace"]
     assert "Confirm</b> (attempt 3): passed; tflops 5 TFLOP/s" in second["descriptionHtml"]
+    assert "Control</b> (base, 3 executions): passed; tflops 5 TFLOP/s" in second["descriptionHtml"]
     [rule] = [
         rule
         for rule in json.loads(run.folder.read("allure-results/categories.json"))

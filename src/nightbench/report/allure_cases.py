@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from nightbench.presentation.categories import category
@@ -156,7 +157,10 @@ class Cases:
         rows = [
             (key, v[0], [value.value for value in v], median(v), one) for key, v, one in shown[: self._rows]
         ]
-        checks = self._checks.get(each.place, [])[: self._rows] if stands else []
+        checks: dict[object, list[Execution]] = {}
+        for check in self._checks.get(each.place, []) if stands else ():
+            alike = (check.side, check.revision, check.status) if check.side else check.attempt
+            checks.setdefault(alike, []).append(check)
         description = render(
             "case.html",
             each=each,
@@ -165,7 +169,7 @@ class Cases:
             findings=list(
                 {id(one.finding): one.finding for *_, one in shown if one and one.finding}.values()
             ),
-            checks=[(check, _medians(check)) for check in checks],
+            checks=[(alike[0], len(alike), _medians(alike)) for alike in list(checks.values())[: self._rows]],
             most_letters=self._rows * 100,
         )
         return {"descriptionHtml": description.strip(), "steps": _steps(each, self._rows)}
@@ -175,8 +179,9 @@ def _result_file(result: Json) -> tuple[str, bytes]:
     return f"{result['uuid']}-result.json", json.dumps(result).encode()
 
 
-def _medians(each: Execution) -> Mapping[tuple[str, str], tuple[float, str | None]]:
-    judged = list(each.judged_series().items())
+def _medians(alike: list[Execution]) -> Mapping[tuple[str, str], tuple[float, str | None]]:
+    together = replace(alike[0], values=tuple(value for each in alike for value in each.values))
+    judged = list(together.judged_series().items())
     return {key: (median(values), values[0].unit) for key, values in judged[:_LEAST_ROWS]}
 
 
