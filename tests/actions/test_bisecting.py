@@ -9,6 +9,7 @@ from nightbench.actions.bisecting import bisect, open_bisection, record_answer
 from nightbench.errors import NightbenchError
 from nightbench.run.findings import read_findings
 from nightbench.run.follow_up import read_follow_up
+from nightbench.run.record import AGENT_FILE
 from tests.rigs.nights import measured
 from tests.rigs.runs import SCORE
 
@@ -74,3 +75,9 @@ def test_a_finding_with_no_commits_is_refused(nights):
     nights.seed(measured(100))
     with pytest.raises(NightbenchError, match="its runs had no source"):
         search(nights, nights.confirmed(80))
+
+
+def test_a_night_from_before_an_upgrade_is_bisected_with_the_present_agent(nights, repository):
+    run, commits = regress(nights, repository, [100, 80])
+    run.folder.write(AGENT_FILE, "an agent that knows no pairs")
+    assert search(nights, run)[1].commits == (commits[1],)

@@ -5,9 +5,10 @@ import sys
 import pytest
 
 from nightbench.errors import SuiteError
-from nightbench.presentation.gates import as_markdown, notes
+from nightbench.presentation.gates import as_markdown
 from nightbench.run.executions import read_outcome
 from nightbench.run.gates import read_gate
+from nightbench.steps.pairing.cases import whole_s
 from tests.rigs.runs import SCORE
 
 pytestmark = pytest.mark.slow
@@ -67,7 +68,10 @@ def test_each_series_gets_its_verdict_and_stops_as_soon_as_it_has_one(bench):
     assert "set its better" in note(gate, "aimless")
     assert "Skipped on both sides: 1 case, such as absent: needs 64 GPUs" in " ".join(gate.remarks)
     ran = sorted(read_outcome(bench.last.folder).executions, key=lambda each: each.started_at)
-    assert {each.side for each in ran[::2]} == {"base", "head"}
+    assert [{each.side for each in firsts} for firsts in (ran[:18:2], ran[18::2])] == [
+        {"base"},
+        {"base", "head"},
+    ]
     assert [each.pair for each in ran[:36]] == [1] * 18 + [2] * 18
 
 
@@ -81,6 +85,9 @@ def test_only_a_break_or_a_wrong_answer_on_head_alone_fails(bench):
             "always": scoring(1, 1, "exit 1"),
             "flaky": scoring(1, 1, f'{counting("flaky")}; [ "$n" != 2 ]'),
             "rare": scoring(1, 1, f'{counting("rare")}; [ "$n$side" != 2head ]'),
+            "often": scoring(
+                1, 1, f'{counting("often")}; [ "$n$side" != 2base ]; ! {ON_HEAD} || [ $((n % 2)) = 0 ]'
+            ),
             "opts_out": scoring(1, 1, f"! {ON_HEAD} || exit 77", skip_exit_code=77),
         },
         **SIDES,
@@ -91,7 +98,9 @@ def test_only_a_break_or_a_wrong_answer_on_head_alone_fails(bench):
         ("mended", None): ("broken", False),
         ("always", None): ("broken", False),
         ("flaky", "score"): ("same", False),
-        ("rare", None): ("broken", True),
+        ("often", None): ("broken", True),
+        ("often", "score"): ("same", False),
+        ("rare", None): ("undecided", False),
         ("rare", "score"): ("same", False),
         ("opts_out", None): ("undecided", False),
     }
@@ -100,7 +109,10 @@ def test_only_a_break_or_a_wrong_answer_on_head_alone_fails(bench):
     assert note(gate, "wrong") == "failed on head alone: score is 10, below the minimum of 70"
     assert note(gate, "mended").startswith("broken on base, so not compared")
     assert note(gate, "flaky").startswith("it broke or failed 1 time on base and 1 on head")
-    assert note(gate, "rare").startswith("broken on head alone in 1 of ")
+    assert note(gate, "rare").startswith(
+        "broken in 1 of 24 pairs on head, and in 0 on base, which may be chance"
+    )
+    assert note(gate, "often").startswith("broken in 24 of 48 pairs on head, and in 1 on base: ")
 
 
 def test_labels_and_units_are_matched_and_what_one_side_lacks_is_listed(bench):
@@ -125,6 +137,7 @@ def test_a_test_that_fails_on_head_alone_fails_the_gate(bench):
         ("t::test_it.py::test_right", None): ("broken", True),
         ("t::test_it.py::test_never", None): ("broken", False),
     }
+    assert all(whole_s(each) > each.duration_s for each in read_outcome(bench.last.folder).executions)
 
 
 def test_the_build_the_setup_and_the_server_each_get_their_sides_variable(bench, repository):
@@ -159,14 +172,19 @@ def test_secrets_are_given_only_when_asked_for_and_tokens_never(bench, monkeypat
     assert ("did not get the suite's secrets (MODEL)" in as_markdown(gate)) != asked
 
 
-def test_when_the_budget_ends_it_is_undecided_and_says_what_it_reached(bench):
+def test_an_undecided_series_says_what_it_reached(bench, monkeypatch):
+    monkeypatch.setattr("nightbench.steps.pairing.verdicts.MOST_PAIRS", 20)
     seesaw = f"{counting('n')}; [ $((n % 2)) = 0 ] || {SWAP}"
-    gate = bench.gate({"bench": scoring(100, 50, seesaw)}, terms={"budget_s": 8}, **SIDES)
+    gate = bench.gate({"bench": scoring(100, 50, seesaw)}, **SIDES)
     [series] = gate.series
     assert (gate.verdict, gate.exit_code, series.verdict) == ("undecided", 0, "undecided")
-    assert series.pairs < 7 or series.size_low < -0.4 < 0.9 < series.size_high
-    assert any(word in gate.remarks[0] for word in ("its time ran out", "more than 500 pairs"))
-    assert notes(gate)[-1].startswith("On rig ")
+    assert (series.size_low, series.size_high) == pytest.approx((-0.5, 1), abs=1e-4)
+
+
+def test_the_budget_ends_a_gate_that_would_never_end(bench):
+    gate = bench.gate({"bench": {"command": "sleep 600"}}, terms={"budget_s": 3}, **SIDES)
+    assert (gate.verdict, gate.exit_code, "its time ran out" in gate.remarks[0]) == ("undecided", 2, True)
+    assert len(read_outcome(bench.last.folder).executions) <= 2
 
 
 def test_nothing_can_be_compared_on_a_host_that_cannot_be_used(bench):
@@ -188,3 +206,26 @@ def test_sides_that_cannot_run_in_one_place_are_refused(bench, keys, target, mes
     bench.target |= target
     with pytest.raises(SuiteError, match=message):
         bench.gate({"bench": scoring(1, 1, **keys)}, **SIDES)
+
+
+def test_a_target_goes_at_its_own_pace_and_one_with_the_wrong_hardware_is_named(bench):
+    late = f'{counting("late")}; [ "$n" -gt 2 ] || {SWAP}; [ "$n" -lt 20 ] || touch "$shared/go"'
+    gate = bench.gate(
+        {
+            "quick": scoring(100, 80, late, targets=["rig"]),
+            "waiting": scoring(1, 1, 'until [ -e "$shared/go" ]; do sleep 0.05; done', targets=["slow"]),
+            "misplaced": scoring(1, 1, targets=["odd"]),
+        },
+        targets={"rig": bench.target, "slow": bench.target, "odd": bench.target | {"expect": {"gpus": 64}}},
+        **SIDES,
+    )
+    assert [each.verdict for each in gate.series] == ["slower", "broken", "same"]
+    assert note(gate, "misplaced").startswith("failed on both sides, so not compared: ")
+
+
+def test_a_check_whose_label_head_renames_is_broken_and_quarantine_holds_when_strict(bench):
+    command = 'printf "task,score\\n%s,1\\n" "$side" > "$NIGHTBENCH_RESULTS"'
+    limited = {"score": {"gate": True, "limits": [{"where": {"task": "base"}, "min": 0.5}]}}
+    assert bench.gate({"b": {"command": command, "metrics": limited}}, **SIDES).exit_code == 1
+    held = {"held": scoring(100, 50, quarantine=True), "level": scoring(1, 1)}
+    assert bench.gate(held, terms={"strict": True}, **SIDES).exit_code == 0

@@ -70,7 +70,7 @@ def test_its_results_are_stored_and_enter_no_trend(stack, gated):
 
     assert rows("SELECT trigger, status, baseline FROM nightbench.runs") == [("gate", "failed", False)]
     assert rows("SELECT verdict, pairs, head_revision FROM nightbench.gates") == [
-        ("slower", 8, gated.pull.head)
+        ("slower", 9, gated.pull.head)
     ]
     stored = rows("SELECT DISTINCT metric, side, value, trended FROM nightbench.results")
     assert {row[1:] for row in stored if row[0] == "score"} == {("base", 100, False), ("head", 80, False)}

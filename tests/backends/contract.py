@@ -220,4 +220,4 @@ class BackendContract:
             for first, second in zip(ran[::2], ran[1::2], strict=True):
                 assert (first.case, first.pair) == (second.case, second.pair)
                 assert {first.side, second.side} == {"base", "head"}
-        assert len(bench.lines("order")) == 2 * sum(each.pairs for each in gate.series) == 36
+        assert len(bench.lines("order")) == 2 * sum(each.pairs for each in gate.series) == 40

@@ -55,7 +55,7 @@ def test_a_slower_commit_fails_with_the_promised_json_and_without_airflow(bench)
         "labels": {},
         "verdict": "slower",
     }
-    wanted |= {"pairs": 9} | dict.fromkeys(("size", "size_low", "size_high"), pytest.approx(-0.2, abs=1e-5))
+    wanted |= {"pairs": 10} | dict.fromkeys(("size", "size_low", "size_high"), pytest.approx(-0.2, abs=1e-5))
     assert {key: found["series"][0][key] for key in wanted} == wanted
     with (out / "results.csv").open() as table:
         rows = [row for row in csv.DictReader(table) if (row["case"], row["metric"]) == ("bench", "score")]
@@ -122,3 +122,15 @@ def test_bisect_finds_the_series_and_the_commit_with_no_finding(bench):
     )
     none = nightbench("bisect", suite, "--good", commits[0], "--bad", commits[1])
     assert (none.returncode, "is nowhere 5% slower than" in none.stdout) == (1, True)
+
+
+def test_a_gain_on_a_side_branch_makes_no_innocent_commit_bad(bench):
+    repository = GitRepository(bench.folder / "code")
+    repository.commit("Begin", score="100")
+    repository.git("switch", "--quiet", "-c", "release")
+    repository.commit("A gain that main never got", score="150")
+    repository.git("switch", "--quiet", "main")
+    repository.commit("Reword the manual")
+    suite = bench.write(BENCHMARKS, source={"git": "code", "build": BUILD})
+    done = nightbench("bisect", suite, "--good", "release", "--bad", "main")
+    assert (done.returncode, "where they part" in done.stderr, "is nowhere" in done.stdout) == (1, True, True)

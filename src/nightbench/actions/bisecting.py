@@ -105,8 +105,12 @@ def ask_between(run: Run, good: str, margin: float, budget_s: float | None) -> N
         raise NightbenchError(
             f"{short(bad)} has no commit that {good} lacks; give an earlier commit as good, and a later one as bad"
         )
+    if (fork := repository.resolve(f"{next(iter(commits))}^")) != first:
+        log.warning(
+            "%s is not on the way to %s, so it begins at %s, where they part.", good, short(bad), short(fork)
+        )
     deadline = time.time() + (budget_s or run.suite.settings.bisect.budget)
-    question = Question({first: "", **commits}, deadline, margin=margin)
+    question = Question({fork: "", **commits}, deadline, margin=margin)
     run.folder.write(record.QUESTION_FILE, QUESTION.dump_json(question, indent=1))
 
 

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import time
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from nightbench.actions.posting import PullRequest
 from nightbench.errors import NightbenchError
@@ -14,11 +16,11 @@ from nightbench.run.executions import Outcome
 from nightbench.run.gates import GATE_FILE, GATE_TEXT_FILE, Gate, GateSeries, GateVerdict, Terms, Version
 from nightbench.run.record import Run
 from nightbench.steps.credentials import Credentials
-from nightbench.steps.further_rounds import NextRound, drive
+from nightbench.steps.further_rounds import NextRound, drive, rounds_for
 from nightbench.steps.pairing.disturbance import disturbances
 from nightbench.steps.pairing.turns import Turns
 from nightbench.steps.pairing.verdicts import MOST_PAIRS, Verdicts
-from nightbench.steps.secrets import declared_secrets, resolve_secrets
+from nightbench.steps.secrets import declared_secrets, kept_from_strangers, resolve_secrets
 from nightbench.steps.watch import Tell, log_progress
 from nightbench.suite.cases import Selection
 from nightbench.suite.values import fraction, seconds
@@ -96,7 +98,16 @@ class Gating:
     async def measure(self, tell: Tell = log_progress, patience_s: float | None = None) -> dict[str, int]:
         """Returns the rounds to wait for before calling again, or nothing once the measuring is over."""
         await self._turns.probe(self._credentials)
-        return await drive(self._run, self._credentials, GATE, self._decide, patience_s, tell)
+        run, before = self._run, None
+        # Each target goes at its own pace. Series that come late raise the bar for all, hence the loop.
+        while before != (before := len(rounds_for(run, GATE))):
+            drives = (
+                drive(run, self._credentials, GATE, partial(self._decide, name), patience_s, tell, [name])
+                for name in run.targets()
+            )
+            if waiting := dict(ChainMap(*await asyncio.gather(*drives))):
+                return waiting
+        return {}
 
     def conclude(self, interrupted: bool = False) -> Gate:
         """Stops whatever still runs. Unless it was `interrupted`, the run folder gets the verdict."""
@@ -138,12 +149,12 @@ class Gating:
         )
         return replace(terms, base=base, head=head)
 
-    def _decide(self) -> dict[str, NextRound]:
+    def _decide(self, target: str) -> dict[str, NextRound]:
         terms, outcome = self._terms, self._turns.outcome()
         verdicts = self._turns.verdicts(outcome.executions, terms.margin)
-        unsettled = verdicts.unsettled()
-        if unsettled and outcome.executions:
-            log.info("Still undecided: %s.", counted(len(unsettled), "case"))
+        unsettled = {place: case for place, case in verdicts.unsettled().items() if place[0] == target}
+        if any(case.planned for case in unsettled.values()):
+            log.info("%s: still undecided: %s", target, counted(len(unsettled), "case"))
         return self._turns.next_rounds(
             outcome, unsettled, terms.base.revision, terms.head.revision, verdicts.fewest
         )
@@ -159,13 +170,16 @@ class Gating:
         if skipped := verdicts.skipped():
             first = skipped[0]
             yield f"Skipped on both sides: {counted(len(skipped), 'case')}, such as {first.case}: {first.reason}"
+        is_broken = any(each.verdict == "broken" and not each.fails for each in series)
+        if is_broken and (names := sorted(kept_from_strangers(self._run.suite))):
+            yield f"Commands on this machine did not inherit what looks like credentials: {', '.join(names[:10])}."
         if self._run.info.withholds_secrets and (names := declared_secrets(self._run.suite)):
             yield f"The cases did not get the suite's secrets ({', '.join(names)}); ask for them with --secrets."
 
 
 def _overall(series: Sequence[GateSeries]) -> GateVerdict:
     """What fails the gate; else `same` or `faster` only if every series is."""
-    verdicts = {each.verdict for each in series}
+    verdicts = {each.verdict for each in series if not each.quarantined}
     if failing := [each.verdict for each in series if each.fails]:
         return failing[0]
     if not verdicts or verdicts - {"same", "faster"}:

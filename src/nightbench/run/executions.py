@@ -135,6 +135,10 @@ class Execution:
             self, status=status, reason_code=reason_code, reason=reason and storable(reason), **changes
         )
 
+    def without_build_s(self) -> float:
+        building_s = sum(phase.wall_s for phase in self.phases if phase.name == "build")
+        return max(0.0, (self.duration_s or 0) - building_s)
+
     def series_of(self, value: Value, spec: Benchmark | None = None) -> Series:
         if value.series:
             return value.series

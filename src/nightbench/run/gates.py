@@ -65,6 +65,8 @@ class GateSeries:
     note: str | None = None
     fails: bool = False
     """Whether it fails the gate, which a quarantined case, or one that is broken on base, does not."""
+    quarantined: bool = False
+    """Set where that keeps it out of the gate's verdict."""
 
 
 @dataclass(frozen=True)

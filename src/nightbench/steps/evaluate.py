@@ -40,10 +40,15 @@ class Evaluation:
         self._probes: dict[str, Probe] = {}
         self._hardware: dict[str, Machine] = {}
 
-    def outcome(self) -> Outcome:
+    def outcome(self, with_live: bool = True) -> Outcome:
+        """The cases of a round that is not over count as cancelled, or are left out."""
         self._probes = read_probes(self._run.folder, self._target)
+        rounds = read_rounds(self._run.folder, self._target)
         sites = [
-            site for round_ in read_rounds(self._run.folder, self._target) for site in round_.measuring()
+            site
+            for each in rounds
+            if with_live or each.is_over(self._run.folder)
+            for site in each.measuring()
         ]
         executions = (
             [each for site in sites for each in self._once(site)] if sites else list(self._never_planned())

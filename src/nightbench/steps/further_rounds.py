@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench.run.record import Run
+from nightbench.backends.zipapp import build_agent
+from nightbench.run.record import AGENT_FILE, Run
 from nightbench.run.rounds import Round, read_probes, read_rounds
 from nightbench.steps.collect import collect
 from nightbench.steps.credentials import Credentials
@@ -51,10 +52,15 @@ async def drive(
     decide: Callable[[], Mapping[str, NextRound]],
     patience_s: float | None,
     tell: Tell = log_progress,
+    targets: Collection[str] = (),
 ) -> dict[str, int]:
-    """Returns each target's round that outlasted `patience_s`: call again when they have ended. Empty when done."""
+    """Returns each target's round that outlasted `patience_s`: call again when they have ended. Empty when done.
+
+    With `targets`, the others' rounds are left to another caller.
+    """
     while True:
-        live = [each for each in rounds_for(run, purpose) if not each.is_over(run.folder)]
+        ours = (each for each in rounds_for(run, purpose) if not targets or each.target in targets)
+        live = [each for each in ours if not each.is_over(run.folder)]
         await asyncio.gather(*(start_round(run, each, credentials) for each in live))
         if not all(
             await asyncio.gather(*(Watch(run, e, credentials, tell).until_ended(patience_s) for e in live))
@@ -66,6 +72,8 @@ async def drive(
         further = {target: each for target, each in decide().items() if each.wanted}
         if not further:
             return {}
+        if any(one.side for each in further.values() for one in each.wanted):
+            run.folder.write(AGENT_FILE, build_agent())  # that of a run from before an upgrade knows no pairs
         for target, each in further.items():
             occasion = f"{purpose}:{len(read_rounds(run.folder, target)) + 1}"
             open_round(run, target, occasion, _numbered(run, target, each.wanted), each.deadline)

@@ -48,6 +48,8 @@ def _worst(runs: _Runs) -> _Event:
 
 def expand_tests(planned: Execution, report: Reported, outputs: Outputs, offset_s: float) -> list[Execution]:
     tests: dict[str, _Runs] = {}
+    if planned.side:
+        planned = replace(planned, details={**planned.details, "pytest_s": planned.without_build_s()})
     for repeat in report.repeats:
         for name, event in {event.test: event for event in _events(outputs, repeat)}.items():
             event.at -= offset_s

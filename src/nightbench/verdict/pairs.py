@@ -7,7 +7,7 @@ machine did. A stake that bets on one of them then grows a hundredfold with a ch
 import bisect
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,17 +18,26 @@ from nightbench.verdict.scale import MAD_TO_SD, Floats, median, worse_sign
 GATE_ERROR = 0.02
 """The chance that a gate calls any unchanged series slower."""
 # The stake is split. The bold part decides soon on a quiet machine, and the timid one at last on any.
-_SHARES, _BETS = np.array([0.7, 0.2, 0.1]), np.array([[0.85], [0.55], [0.25]])
+_SHARES, _BETS = np.array([0.85, 0.1, 0.05]), np.array([[0.92], [0.55], [0.25]])
+# A pair that is this much worse than the best so far was probably disturbed, and gets smaller bets.
+_DISTURBED, _DISTURBED_BETS = 0.12, 0.55
 _DOUBT = 0.25
-"""Of how much slower a pair was than the best before it. A smaller difference within it is bet on less."""
+"""Of how much worse it is. A smaller difference between its sides counts only in part."""
 _ROUNDING = 1e-9
 _STEP = 1e-6
 _FROM_ZERO = 50.0
 
 
+@cache
 def fewest_pairs(error: float) -> int:
-    """With fewer, nothing can be proven."""
-    return next(count for count in range(1, 100) if _SHARES @ (1 + _BETS[:, 0]) ** count >= 1 / error)
+    """With fewer, nothing can be proven. The first pair has a fixed order, so nothing is bet on it."""
+    return 1 + next(count for count in range(1, 100) if happens_more_often(count, 0, error))
+
+
+def happens_more_often(on_head_alone: int, on_base_alone: int, error: float) -> bool:
+    """Whether something is proven to, given the numbers of pairs in which it happened on one side."""
+    stakes = (1 + _BETS[:, 0]) ** on_head_alone * (1 - _BETS[:, 0]) ** on_base_alone
+    return bool(_SHARES @ stakes >= 1 / error)
 
 
 class Paired:
@@ -42,14 +51,15 @@ class Paired:
         self.base, self.head = (median(list(side)) if side else None for side in (base, head))
         old, new = np.array(base, dtype=float), np.array(head, dtype=float)
         self._has_ratios = bool(self.pairs and (old > 0).all() and (new > 0).all())
-        self._doubts = np.full(self.pairs, _ROUNDING)
         if self._has_ratios:
             self._shifts = np.log(new) - np.log(old)
-            # It does not depend on which side was slower, so the bet stays fair.
-            levels = (self._worse or 1) * (np.log(new) + np.log(old)) / 2
-            self._doubts += _DOUBT * (levels - np.minimum.accumulate(levels))
+            excess = _excess((self._worse or 1) * (np.log(new) + np.log(old)) / 2, fewest_pairs(error))
         else:
             self._shifts = np.array([_shift(*pair) for pair in zip(base, head, strict=True)])
+            excess = np.zeros(self.pairs)
+        self._doubts = _ROUNDING + _DOUBT * excess
+        self._bets = _BETS * (_DISTURBED_BETS + (1 - _DISTURBED_BETS) / (1 + (excess / _DISTURBED) ** 4))
+        self._bets[:, :1] = 0
         self._middle = median(self._shifts) if self.pairs else 0.0
         sign = 1 if self._middle > 0 else -1
         self._large = sign if abs(self._middle) >= self._margins[sign] - _ROUNDING else 0
@@ -100,8 +110,15 @@ class Paired:
     def _passes(self, sign: int, shift: float) -> bool:
         """Whether the true shift was ever proven to be above this one, or with a `sign` of -1 below it."""
         scores: Floats = np.clip(sign * (self._shifts - shift) / self._doubts, -1, 1)
-        stakes = _SHARES @ np.cumprod(1 + _BETS * scores, axis=1)
+        stakes = _SHARES @ np.cumprod(1 + self._bets * scores, axis=1)
         return bool((stakes >= 1 / self._error).any())
+
+
+def _excess(levels: Floats, first_look: int) -> Floats:
+    """Over the best pair known by then. It does not depend on which side was slower, so the bets stay fair."""
+    best = np.minimum.accumulate(levels)
+    best[:first_look] = best[:first_look].min()
+    return levels - best
 
 
 def _shift(old: float, new: float) -> float:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from nightbench.actions.forgetting import forget, named_runs
 from nightbench.run.executions import read_outcome
 from nightbench.run.findings import read_findings
 from nightbench.run.follow_up import read_follow_up
@@ -81,3 +82,15 @@ def test_pairs_that_do_not_fit_the_budget_are_not_begun_and_that_is_said(nights,
     run = night(nights, confirm={"budget": "1ms"})
     assert (pairs_of(run), kinds_of(run)) == (0, [])
     assert "1 doubtful case could not be measured again" in " ".join(read_remarks(run.folder))
+
+
+def test_the_proof_stands_when_the_last_good_run_is_forgotten(nights, repository):
+    nights.seed(measured(100), revision=repository.commit("Good", score="100"), nights=2)
+    good = repository.commit("Still good")
+    last_good = night(nights)
+    repository.commit("Bad", score="54")
+    night(nights)
+    forget(nights.connection, named_runs(nights.connection, [last_good.info.run_id]))
+    assert nights.query("SELECT kind, blame, good_revision FROM nightbench.findings") == [
+        ("regression", "code", good)
+    ]

@@ -36,7 +36,7 @@ def command(
     head_var: Annotated[
         list[str] | None, typer.Option(metavar=_VALUE, help="A variable on head. May be repeated.")
     ] = None,
-    budget: Annotated[str, typer.Option(help="For all of it, builds and queues included.")] = "30m",
+    budget: Annotated[str, typer.Option(help="For the measuring, builds and queues included.")] = "30m",
     margin: Annotated[str, typer.Option(help="The smallest slowdown that matters.")] = "5%",
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if anything is undecided.")] = False,
     secrets: Annotated[bool, typer.Option("--secrets", help="Give the cases the suite's secrets.")] = False,

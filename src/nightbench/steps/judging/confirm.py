@@ -23,7 +23,7 @@ from nightbench.steps.judging import budget
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.steps.pairing.batches import Ask, next_pairs
-from nightbench.steps.pairing.cases import PairedCase, between, paired_cases, without_build_s
+from nightbench.steps.pairing.cases import PairedCase, between, paired_cases
 from nightbench.steps.source import snapshot
 
 log = logging.getLogger(__name__)
@@ -106,7 +106,7 @@ class _Night:
         cases = {(target, *key): each for key, each in reachable(self._run, target).items()}
         took_s, spent_s = defaultdict[Place, float](float), defaultdict[str, float](float)
         for each in outcome.standing():
-            took_s[each.planned_place] += without_build_s(each)
+            took_s[each.planned_place] += each.without_build_s()
 
         def fits(place: Place, executions: int) -> bool:
             need_s = executions * took_s[place]

@@ -79,6 +79,7 @@ def explain(
     now, others = compared[0]
     causes = causes or [no_evidence(now, others, peers=peers)]
     good, bad = others[0].revision if others else None, now.revision
+    good = judged.proven_against.get(detections[0].series.id, good)
     blame, control = None, None
     if group.key.kind == "regression" and good and bad and judged.record.revision:
         if good == bad:

@@ -28,6 +28,8 @@ class JudgedRun:
                 self._later.setdefault(each.planned_place, []).append(each)
         self._grouped: dict[tuple[Place, int], dict[tuple[str, str], list[float]]] = {}
         self._controls: dict[tuple[Place, str], PairedCase] = {}
+        self.proven_against: dict[int, str] = {}
+        """By series: the commit whose pairs made it a regression."""
         self.cleared: dict[int, str] = {}
         """By series: what its pairs showed, where that was no regression."""
 

@@ -23,13 +23,22 @@ def settle(
     settled, controls, doubts = dict(judgements), [], _doubts(judged, judgements)
     error, revision = min(NIGHT_ERROR, GATE_ERROR / (len(doubts) or 1)), judged.record.revision or ""
     for one, change, good in doubts:
-        case, before = judged.controls(one, good), judgements[one.id]
+        before, blames = judgements[one.id], {}
         levels = Levels(change.before, change.after, before.baseline.noise if before.baseline else 0)
-        judge = partial(case.judged, (one.case, one.metric, one.labels))
-        blame = code_or_machine(judge, levels, error, night.least_step(one.id) / 2)
+        # A backfill or a forgotten run may have changed the last good commit since the pairs were measured.
+        for base in {
+            good,
+            *(each.revision or "" for each in judged.later(one, "control") if each.side == "base"),
+        }:
+            judge = partial(judged.controls(one, base).judged, (one.case, one.metric, one.labels))
+            blames[base] = code_or_machine(judge, levels, error, night.least_step(one.id) / 2)
+        proving = sorted(base for base, each in blames.items() if each.cause in ("code", "both"))
+        base = proving[0] if proving and not judged.controls(one, good).planned else good
+        case, blame = judged.controls(one, base), blames[base]
         broken = case.never_measured()
         if blame.cause in ("code", "both"):
             settled[one.id] = night.proven(one.id, blame.paired)
+            judged.proven_against[one.id] = base
         elif case.pairs:
             said = unmeasurable(broken) if broken else blame_of(blame, good, revision).text
             settled[one.id] = replace(before, reason=f"{before.reason}. {said}")

@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -34,19 +35,22 @@ class Ask:
 
 def next_pairs(asks: Sequence[Ask], deadline: float) -> list[Wanted]:
     """For one target. The cases take turns too, so that each has as many pairs when the time ends."""
-    batches = []
+    turns_s, left_s, batches = defaultdict[str, float](float), deadline - time.time(), []
     for ask in asks:
-        neighbours = [each for each in asks if each.wanted.host == ask.wanted.host]
-        batches.append([_pair(ask) for _ in range(_count(ask, neighbours, deadline - time.time()))])
+        turns_s[ask.wanted.host] += _pair_s(ask)
+    for ask in asks:
+        count = _count(ask, max(turns_s[ask.wanted.host], 1e-3), left_s)
+        batches.append([_pair(ask, ask.so_far.planned + n) for n in range(count)])
     return [each for turn in zip_longest(*batches, fillvalue=()) for pair in turn for each in pair]
 
 
 def _pair_s(ask: Ask) -> float:
-    return ask.so_far.pair_s() or ask.pair_s or 0.0
+    return ask.so_far.pair_s or ask.pair_s or 0.0
 
 
-def _count(ask: Ask, neighbours: Sequence[Ask], left_s: float) -> int:
-    done, turn_s = len(ask.so_far.pairs), max(sum(map(_pair_s, neighbours)), 1e-3)
+def _count(ask: Ask, turn_s: float, left_s: float) -> int:
+    """`turn_s` is what one pair of every case on its host takes."""
+    done = len(ask.so_far.pairs)
     if left_s <= _pair_s(ask):
         return 0
     queued_s = max((each.queued_s or 0 for each in ask.so_far.executions), default=0)
@@ -56,7 +60,9 @@ def _count(ask: Ask, neighbours: Sequence[Ask], left_s: float) -> int:
     return min(count, max(1, int(left_s / turn_s)))
 
 
-def _pair(ask: Ask) -> list[Wanted]:
+def _pair(ask: Ask, earlier: int) -> list[Wanted]:
+    """Base goes first once, so that a head which hangs can be told from a case that is just long."""
     sides: list[tuple[Side, str | None]] = [("base", ask.base), ("head", ask.head)]
-    _COIN.shuffle(sides)
+    if earlier:
+        _COIN.shuffle(sides)
     return [replace(ask.wanted, side=side, revision=revision) for side, revision in sides]

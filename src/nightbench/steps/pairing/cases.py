@@ -79,9 +79,10 @@ class PairedCase:
                 return rows[-1]
         return None
 
+    @cached_property
     def pair_s(self) -> float | None:
         """How long a pair takes, without a build."""
-        took = [sum(map(without_build_s, _rows(pair))) for pair in self.pairs]
+        took = [sum(max(map(whole_s, rows.values())) for rows in pair.values()) for pair in self.pairs]
         return statistics.median(took) if took else None
 
 
@@ -100,7 +101,7 @@ def between(executions: Iterable[Execution], base: str | None, head: str | None)
     return PairedCase(each for each in rows if each.pair not in others)
 
 
-def category_of(execution: Execution) -> Category | None:
+def _category_of(execution: Execution) -> Category | None:
     row = TABLE.get(execution.reason_code or "")
     return row.category if row else None
 
@@ -110,7 +111,7 @@ def _rows(pair: Pair) -> list[Execution]:
 
 
 def _ran_to_its_end(pair: Pair) -> bool:
-    return all(pair.values()) and all(category_of(each) != Category.STOPPED for each in _rows(pair))
+    return all(pair.values()) and all(_category_of(each) != Category.STOPPED for each in _rows(pair))
 
 
 def _values(pair: Pair) -> Iterator[tuple[Side, SeriesKey, list[Value]]]:
@@ -119,6 +120,6 @@ def _values(pair: Pair) -> Iterator[tuple[Side, SeriesKey, list[Value]]]:
             yield from ((side, (each.case, *key), values) for key, values in each.judged_series().items())
 
 
-def without_build_s(execution: Execution) -> float:
-    building_s = sum(phase.wall_s for phase in execution.phases if phase.name == "build")
-    return max(0.0, (execution.duration_s or 0) - building_s)
+def whole_s(execution: Execution) -> float:
+    """Without a build. For one test, how long all of pytest took."""
+    return float(execution.details.get("pytest_s") or execution.without_build_s())

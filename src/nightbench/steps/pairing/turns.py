@@ -20,6 +20,8 @@ from nightbench.steps.pairing.cases import PairedCase, paired_cases
 from nightbench.steps.pairing.verdicts import Verdicts
 from nightbench.steps.planning import first_attempts
 
+_STOPS = (Reason.CANCELLED, Reason.DEADLINE)
+
 
 class Turns:
     """`deadline` is a Unix time."""
@@ -32,10 +34,8 @@ class Turns:
         due = [target for target in self._evaluations if not read_probes(self._run.folder, target)]
         await asyncio.gather(*(detect_hardware(self._run, target, credentials) for target in due))
 
-    def outcome(self) -> Outcome:
-        parts = [
-            each.outcome() for name, each in self._evaluations.items() if read_rounds(self._run.folder, name)
-        ]
+    def outcome(self, with_live: bool = False) -> Outcome:
+        parts = [each.outcome(with_live) for each in self._evaluations.values()]
         executions = tuple(
             each for part in parts for each in part.executions if each.purpose == self._purpose
         )
@@ -86,8 +86,10 @@ class Turns:
         from nightbench.run.tables import write_outcome  # pandas, which measuring need not wait for
 
         await asyncio.gather(*(collect(self._run, target, credentials) for target in self._evaluations))
-        outcome = self.outcome()
-        write_outcome(self._run, outcome)
+        outcome = self.outcome(with_live=True)
+        # A round offers more pairs than the time may allow. Those that never began are no executions.
+        kept = (e for e in outcome.executions if e.started_at or e.duration_s or e.reason_code not in _STOPS)
+        write_outcome(self._run, replace(outcome, executions=tuple(kept)))
         return outcome
 
 

@@ -5,20 +5,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from nightbench.agent.reasons import Category, Reason
+from nightbench.agent.reasons import Reason
 from nightbench.presentation.wording import counted, duration
 from nightbench.run.executions import Execution
 from nightbench.run.gates import GateSeries, GateVerdict, Side
 from nightbench.run.series import Place
-from nightbench.steps.pairing.cases import PairedCase, SeriesKey, SeriesPairs, category_of
+from nightbench.steps.pairing.cases import PairedCase, SeriesKey, SeriesPairs, whole_s
 from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.metrics import declaration, stated_min_change
-from nightbench.verdict.pairs import GATE_ERROR, fewest_pairs
+from nightbench.verdict.pairs import GATE_ERROR, fewest_pairs, happens_more_often
 
 MOST_PAIRS = 500
-# A case that is as flaky on both sides shows this many breaks on head, and none on base, once in 64 times.
-_TELLING_BREAKS = 6
-_PAIRS_FOR_A_RARE_BREAK = 48
+_PAIRS_FOR_A_RARE_BREAK = 100
 _HUNG_S, _HUNG_TIMES = 10.0, 10
 
 
@@ -58,19 +56,21 @@ class _Rows:
     def is_skipped(self) -> bool:
         return not any([*self.good.values(), *self.bad.values()])
 
-    def own_breaks(self) -> list[Execution]:
-        """Head's, without those that the machine or the cluster caused."""
-        return [each for each in self.bad["head"] if category_of(each) != Category.INFRASTRUCTURE]
+    def alone(self, side: Side) -> int:
+        """In how many pairs it broke or failed on this side, and not on the other."""
+        other = {each.pair for each in self.bad["head" if side == "base" else "base"]}
+        return sum(each.pair not in other for each in self.bad[side])
 
-    def breaks_on_head_alone(self) -> bool:
-        if self.bad["head"] and not self.good["head"]:
-            return bool(self.good["base"]) or not self.bad["base"]
-        return bool(self.own_breaks()) and not self.bad["base"]
+    def is_broken_by_head(self, error: float) -> bool:
+        """A case that is as flaky on both sides must not fail the gate, so a break now and then needs proof."""
+        never_passed = self.bad["head"] and not self.good["head"] and self.alone("head")
+        return bool(never_passed) or happens_more_often(self.alone("head"), self.alone("base"), error)
 
 
 class _Case:
     def __init__(self, place: Place, case: PairedCase, spec: Benchmark, margin: float, error: float) -> None:
-        self.place, self._case, self._spec, self._fewest = place, case, spec, fewest_pairs(error)
+        self.place, self._case, self._spec = place, case, spec
+        self._error, self._fewest = error, fewest_pairs(error)
         self._judged = {
             key: each.judged(self._margin(key, margin), error) for key, each in case.series.items()
         }
@@ -81,7 +81,7 @@ class _Case:
             rows = self.rows.setdefault(
                 each.case, _Rows({"base": [], "head": []}, {"base": [], "head": []}, [])
             )
-            is_bad = each.status == "broken" or category_of(each) == Category.WRONG
+            is_bad = each.status != "passed" and not each.trended
             (rows.skips if each.status == "skipped" else (rows.bad if is_bad else rows.good)[side]).append(
                 each
             )
@@ -99,10 +99,11 @@ class _Case:
         count = len(self._case.pairs)
         if self._case.planned >= MOST_PAIRS:
             return False
-        alone = [rows for rows in self.rows.values() if rows.breaks_on_head_alone()]
-        if any(len(rows.bad["head"]) >= _TELLING_BREAKS for rows in alone):
-            return False
-        if not count or (alone and count < _PAIRS_FOR_A_RARE_BREAK):
+        if not count or any(rows.is_broken_by_head(self._error) for rows in self.rows.values()):
+            return count < self._fewest
+        # At the rate so far, it would take this long to prove that head breaks more often.
+        excesses = (rows.alone("head") - rows.alone("base") for rows in self.rows.values())
+        if any(n > 0 and count * max(1, self._fewest / (n + 1)) < _PAIRS_FOR_A_RARE_BREAK for n in excesses):
             return True
         # A series that few pairs give would never get enough.
         return any(not each.is_settled() and 4 * each.pairs >= count for each in self._judged.values())
@@ -115,7 +116,8 @@ class _Case:
                 found.append(self._measured(key, series))
         for each in found:
             note = "; ".join(filter(None, ["quarantined, so it fails nothing", each.note]))
-            yield replace(each, fails=False, note=note) if self._spec.quarantine and each.fails else each
+            is_excused = self._spec.quarantine and each.verdict not in ("same", "faster")
+            yield replace(each, fails=False, quarantined=True, note=note) if is_excused else each
 
     def _whole(self, case: str, verdict: GateVerdict, note: str, fails: bool = False) -> GateSeries:
         pairs = len(self._case.pairs)
@@ -123,37 +125,45 @@ class _Case:
 
     def _cut_short(self) -> Iterator[GateSeries]:
         rows = self._case.executions
-        cut = max((e for e in rows if e.reason_code == Reason.DEADLINE), key=_command_s, default=None)
-        base_s = max((_command_s(e) for e in rows if e.side == "base" and e.trended), default=0)
-        if cut and cut.side == "head" and base_s and _command_s(cut) > max(_HUNG_S, _HUNG_TIMES * base_s):
-            note = f"head had run for {duration(_command_s(cut))} when the budget ended; base takes {duration(base_s)}"
+        cut = max((e for e in rows if e.reason_code == Reason.DEADLINE), key=whole_s, default=None)
+        base_s = max((whole_s(e) for e in rows if e.side == "base" and e.trended), default=0)
+        if cut and cut.side == "head" and base_s and whole_s(cut) > max(_HUNG_S, _HUNG_TIMES * base_s):
+            note = f"head had run for {duration(whole_s(cut))} when the budget ended; base takes {duration(base_s)}"
             yield self._whole(self.place[2], "broken", note, fails=True)
         elif not self._case.pairs:
-            doing = (
-                f"{cut.side} was in its {cut.phases[-1].name}" if cut and cut.phases else "it had not started"
-            )
-            yield self._whole(self.place[2], "undecided", f"when the measuring ended, {doing}")
+            doing = "building" if cut and [each.name for each in cut.phases] == ["build"] else "running"
+            note = f"{cut.side} was still {doing}" if cut and cut.duration_s else "it had no whole pair"
+            yield self._whole(self.place[2], "undecided", f"when the measuring ended, {note}")
 
     def _trouble(self, case: str) -> GateSeries | None:
         rows, count = self.rows[case], len(self._case.pairs)
-        if rows.breaks_on_head_alone():
-            bad = rows.own_breaks() or rows.bad["head"]
-            often = "" if len(bad) == count else f" in {len(bad)} of {count} pairs"
-            return self._whole(case, "broken", f"{bad[0].status} on head alone{often}: {bad[0].reason}", True)
+        head, base = rows.bad["head"], rows.bad["base"]
+        often = f"in {len(head)} of {count} pairs on head, and in {len(base)} on base"
+        if rows.is_broken_by_head(self._error):
+            where = "on head alone" if rows.alone("head") == count else often
+            return self._whole(case, "broken", f"{head[0].status} {where}: {head[0].reason}", fails=True)
         if never := [side for side, bad in rows.bad.items() if bad and not rows.good[side]]:
             first, where = rows.bad[never[-1]][0], "both sides" if len(never) > 1 else never[0]
             return self._whole(case, "broken", f"{first.status} on {where}, so not compared: {first.reason}")
+        if len(head) > len(base):
+            return self._whole(
+                case, "undecided", f"{head[0].status} {often}, which may be chance: {head[0].reason}"
+            )
         if rows.skips and not rows.is_skipped() and not all(rows.good.values()):
             return self._whole(case, "undecided", f"skipped on {rows.skips[0].side}: {rows.skips[0].reason}")
         return None
 
     def _measured(self, key: SeriesKey, series: SeriesPairs) -> GateSeries:
         judged, described = self._judged[key], series.described
+        declared = declaration(self._spec.metrics, key[1])
+        # The limit that its labels choose would then check nothing.
+        is_unchecked = series.sides == {"base"} and declared and declared.gate and declared.limits
+        verdict: GateVerdict = "broken" if is_unchecked else judged.verdict
         return GateSeries(
             *self.place[:2],
             *key[:2],
             json.loads(key[2]),
-            judged.verdict,
+            verdict,
             judged.size,
             *judged.interval,
             judged.pairs,
@@ -162,7 +172,7 @@ class _Case:
             described.unit,
             described.better,
             self._note(key, series),
-            fails=judged.verdict == "slower",
+            fails=verdict in ("slower", "broken"),
         )
 
     def _note(self, key: SeriesKey, series: SeriesPairs) -> str | None:
@@ -177,11 +187,7 @@ class _Case:
             return "it has changed, and has no direction; set its better to higher or lower"
         if judged.verdict == "undecided" and judged.pairs < self._fewest:
             return f"a verdict takes at least {self._fewest} pairs"
-        if (bad := [*rows.bad["base"], *rows.bad["head"]]) and not rows.breaks_on_head_alone():
+        if (bad := rows.bad["base"]) and len(bad) >= len(rows.bad["head"]):
             sides = f"{counted(len(rows.bad['base']), 'time')} on base and {len(rows.bad['head'])} on head"
             return f"it broke or failed {sides}, and those pairs are left out: {bad[0].reason}"
         return None
-
-
-def _command_s(execution: Execution) -> float:
-    return sum(each.wall_s for each in execution.phases if each.name.startswith(("warmup", "repeat")))
