@@ -101,7 +101,8 @@ def recorded(options: argparse.Namespace) -> None:
             f"  gate        unchanged fails {sum(any(s.fails for s in each) for each in unchanged) / count:.1%}; "
             f"10% slower is slower {verdicts['slower'] / count:.1%}, same {verdicts['same'] / count:.1%}, "
             f"undecided {verdicts['undecided'] / count:.1%}, "
-            f"median {statistics.median(s.pairs for s in slowed):g} pairs"
+            f"median {statistics.median(s.pairs for s in slowed):g} pairs, "
+            f"{sum(s.pairs <= 25 and s.verdict == 'slower' for s in slowed) / count:.1%} within 25"
         )
         print(
             f"  old recipe  unchanged fails {sum('regressed' in each for each in old_unchanged) / count:.1%}; "

@@ -120,7 +120,6 @@ class Gating:
         is_failed = any(each.fails for each in series) or (
             compared and terms.strict and verdict == "undecided"
         )
-        ended = max((each.ended_at.timestamp() for each in outcome.executions if each.ended_at), default=0)
         gate = Gate(
             verdict=verdict,
             series=tuple(series),
@@ -128,7 +127,7 @@ class Gating:
             suite=run.info.suite,
             run_id=run.info.run_id,
             terms=self._with_defaults(),
-            duration_s=max(0.0, (ended or time.time()) - self._began),
+            duration_s=time.time() - self._began,
             remarks=tuple(self._remarks(verdicts, series, outcome)),
             url=run.info.url,
         )

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 _OURS = (
     *(RUN_FILE, "snapshot", "rounds", "cases", "remarks", "report", "allure-results", "executions.json.gz"),
     *("results.csv", "cases.csv", "hardware.json", "trend.png", "sweeps.png", "summary.md", "junit.xml"),
-    *(GATE_FILE, GATE_TEXT_FILE, QUESTION_FILE, ANSWER_FILE),
 )
+_OWN_TO = {"gate": (GATE_FILE, GATE_TEXT_FILE), "bisect": (QUESTION_FILE, ANSWER_FILE)}
 
 
 def emptied(out: Path, trigger: str) -> RunFolder:
@@ -33,7 +33,7 @@ def emptied(out: Path, trigger: str) -> RunFolder:
     if out.exists() and not out.is_dir():
         raise NightbenchError(f"--out {out} is a file; name a folder")
     folder = RunFolder(out)
-    taken = [name for name in _OURS if folder.exists(name)]
+    taken = [name for name in (*_OURS, *_OWN_TO.get(trigger, ())) if folder.exists(name)]
     earlier = Run(folder).info if RUN_FILE in taken else None
     if taken and not (earlier and earlier.trigger == trigger and not earlier.dag_id):
         raise NightbenchError(

@@ -44,6 +44,10 @@ class Blame:
     machine_share: float = 0
     """The part of the regression that the good commit now shows too; 1 is all of it."""
 
+    @property
+    def is_code(self) -> bool:
+        return self.cause in ("code", "both")
+
 
 def code_or_machine(
     judge: Callable[[float, float], Paired], levels: Levels, error: float = BLAME_ERROR, least: float = 0

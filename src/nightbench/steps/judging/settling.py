@@ -1,6 +1,6 @@
 """Settles what history cannot: a step for the worse is held against the last good commit, in pairs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +9,7 @@ from nightbench.run.follow_up import Control
 from nightbench.steps.judging.judged_run import JudgedRun
 from nightbench.store.circumstances import around, circumstances
 from nightbench.store.verdicts import Measured, start_of
-from nightbench.verdict.bisect import MOST_PAIRS, NIGHT_ERROR, Levels, code_or_machine
+from nightbench.verdict.bisect import MOST_PAIRS, NIGHT_ERROR, Blame, Levels, code_or_machine
 from nightbench.verdict.changes import Change
 from nightbench.verdict.nights import Judgement
 from nightbench.verdict.pairs import GATE_ERROR, fewest_pairs
@@ -23,20 +23,17 @@ def settle(
     settled, controls, doubts = dict(judgements), [], _doubts(judged, judgements)
     error, revision = min(NIGHT_ERROR, GATE_ERROR / (len(doubts) or 1)), judged.record.revision or ""
     for one, change, good in doubts:
-        before, blames = judgements[one.id], {}
+        before = judgements[one.id]
         levels = Levels(change.before, change.after, before.baseline.noise if before.baseline else 0)
-        # A backfill or a forgotten run may have changed the last good commit since the pairs were measured.
-        for base in {
+        base, blame = _blame(
+            judged,
+            one,
             good,
-            *(each.revision or "" for each in judged.later(one, "control") if each.side == "base"),
-        }:
-            judge = partial(judged.controls(one, base).judged, (one.case, one.metric, one.labels))
-            blames[base] = code_or_machine(judge, levels, error, night.least_step(one.id) / 2)
-        proving = sorted(base for base, each in blames.items() if each.cause in ("code", "both"))
-        base = proving[0] if proving and not judged.controls(one, good).planned else good
-        case, blame = judged.controls(one, base), blames[base]
+            partial(code_or_machine, levels=levels, error=error, least=night.least_step(one.id) / 2),
+        )
+        case = judged.controls(one, base)
         broken = case.never_measured()
-        if blame.cause in ("code", "both"):
+        if blame.is_code:
             settled[one.id] = night.proven(one.id, blame.paired)
             judged.proven_against[one.id] = base
         elif case.pairs:
@@ -46,6 +43,17 @@ def settle(
         if blame.cause == "undecided" and not broken and case.planned < MOST_PAIRS:
             controls.append(Control(judged.standing[one.place].planned_place, good, fewest_pairs(error)))
     return settled, controls
+
+
+def _blame(judged: JudgedRun, one: Measured, good: str, weigh: Callable[..., Blame]) -> tuple[str, Blame]:
+    """A proof against another commit stands, where a backfill or a forgotten run has since changed the good one."""
+
+    def against(base: str) -> tuple[str, Blame]:
+        return base, weigh(partial(judged.controls(one, base).judged, (one.case, one.metric, one.labels)))
+
+    measured = {each.revision or "" for each in judged.later(one, "control") if each.side == "base"}
+    others = map(against, () if good in measured else sorted(measured))
+    return next((each for each in others if each[1].is_code), None) or against(good)
 
 
 def _doubts(judged: JudgedRun, judgements: Mapping[int, Judgement]) -> list[tuple[Measured, Change, str]]:

@@ -101,7 +101,7 @@ class Search:
                 )
             )
         blame = code_or_machine(partial(ends.judged, key), question.levels)
-        if blame.cause in ("code", "both"):
+        if blame.is_code:
             step = self._narrowed(place, case, key, blame.paired.size)
             return replace(step, answer=replace(step.answer, blame=blame.cause))
         said = f". {blame_of(blame, self._good, self._bad).text}" if ends.pairs else ""
