@@ -13,7 +13,7 @@ NIGHT_ERROR = GATE_ERROR / 10
 """For a step that only pairs prove. Nights come again and again, and a false one is sent to people."""
 MOST_PAIRS = 40
 """Of two commits, in a night or in one step of a bisection."""
-_LEAST_SHARE = 0.25
+LEAST_SHARE = 0.25
 """Of a regression. Less than this is not its cause."""
 
 State = Literal["good", "bad", "unusable"]
@@ -53,7 +53,7 @@ def code_or_machine(
     judge: Callable[[float, float], Paired], levels: Levels, error: float = BLAME_ERROR, least: float = 0
 ) -> Blame:
     """`judge(margin, error)` holds tonight's commit against the good one. Under `least`, code is not blamed."""
-    paired = judge(max(least, _LEAST_SHARE * levels.size), error)
+    paired = judge(max(least, LEAST_SHARE * levels.size), error)
     # A small part of a large change is still a regression, if it is proven as one.
     part = judge(max(least, DEFAULT_MARGIN), min(error, NIGHT_ERROR))
     paired = part if part.verdict == "slower" else paired
@@ -61,7 +61,7 @@ def code_or_machine(
         return Blame("undecided", paired)
     machine = levels.share(paired.base - levels.good)
     if paired.verdict == "slower":
-        has_machine = machine > max(_LEAST_SHARE, 2.5 * abs(levels.share(levels.noise)))
+        has_machine = machine > max(LEAST_SHARE, 2.5 * abs(levels.share(levels.noise)))
         return Blame("both" if has_machine else "code", paired, machine)
     if paired.verdict == "undecided":
         return Blame("undecided", paired)

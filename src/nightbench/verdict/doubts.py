@@ -1,10 +1,13 @@
 """The nights that are out of line, and worth measuring again."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from nightbench.verdict.baseline import Baseline, Nights, band_of
+from nightbench.verdict.bisect import LEAST_SHARE
+from nightbench.verdict.changes import Change
 from nightbench.verdict.evidence import Evidence, weigh
 from nightbench.verdict.nights import Band
 from nightbench.verdict.noise import SuiteNoise
@@ -38,13 +41,26 @@ def early_step(nights: Nights, worse: int, proof: Paired | None) -> tuple[Move, 
     if not len(earlier) or not (worse * (nights.levels[last] - earlier) > 0).all():
         return None
     level, after, scale = median(earlier), float(nights.levels[last]), nights.scale
-    noise = max(
-        float(earlier.std()), proof.noise * (abs(level) if scale.unit else 1) if proof else 0, LEAST_NOISE
-    )
+    noise = max(float(earlier.std()), LEAST_NOISE)
+    if proof and proof.head and (scale.unit or proof.head > 0):
+        # Tonight against the pairs' head is the only sign of how much one run differs from another.
+        noise = max(
+            noise, proof.noise * (abs(level) if scale.unit else 1), abs(after - scale.level(proof.head))
+        )
     move = Move(
         last, last, level, after, noise * math.sqrt(1 + 1 / len(earlier)), proof.pairs if proof else 1
     )
     return move, band_of(scale, level, noise, len(earlier))
+
+
+def sized_by_pairs(change: Change, proof: Paired) -> Change:
+    """They are more exact than one night is, unless the machine has its own part in the step."""
+    size, (low, high) = proof.size, proof.interval
+    if size is None or low is None or high is None or proof.base is None:
+        return change
+    if abs(proof.base - change.before) > LEAST_SHARE * abs(size * change.before):
+        return change
+    return replace(change, after=change.before * (1 + size), size=size, size_low=low, size_high=high)
 
 
 def is_out(nights: Nights, level: float, baseline: Baseline, least: float) -> bool:

@@ -9,7 +9,7 @@ from nightbench.tabular.units import Better
 from nightbench.verdict import hindsight
 from nightbench.verdict.baseline import Baseline, Nights
 from nightbench.verdict.changes import Change
-from nightbench.verdict.doubts import doubts, early_step, is_out
+from nightbench.verdict.doubts import doubts, early_step, is_out, sized_by_pairs
 from nightbench.verdict.evidence import MAX_REMEASUREMENTS, Evidence
 from nightbench.verdict.nights import (
     Band,
@@ -279,6 +279,7 @@ class _Judge:
     def _open(self, move: Move, band: Band, is_listed: bool) -> None:
         nights, memory, since = self._nights, self._memory, self._nights.number(move.start)
         change = Change.of(move, since, nights.scale)
+        change = sized_by_pairs(change, self._proof) if self._proof else change
         opened = OpenChange(change, band, since, nights.number(-1) if is_listed else None)
         news: News = "first"
         if is_listed:

@@ -94,3 +94,13 @@ def test_the_proof_stands_when_the_last_good_run_is_forgotten(nights, repository
     assert nights.query("SELECT kind, blame, good_revision FROM nightbench.findings") == [
         ("regression", "code", good)
     ]
+
+
+def test_the_size_is_that_of_the_pairs_and_not_of_one_unlucky_night(nights, repository):
+    nights.seed(measured(100), revision=repository.commit("Good", score="100"), nights=2, noise=0)
+    repository.commit("Bad", score="80")
+    once = SCORE.format('"$(mkdir "$shared/once" && echo 70 || cat "$NIGHTBENCH_SOURCE/score")"')
+    run = nights.real({"bench": BENCHMARKS["bench"] | {"command": once}}, **SOURCE)
+    nights.confirm(run)
+    [finding] = read_findings(run.folder)
+    assert (finding.blame, finding.changes[0].size) == ("code", pytest.approx(-0.2))
