@@ -16,6 +16,7 @@ from nightbench.agent.progress import progress
 from nightbench.agent.state import RoundFolder, cancelled, past_deadline
 from nightbench.backends.protocol import Inventory, Progress
 from nightbench.backends.unpacking import unpack
+from nightbench.run.folder import RunFolder
 
 _SLOTS = 2
 _JOB = """
@@ -45,8 +46,8 @@ class QueuedBackend:
                 "secrets": dict(payload.secrets),
                 "time_left_s": payload.time_left_s,
             }
+            RunFolder(self._workdir).write("agent.pyz", self._agent)  # whole, since callers race
             transfer.install(folder, shipment, payload.bundle)
-            Path(folder.path("agent.pyz")).write_bytes(self._agent)
             return Progress(len(work.plan.steps), 0, False, waiting="queued")
         while not self._schedule(folder) and time.monotonic() < until:
             await asyncio.sleep(0.05)
@@ -85,7 +86,15 @@ class QueuedBackend:
         for steps in due[: _SLOTS - live]:
             with locks[steps[0]].open("x") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                argv = [sys.executable, "-Ic", _JOB, folder.path("agent.pyz"), folder.root, steps[0], *steps]
+                argv = [
+                    sys.executable,
+                    "-Ic",
+                    _JOB,
+                    self._workdir / "agent.pyz",
+                    folder.root,
+                    steps[0],
+                    *steps,
+                ]
                 env = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW")}
                 subprocess.run(["setsid", "-f", *argv], pass_fds=[lock.fileno()], env=env, check=True)
         if not live and not due:

@@ -69,6 +69,7 @@ def test_a_neighbour_shows_as_foreign_load(tmp_path):
     try:
         with subprocess.Popen(["sleep", "600"]) as owner:
             load = HostLoad(owner.pid, None)
+            load._census = census_of(owner.pid)  # or this worker's servers count as the sampler's memory
             load.read()
             reading = wait_until(lambda: (r := load.read())["foreign_cpu_cores"] > 0.3 and r, interval=0.3)
             owner.kill()
