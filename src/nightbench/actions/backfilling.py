@@ -12,7 +12,7 @@ from psycopg2.extensions import connection as Connection
 
 from nightbench import locations
 from nightbench.actions.commit_dates import dates_of
-from nightbench.agent.reasons import TABLE, Category, Reason
+from nightbench.agent.reasons import Category, Reason, category_of_code
 from nightbench.errors import NightbenchError
 from nightbench.presentation.wording import counted
 from nightbench.run import pending
@@ -182,6 +182,6 @@ class Backfill:
 
 
 def _says_nothing_of_the_commit(each: Execution) -> bool:
-    if each.status != "broken" or each.reason_code not in TABLE or each.reason_code in _OF_THE_COMMIT:
+    if each.status != "broken" or each.reason_code in _OF_THE_COMMIT:
         return False
-    return TABLE[each.reason_code].category in (Category.INFRASTRUCTURE, Category.STOPPED)
+    return category_of_code(each.reason_code) in (Category.INFRASTRUCTURE, Category.STOPPED)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from psycopg2.extensions import connection as Connection
@@ -122,8 +122,7 @@ def _snapshot_settings(run_id: str) -> JudgingSettings | None:
         suite = Run.by_id(run_id).whole_suite
     except (NightbenchError, FileNotFoundError):
         return None
-    benchmarks = {case.benchmark: case.spec for case in suite.cases}
-    return JudgingSettings(fail_on_regression=suite.settings.regression_rule, benchmarks=benchmarks)
+    return replace(JudgingSettings.of(suite), bisect=False)
 
 
 class _Joined:

@@ -118,3 +118,8 @@ HOOK_FAILURES = {
     "before_each": Reason.BEFORE_EACH_FAILED,
     "cooldown": Reason.COOLDOWN_FAILED,
 }
+
+
+def category_of_code(code: Optional[str]) -> Optional[Category]:
+    row = TABLE.get(code or "")
+    return row.category if row else None

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 
 from psycopg2.extensions import connection as Connection
 
+from nightbench.agent.plan import Step
 from nightbench.backends.zipapp import build_agent
 from nightbench.run.record import AGENT_FILE, Run
 from nightbench.run.rounds import Round, read_probes, read_rounds
 from nightbench.steps.collect import collect
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.planning import Wanted, first_attempts
-from nightbench.steps.submit import last_attempts, open_round, start_round
+from nightbench.steps.submit import last_attempts, open_round, planned_steps, start_round
 from nightbench.steps.watch import Tell, Watch, log_progress
 
 Connect = Callable[[], contextlib.AbstractContextManager[Connection | None]]
@@ -72,21 +73,17 @@ async def drive(
         further = {target: each for target, each in decide().items() if each.wanted}
         if not further:
             return {}
-        if any(one.side for each in further.values() for one in each.wanted):
-            run.folder.write(AGENT_FILE, build_agent())  # that of a run from before an upgrade knows no pairs
         for target, each in further.items():
+            planned = planned_steps(run, target)
+            if any(one.side for one in each.wanted) and not any(step.side for step in planned):
+                # That of a run from before an upgrade knows no pairs.
+                run.folder.write(AGENT_FILE, build_agent())
             occasion = f"{purpose}:{len(read_rounds(run.folder, target)) + 1}"
-            open_round(run, target, occasion, _numbered(run, target, each.wanted), each.deadline)
+            open_round(run, target, occasion, _numbered(planned, each.wanted), each.deadline)
 
 
-def _numbered(run: Run, target: str, wanted: Sequence[Wanted]) -> list[Wanted]:
-    attempts, numbered = last_attempts(run, target), []
-    planned = (
-        step
-        for round_ in read_rounds(run.folder, target)
-        for site in round_.measuring()
-        for step in site.plan(run.folder).steps
-    )
+def _numbered(planned: Sequence[Step], wanted: Sequence[Wanted]) -> list[Wanted]:
+    attempts, numbered = last_attempts(planned), []
     turns = Counter((step.host, step.case) for step in planned if step.side)
     for each in wanted:
         key = (each.host, each.case.id)

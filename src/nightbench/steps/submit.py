@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nightbench.agent.plan import Plan
+from nightbench.agent.plan import Plan, Step
 from nightbench.errors import TargetError
 from nightbench.run.record import Run
 from nightbench.run.rounds import Probe, Round, Site, read_probes, read_rounds, site_folder, write_round
@@ -53,7 +53,7 @@ async def _still_wanted(
     standing = Outcome(executions).standing()
     settled = {(e.host, e.planned_case or e.case) for e in standing if e.status in ("passed", "failed")}
     settled -= {(e.host, e.planned_case or e.case) for e in standing if e.status == "broken"}
-    attempts = last_attempts(run, target)
+    attempts = last_attempts(planned_steps(run, target))
     return [
         replace(each, attempt=attempts.get((each.host, each.case.id), 0) + 1)
         for each in wanted
@@ -61,12 +61,17 @@ async def _still_wanted(
     ]
 
 
-def last_attempts(run: Run, target: str) -> dict[tuple[str, str], int]:
-    """The highest attempt that any round has planned, by host and case."""
+def planned_steps(run: Run, target: str) -> list[Step]:
+    """Of all its rounds."""
+    sites = (site for round_ in read_rounds(run.folder, target) for site in round_.measuring())
+    return [step for site in sites for step in site.plan(run.folder).steps]
+
+
+def last_attempts(planned: Sequence[Step]) -> dict[tuple[str, str], int]:
+    """The highest attempt, by host and case."""
     attempts: dict[tuple[str, str], int] = {}
-    for round_ in read_rounds(run.folder, target):
-        for step in (step for site in round_.measuring() for step in site.plan(run.folder).steps):
-            attempts[step.host, step.case] = max(step.attempt, attempts.get((step.host, step.case), 0))
+    for step in planned:
+        attempts[step.host, step.case] = max(step.attempt, attempts.get((step.host, step.case), 0))
     return attempts
 
 

@@ -21,6 +21,7 @@ from nightbench.store.circumstances import replace_differences
 from nightbench.store.runs import lock_suite
 from nightbench.store.verdicts import Verdict
 from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.cases import Suite
 from nightbench.suite.model import FailOnRegression, Settings
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,11 @@ class JudgingSettings:
     bisect: bool = False
     fail_on_regression: FailOnRegression = "open"
     benchmarks: Mapping[str, Benchmark] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, suite: Suite) -> "JudgingSettings":
+        benchmarks = {case.benchmark: case.spec for case in suite.cases}
+        return cls(suite.settings.bisect.automatic, suite.settings.regression_rule, benchmarks)
 
 
 @dataclass(frozen=True)
@@ -76,9 +82,7 @@ def judge_record(connection: Connection, record: RunRecord, settings: JudgingSet
 def judge(run: Run, outcome: Outcome, connection: Connection) -> FollowUp | None:
     """The step: judges a run that nightbench measured, and writes the result into its folder."""
     record, suite = run.record(outcome), run.whole_suite
-    benchmarks = {case.benchmark: case.spec for case in suite.cases}
-    settings = JudgingSettings(suite.settings.bisect.automatic, suite.settings.regression_rule, benchmarks)
-    judged = judge_record(connection, record, settings)
+    judged = judge_record(connection, record, JudgingSettings.of(suite))
     if judged is None:
         return None
     write_follow_up(run.folder, judged.follow_up)

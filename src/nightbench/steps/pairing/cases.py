@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nightbench.agent.reasons import TABLE, Category
+from nightbench.agent.reasons import Category, category_of_code
 from nightbench.run.executions import Execution, Value, median
 from nightbench.run.gates import Side
 from nightbench.run.series import Place
@@ -101,17 +101,14 @@ def between(executions: Iterable[Execution], base: str | None, head: str | None)
     return PairedCase(each for each in rows if each.pair not in others)
 
 
-def _category_of(execution: Execution) -> Category | None:
-    row = TABLE.get(execution.reason_code or "")
-    return row.category if row else None
-
-
 def _rows(pair: Pair) -> list[Execution]:
     return [each for side in pair.values() for each in side.values()]
 
 
 def _ran_to_its_end(pair: Pair) -> bool:
-    return all(pair.values()) and all(_category_of(each) != Category.STOPPED for each in _rows(pair))
+    return all(pair.values()) and all(
+        category_of_code(each.reason_code) != Category.STOPPED for each in _rows(pair)
+    )
 
 
 def _values(pair: Pair) -> Iterator[tuple[Side, SeriesKey, list[Value]]]:
