@@ -22,6 +22,8 @@ _POLICY = (
     b'<meta http-equiv="Content-Security-Policy" '
     b"content=\"default-src data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'none'\">"
 )
+# Allure's code runs before its data is declared. If it looks in between, it turns to the network and stays empty.
+_DATA_FOLLOWS = b"<script>window.allureReportData = {};</script>"
 _CHARSET, _APP = b'<meta charset="utf-8">', b'<div id="app">'
 
 
@@ -62,5 +64,7 @@ def generate_page(
     if not app or _CHARSET not in head:
         raise NightbenchError("Allure's page is not laid out as expected")
     with (output / "index.html").open("wb") as file:
-        file.writelines([head.replace(_CHARSET, _CHARSET + _POLICY, 1), lead.encode(), app, rest])
+        file.writelines(
+            [head.replace(_CHARSET, _CHARSET + _POLICY + _DATA_FOLLOWS, 1), lead.encode(), app, rest]
+        )
     return output / "index.html"
