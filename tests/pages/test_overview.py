@@ -58,11 +58,11 @@ def test_a_suite_that_stopped_or_measured_nothing_is_no_good_news(newcomer, data
     stopped, idle = Nights(database, newcomer.runs, "stopped"), Nights(database, newcomer.runs, "idle")
     stopped.add(20, [stopped.measured("a", 1)])
     idle.add(0, [replace(idle.broken("a", "requirement", "needs a GPU"), status="skipped")])
-    newcomer.dag_state = "paused"
+    newcomer.dags.dag_state = "paused"
     text = newcomer.read("/")
     assert text.startswith("1 suite not running , 1 suite measured nothing ")
     assert "19 days ago, never started. Its DAG is paused." in text
-    newcomer.dag_state = "gone"
+    newcomer.dags.dag_state = "gone"
     assert newcomer.read("/").startswith("1 suite measured nothing ")
 
 

@@ -8,14 +8,19 @@ import re
 import psycopg2
 from fastapi import HTTPException, Request
 from fastapi.testclient import TestClient
+from starlette.routing import Mount
 
+from nightbench.api.app import API_PREFIX, create_api
 from nightbench.pages.app import create_app
 from nightbench.pages.visit import Site
 from nightbench.store.migrations import migrate
+from tests.pages.known_dags import KnownDags
 
 
 class HeaderViewer:
-    """Stands for Airflow's user. Its headers list the DAGs that it may see, and those whose logs it may read."""
+    """Stands for Airflow's user. Its headers list the DAGs that it may see, read the logs of, and edit."""
+
+    name = "ada"
 
     def __init__(self, request: Request):
         if request.headers.get("dags") == "logged out":
@@ -31,21 +36,27 @@ class HeaderViewer:
     def may_read_logs(self, dag_id):
         return self._permits("logs", dag_id)
 
+    def may_edit(self, dag_id):
+        return self._permits("edits", dag_id)
 
-def app_for(url, runs, dag_state=lambda dag_id: "active"):
+
+def app_for(url, runs, dags=None):
     @contextlib.contextmanager
     def database():
         with contextlib.closing(psycopg2.connect(url)) as connection:
             migrate(connection)
             yield connection
 
-    return create_app(Site("", "", str(runs), database, dag_state), HeaderViewer)
+    site = Site("", "", str(runs), database, dags or KnownDags())
+    app = create_app(site, HeaderViewer)
+    app.routes.insert(0, Mount(API_PREFIX, create_api(site, HeaderViewer)))
+    return app
 
 
 class Visitor(TestClient):
     def __init__(self, url, runs):
-        self.dag_state, self.database_url, self.runs = "active", url, runs
-        super().__init__(app_for(url, runs, lambda dag_id: self.dag_state))
+        self.dags, self.database_url, self.runs = KnownDags(), url, runs
+        super().__init__(app_for(url, runs, self.dags), headers={"authorization": "Bearer of ada"})
 
     def page(self, path, **headers):
         response = self.get(path, headers=headers)

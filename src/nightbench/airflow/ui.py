@@ -1,7 +1,7 @@
 """Serves nightbench's pages from Airflow's API server, behind its login and its permissions for each DAG."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal
 
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
@@ -10,9 +10,11 @@ from airflow.models.dag import DagModel
 
 from nightbench import locations
 from nightbench.airflow.database import database
+from nightbench.airflow.known_dags import KnownDags
 from nightbench.airflow.links import PREFIX, airflow_root
+from nightbench.api.app import API_PREFIX, create_api
 from nightbench.pages.app import create_app
-from nightbench.pages.visit import DagState, Site
+from nightbench.pages.visit import Site
 
 
 class _AirflowUser:
@@ -21,20 +23,29 @@ class _AirflowUser:
     def __init__(self, user: GetUserDep) -> None:
         self._user = user
 
+    @property
+    def name(self) -> str:
+        return self._user.get_name()
+
     def readable(self, dag_ids: Collection[str]) -> list[str]:
         return self._permitted(dag_ids, DagAccessEntity.RUN)
 
     def may_read_logs(self, dag_id: str) -> bool:
         return bool(self._permitted([dag_id], DagAccessEntity.TASK_LOGS))
 
-    def _permitted(self, dag_ids: Collection[str], entity: DagAccessEntity) -> list[str]:
+    def may_edit(self, dag_id: str) -> bool:
+        return bool(self._permitted([dag_id], None, "PUT"))
+
+    def _permitted(
+        self, dag_ids: Collection[str], entity: DagAccessEntity | None, method: Literal["GET", "PUT"] = "GET"
+    ) -> list[str]:
         # Asked one by one: Airflow's own list leaves out a deleted DAG, whose results are still here.
         teams = DagModel.get_dag_id_to_team_name_mapping(list(dag_ids))
         return [
             dag_id
             for dag_id in dag_ids
             if get_auth_manager().is_authorized_dag(
-                method="GET",
+                method=method,
                 access_entity=entity,
                 details=DagDetails(id=dag_id, team_name=teams.get(dag_id)),
                 user=self._user,
@@ -42,11 +53,9 @@ class _AirflowUser:
         ]
 
 
-def _dag_state(dag_id: str) -> DagState:
-    dag = DagModel.get_dagmodel(dag_id)
-    return "gone" if dag is None or dag.is_stale else "paused" if dag.is_paused else "active"
-
-
 def fastapi_apps() -> list[dict[str, Any]]:
-    site = Site(airflow_root() + PREFIX, airflow_root(), locations.runs_url(), database, _dag_state)
-    return [{"name": "nightbench", "url_prefix": PREFIX, "app": create_app(site, _AirflowUser)}]
+    site = Site(airflow_root() + PREFIX, airflow_root(), locations.runs_url(), database, KnownDags())
+    return [
+        {"name": "nightbench API", "url_prefix": PREFIX + API_PREFIX, "app": create_api(site, _AirflowUser)},
+        {"name": "nightbench", "url_prefix": PREFIX, "app": create_app(site, _AirflowUser)},
+    ]

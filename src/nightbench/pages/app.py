@@ -12,9 +12,9 @@ from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse,
 from starlette.exceptions import HTTPException
 
 from nightbench.errors import NightbenchError
+from nightbench.pages import compare, finding, live, metrics, routes
 from nightbench.pages.rendering import render
 from nightbench.pages.responses import EVERY_RESPONSE
-from nightbench.pages.routes import router
 from nightbench.pages.visit import Page, Site, Viewer
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,15 @@ _NOT_FOUND = "There is nothing at this address, or it belongs to a DAG that you 
 
 
 def create_app(site: Site, authenticate: Callable[..., Viewer]) -> FastAPI:
+    app = guarded_app(site, authenticate, _explain)
+    for module in (compare, finding, live, metrics, routes):  # The last has the route for all that is left.
+        app.include_router(module.router)
+    return app
+
+
+def guarded_app(
+    site: Site, authenticate: Callable[..., Viewer], explain: Callable[[Request, Exception], Response]
+) -> FastAPI:
     """`authenticate` is a FastAPI dependency, which raises `HTTPException` for someone who is not logged in."""
 
     async def admit(request: Request, viewer: Annotated[Viewer, Depends(authenticate)]) -> None:
@@ -38,10 +47,9 @@ def create_app(site: Site, authenticate: Callable[..., Viewer]) -> FastAPI:
     # FastAPI's own pages would be outside `dependencies`.
     app = FastAPI(dependencies=[Depends(admit)], openapi_url=None, docs_url=None, redoc_url=None)
     app.state.site = site
-    app.include_router(router)
     app.middleware("http")(_add_headers)
     for kind in (HTTPException, RequestValidationError, NightbenchError, OSError, psycopg2.Error):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, explain)
     return app
 
 
@@ -54,7 +62,7 @@ async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[R
 
 def _explain(request: Request, error: Exception) -> Response:
     site: Site = request.app.state.site
-    status, text = _cause(error)
+    status, text = cause_of(error)
     if hasattr(request.state, "viewer"):
         values = {"title": _TITLES.get(status, "Not possible"), "text": text}
         return HTMLResponse(render(Page("error.html", values), site, {}), status)
@@ -64,7 +72,7 @@ def _explain(request: Request, error: Exception) -> Response:
     return PlainTextResponse("Log in to Airflow first." if status in (401, 403) else text, status)
 
 
-def _cause(error: Exception) -> tuple[int, str]:
+def cause_of(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, _NOT_FOUND if error.detail == "Not Found" else error.detail
     if isinstance(error, RequestValidationError):

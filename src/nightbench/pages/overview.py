@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from nightbench.pages import findings
+from nightbench.pages.dags import DagState
 from nightbench.pages.punctuality import missed_start
-from nightbench.pages.visit import DagState, Page, Visit
+from nightbench.pages.visit import Page, Visit
 from nightbench.presentation.categories import REGRESSION
 from nightbench.presentation.palette import Tone
 from nightbench.presentation.problems import ProblemGroup, group_problems
@@ -44,7 +45,19 @@ class Alert(NamedTuple):
     tone: Tone
 
 
-def overview_page(visit: Visit, everything: bool) -> Page:
+@dataclass(frozen=True)
+class Morning:
+    """How the viewer's suites stand, for the overview, the digest and the metrics alike."""
+
+    suites: Sequence[SuiteState]
+    alerts: Sequence[Alert]
+    findings: Sequence[FindingRow]
+    problems: Sequence[tuple[SuiteState, ProblemGroup]]
+    counts: Mapping[str, Mapping[str, int]]
+    """The cases of each suite's last run, by run id and status."""
+
+
+def morning_of(visit: Visit) -> Morning:
     scope = visit.scope
     by_suite: dict[str, list[RunRecord]] = {name: [] for name in scope.suites}
     for run in pages_runs.telling_runs(scope, _RUNS_SHOWN):
@@ -70,13 +83,23 @@ def overview_page(visit: Visit, everything: bool) -> Page:
     counts = pages_runs.counts(scope, [suite.last for suite in suites])
     stopped = [suite for suite in live if suite.missed_at]
     idle = [suite for suite in live if _measured_nothing(suite.last, counts[suite.last.run_id])]
+    alerts = _alerts(found, [group for _, group in problems], len(stopped), len(idle))
+    return Morning(suites, alerts, found, problems, counts)
+
+
+def overview_page(visit: Visit, everything: bool) -> Page:
+    scope, morning = visit.scope, morning_of(visit)
+    suites, found, problems, counts = morning.suites, morning.findings, morning.problems, morning.counts
+    live = [suite for suite in suites if not suite.retired]
+    stopped = [suite for suite in live if suite.missed_at]
+    idle = [suite for suite in live if _measured_nothing(suite.last, counts[suite.last.run_id])]
     urgent = [finding for finding in found if findings.tone_of(finding) == "bad"]
     other = found[len(urgent) :]
     most = None if everything else _FINDINGS_SHOWN
     measured, judged = pages_series.judged_count(scope, [suite.last for suite in live])
     values = {
         "suites": sorted(suites, key=lambda s: (s.retired, not s.missed_at, s.last.status != "failed")),
-        "alerts": _alerts(found, [group for _, group in problems], len(stopped), len(idle)),
+        "alerts": morning.alerts,
         "urgent": findings.cards(scope, urgent[:most]),
         "urgent_count": len(urgent),
         "other": findings.cards(scope, other[:most]),
@@ -98,7 +121,7 @@ def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord]) -> SuiteSta
     finished = [run for run in runs if run.baseline and run.status != "running"]
     whole = next((at for at, run in enumerate(finished) if run.whole_suite), 0)
     is_old = visit.now - runs[0].started_at > _RETIRED_AFTER
-    state = visit.site.dag_state(runs[0].dag) if missed_at or is_old else "active"
+    state = visit.site.dags.state(runs[0].dag) if missed_at or is_old else "active"
     return SuiteState(name, runs, finished[: whole + 1], missed_at, state, is_old and state == "gone")
 
 

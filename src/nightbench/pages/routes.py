@@ -1,56 +1,48 @@
 """The addresses of the pages, and what each takes from its query."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
-from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.responses import RedirectResponse, Response
 
 from nightbench.pages import responses
 from nightbench.pages.case import case_page
-from nightbench.pages.files import ALLURE_FILE, DOWNLOADS, RunFiles
+from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
 from nightbench.pages.overview import overview_page
-from nightbench.pages.rendering import render
+from nightbench.pages.requests import (
+    LAST_ID,
+    Id,
+    PageNumber,
+    RunId,
+    Text,
+    Visiting,
+    readable_files,
+    shown,
+    visible_run,
+)
 from nightbench.pages.run import Choice, run_list_page, run_page
 from nightbench.pages.series import View, series_list_page, series_page
-from nightbench.pages.visit import Page, Paging, Site, Visit
-from nightbench.run.record import RunRecord
+from nightbench.pages.visit import Page, Paging
 from nightbench.store import pages_cases, pages_runs
 
 _ROWS = 100
 _RUNS = 30
-# Postgres takes no NUL, and no id beyond a bigint.
-_NO_NUL, _LAST_ID = r"^[^\x00]*$", 2**63 - 1
 
-Id = Annotated[int, Path(ge=0, le=_LAST_ID)]
-RunId = Annotated[str, Path(pattern=_NO_NUL)]
-Text = Annotated[str, Query(pattern=_NO_NUL, max_length=1000)]
-PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 Moment = Annotated[float | None, Query(ge=-1e11, le=1e11)]
-
-
-def _visit(request: Request) -> Iterator[Visit]:
-    site: Site = request.app.state.site
-    viewer = request.state.viewer
-    with site.database() as connection:
-        yield Visit(site, viewer, pages_runs.open_scope(connection, viewer.readable), datetime.now(UTC))
 
 
 def _zoom(start: Moment = None, end: Moment = None) -> tuple[float, float] | None:
     return (start, end) if start is not None and end is not None and start < end else None
 
 
-# A slow download holds no connection to the database.
-Visiting = Annotated[Visit, Depends(_visit, scope="function")]
 Zoom = Annotated[tuple[float, float] | None, Depends(_zoom)]
 router = APIRouter()
 
 
 @router.get("/")
 def overview(request: Request, visit: Visiting, all: bool = False) -> Response:
-    return _shown(request, overview_page(visit, all))
+    return shown(request, overview_page(visit, all))
 
 
 @router.get("/series")
@@ -60,10 +52,10 @@ def series_list(
     q: Text = "",
     suite: Text = "",
     state: Text = "",
-    finding: Annotated[int | None, Query(ge=1, le=_LAST_ID)] = None,
+    finding: Annotated[int | None, Query(ge=1, le=LAST_ID)] = None,
     page: PageNumber = 1,
 ) -> Response:
-    return _shown(
+    return shown(
         request, series_list_page(visit, q, suite or None, state or None, finding, Paging(page, _ROWS))
     )
 
@@ -78,12 +70,12 @@ def series(
     days: Annotated[int | None, Query(ge=0, le=10**5)] = None,
     zero: bool = False,
 ) -> Response:
-    return _shown(request, series_page(visit, series_id, View(overlay.split(","), days, zoom, zero)))
+    return shown(request, series_page(visit, series_id, View(overlay.split(","), days, zoom, zero)))
 
 
 @router.get("/runs")
 def run_list(request: Request, visit: Visiting, suite: Text = "", page: PageNumber = 1) -> Response:
-    return _shown(request, run_list_page(visit, suite or None, Paging(page, _RUNS)))
+    return shown(request, run_list_page(visit, suite or None, Paging(page, _RUNS)))
 
 
 @router.get("/dag-run")
@@ -93,7 +85,7 @@ def dag_run(request: Request, visit: Visiting, dag_id: Text, run_id: Text, allur
         raise HTTPException(403, "You may not see the runs of this DAG. Ask an Airflow administrator.")
     runs = pages_runs.runs(visit.scope, dag_run=(dag_id, run_id))
     if len(runs) != 1:
-        return _shown(request, Page("dag_run.html", {"runs": runs}))
+        return shown(request, Page("dag_run.html", {"runs": runs}))
     files = visit.files(runs[0])
     suffix = "/allure" if allure and files and files.size(ALLURE_FILE) else ""
     return RedirectResponse(f"{visit.site.root}/runs/{quote(runs[0].run_id, safe='')}{suffix}")
@@ -111,12 +103,12 @@ def run(
     page: PageNumber = 1,
 ) -> Response:
     choice = Choice(q, status or None, sweep or None, all, Paging(page, _ROWS))
-    return _shown(request, run_page(visit, _run(visit, run_id), choice))
+    return shown(request, run_page(visit, visible_run(visit, run_id), choice))
 
 
 @router.get("/runs/{run_id}/allure")
 def allure(visit: Visiting, run_id: RunId) -> Response:
-    return responses.allure_page(_files(visit, run_id))
+    return responses.allure_page(readable_files(visit, run_id))
 
 
 @router.get("/runs/{run_id}/files/{name}")
@@ -124,14 +116,14 @@ def run_file(visit: Visiting, run_id: RunId, name: str) -> Response:
     if name not in (*DOWNLOADS, "allure.html"):
         raise HTTPException(404)
     stored = name if name in DOWNLOADS else ALLURE_FILE
-    return responses.plain_file(_files(visit, run_id), stored, download=True)
+    return responses.plain_file(readable_files(visit, run_id), stored, download=True)
 
 
 @router.get("/cases/{execution_id}")
 def case(
     request: Request, visit: Visiting, execution_id: Id, zoom: Zoom, node: str | None = None
 ) -> Response:
-    return _shown(request, case_page(visit, execution_id, node, zoom))
+    return shown(request, case_page(visit, execution_id, node, zoom))
 
 
 @router.get("/cases/{execution_id}/files/{name:path}")
@@ -139,7 +131,9 @@ def case_file(visit: Visiting, execution_id: Id, name: str) -> Response:
     found = pages_cases.case(visit.scope, execution_id)
     if found is None or not found.execution.folder:
         raise HTTPException(404)
-    return responses.plain_file(_files(visit, found.execution.run_id), f"{found.execution.folder}/{name}")
+    return responses.plain_file(
+        readable_files(visit, found.execution.run_id), f"{found.execution.folder}/{name}"
+    )
 
 
 @router.get("/static/{name:path}")
@@ -151,21 +145,3 @@ def static(name: str) -> Response:
 def unknown() -> Response:
     """A route, so that even this needs the login."""
     raise HTTPException(404)
-
-
-def _shown(request: Request, page: Page | None) -> Response:
-    if page is None:
-        raise HTTPException(404)
-    return HTMLResponse(render(page, request.app.state.site, request.query_params))
-
-
-def _run(visit: Visit, run_id: str) -> RunRecord:
-    if found := pages_runs.runs(visit.scope, ids=[run_id]):
-        return found[0]
-    raise HTTPException(404)
-
-
-def _files(visit: Visit, run_id: str) -> RunFiles:
-    if files := visit.files(_run(visit, run_id)):
-        return files
-    raise HTTPException(403, "A run's files need the permission to read its DAG's task logs.")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nightbench.pages import findings
+from nightbench.pages.attempts import earlier_attempts
 from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
 from nightbench.pages.fleet import heat_map
 from nightbench.pages.gate import gate_view
+from nightbench.pages.live import live_view
 from nightbench.pages.series import sparklines
 from nightbench.pages.sweeps import charts_of, sweeps_of
 from nightbench.pages.visit import Page, Paging, Visit
@@ -69,6 +71,8 @@ def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
         "run": run,
         "neighbours": pages_runs.neighbours(scope, run),
         "gate": gate_view(scope, run, paging),
+        "live": live_view(visit, run),
+        "attempts": earlier_attempts(visit, run),
         "counts": Counter(row.status for row in cases),
         "remarks": read_remarks(RunFolder(visit.site.runs_url).child(run.run_id)) if files and cases else [],
         "cards": findings.cards(

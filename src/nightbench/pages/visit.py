@@ -4,24 +4,28 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from psycopg2.extensions import connection as Connection
 
+from nightbench.pages.dags import Dags
 from nightbench.pages.files import RunFiles
 from nightbench.run.record import RunRecord
 from nightbench.store.pages_runs import Scope
-
-DagState = Literal["active", "paused", "gone"]
 
 
 class Viewer(Protocol):
     """Someone who has logged in."""
 
+    @property
+    def name(self) -> str: ...
+
     def readable(self, dag_ids: Collection[str]) -> list[str]:
         """Those whose runs they may see."""
 
     def may_read_logs(self, dag_id: str) -> bool: ...
+
+    def may_edit(self, dag_id: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Site:
     airflow_root: str
     runs_url: str
     database: Callable[[], AbstractContextManager[Connection]]
-    dag_state: Callable[[str], DagState]
+    dags: Dags
 
 
 @dataclass(frozen=True)

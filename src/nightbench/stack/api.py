@@ -17,12 +17,12 @@ class ApiError(NightbenchError):
 
 
 class AirflowApi:
-    """Paths are under /api/v2. Options such as `json` and `params` are httpx's. Answers are decoded."""
+    """Paths are under /api/v2, or for `nightbench` under its own API. Options are httpx's. Answers are decoded."""
 
-    def __init__(self, url: str, user: str, password: str) -> None:
+    def __init__(self, url: str, user: str = "", password: str = "", token: str | None = None) -> None:
         self.url = url
         self._login = {"username": user, "password": password}
-        self._token: str | None = None
+        self._token = token
         self._client = httpx.Client(
             base_url=url,
             timeout=60,
@@ -34,14 +34,17 @@ class AirflowApi:
         """Needs no login."""
         return self._send("GET", "/api/v2/monitor/health")
 
-    def _call(self, method: str, path: str, **options: Any) -> Any:
+    def nightbench(self, method: str, path: str, **options: Any) -> Any:
+        return self._call(method, path, "/nightbench/api/v1", **options)
+
+    def _call(self, method: str, path: str, root: str = "/api/v2", **options: Any) -> Any:
         def attempt() -> Any:
             if self._token is None:
                 self._token = str(self._send("POST", "/auth/token", json=self._login)["access_token"])
             headers = {"Authorization": f"Bearer {self._token}"}
-            return self._send(method, f"/api/v2/{path.lstrip('/')}", headers=headers, **options)
+            return self._send(method, f"{root}/{path.lstrip('/')}", headers=headers, **options)
 
-        had_token = self._token is not None
+        had_token = self._token is not None and bool(self._login["username"])
         try:
             return attempt()
         except ApiError as error:

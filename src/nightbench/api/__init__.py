@@ -1,0 +1,1 @@
+"""The JSON API, over the pages' queries and rights. `app.create_api` serves it."""

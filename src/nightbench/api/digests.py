@@ -1,0 +1,5 @@
+"""The digest, for the command line."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

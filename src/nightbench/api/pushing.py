@@ -1,0 +1,5 @@
+"""Takes results that were measured elsewhere."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

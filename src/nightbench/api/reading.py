@@ -1,0 +1,5 @@
+"""Runs, findings and series as JSON."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

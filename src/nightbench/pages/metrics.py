@@ -1,0 +1,5 @@
+"""Each suite's state, for Prometheus."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

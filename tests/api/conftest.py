@@ -1,0 +1,1 @@
+from tests.pages.conftest import history, newcomer, visitor  # noqa: F401
