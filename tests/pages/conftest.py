@@ -3,6 +3,7 @@ import contextlib
 import psycopg2
 import pytest
 
+from tests.pages.browser import page, session  # noqa: F401
 from tests.pages.nights import fleet_suite, gpu_suite
 from tests.pages.visitor import Visitor
 from tests.rigs.postgres import empty_database

@@ -23,9 +23,6 @@ from tests.rigs.runs import SCORE
 
 pytestmark = pytest.mark.slow
 
-PATIENCE_MS = 120_000
-expect.set_options(timeout=PATIENCE_MS)
-
 
 @pytest.fixture(scope="module")
 def dag_run(stack):
@@ -43,37 +40,6 @@ def _suites(stack, dag_run):
     with contextlib.closing(psycopg2.connect(stack.database_url)) as connection:
         gpu_suite(connection, stack.environment()["NIGHTBENCH_RUNS"], "paged_gpus")
         fleet_suite(connection, stack.environment()["NIGHTBENCH_RUNS"], "paged_fleet")
-
-
-@pytest.fixture(scope="module")
-def session(chromium, stack):
-    """Logs in as someone does who was sent a link."""
-    with chromium.new_context(viewport={"width": 1400, "height": 1000}, color_scheme="light") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        with context.new_page() as page:
-            page.goto(f"{stack.url}/nightbench/runs?suite=paged_fleet")
-            page.locator("input[name=username]").fill(stack.login[0])
-            page.locator("input[name=password]").fill(stack.login[1])
-            page.locator("button[type=submit]").click()
-            expect(page.get_by_role("link", name="paged_fleet, build 1")).to_be_visible()
-        yield context
-
-
-@pytest.fixture
-def page(session, stack):
-    """Fails the test if a page of nightbench's asks the outside for anything, or has an error."""
-    faults = []
-
-    def check(request):
-        if "/nightbench/" in request.frame.url and not request.url.startswith((stack.url, "data:", "blob:")):
-            faults.append(request.url)
-
-    with session.new_page() as opened:
-        opened.on("request", check)
-        opened.on("pageerror", lambda error: "/nightbench/" in error.stack and faults.append(error.stack))
-        opened.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        yield opened
-    assert faults == []
 
 
 def place_of(plot, line, at):
