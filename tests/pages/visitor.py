@@ -39,6 +39,9 @@ class HeaderViewer:
     def may_edit(self, dag_id):
         return self._permits("edits", dag_id)
 
+    def ask_airflow(self, method, path, body=None):
+        raise HTTPException(503, "This visitor has no Airflow.")
+
 
 def app_for(url, runs, dags=None):
     @contextlib.contextmanager

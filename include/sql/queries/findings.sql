@@ -135,3 +135,34 @@ ORDER BY 1;
 
 -- name: told
 INSERT INTO nightbench_data.notifications (finding_id, event, channel) VALUES (%(finding_id)s, %(event)s, %(channel)s);
+
+-- name: accepted_later
+-- A later level of a series includes this step, so its acceptance would hide it again.
+SELECT DISTINCT later.finding_id
+FROM nightbench_data.acceptances own
+JOIN nightbench_data.acceptances later ON later.series_id = own.series_id AND later.accepted_at > own.accepted_at
+WHERE own.finding_id = %(finding_id)s AND own.series_id = ANY(%(ids)s) AND later.finding_id <> own.finding_id
+ORDER BY 1;
+
+-- name: unaccept
+-- The steps that were accepted together are opened together.
+WITH undone AS (
+    DELETE FROM nightbench_data.acceptances a USING nightbench_data.acceptances own
+    WHERE own.finding_id = %(finding_id)s AND own.series_id = ANY(%(ids)s)
+      AND a.series_id = own.series_id AND a.accepted_at = own.accepted_at
+    RETURNING a.finding_id, a.series_id, a.accepted_at
+), opened AS (
+    UPDATE nightbench_data.finding_series m SET state = 'open', closed_at = NULL FROM undone
+    WHERE (m.finding_id, m.series_id) = (undone.finding_id, undone.series_id) AND m.state = 'accepted'
+)
+SELECT finding_id, min(accepted_at) FROM undone WHERE finding_id IS NOT NULL GROUP BY 1 ORDER BY 1;
+
+-- name: retitle
+UPDATE nightbench_data.findings SET title = %(title)s WHERE id = %(finding_id)s;
+
+-- name: sites
+-- How many series the finding's latest run judged on each target and host.
+SELECT s.target, s.host, count(*) FROM nightbench_data.findings f
+JOIN nightbench_data.verdicts v ON v.run_id = f.last_run_id
+JOIN nightbench_data.series s ON s.id = v.series_id
+WHERE f.id = %(finding_id)s GROUP BY 1, 2;

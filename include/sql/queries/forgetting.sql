@@ -88,3 +88,12 @@ SELECT series_id FROM due WHERE finding_id IS NULL AND NOT %(all)s;
 
 -- name: rejudged
 UPDATE nightbench_data.runs SET judged_at = %(judged_at)s, rejudged_at = clock_timestamp() WHERE run_id = %(run_id)s;
+
+-- name: judged_since
+WITH judged AS (
+    SELECT * FROM nightbench_data.runs
+    WHERE suite = %(suite)s AND baseline AND judged_at IS NOT NULL AND forgotten_at IS NULL
+)
+SELECT run_id, judged_at FROM judged
+WHERE started_at >= (SELECT min(started_at) FROM judged WHERE judged_at > %(at)s)
+ORDER BY started_at, judged_at;

@@ -23,8 +23,7 @@ SELECT finding_id, state FROM nightbench_data.finding_series WHERE series_id = %
 -- A series that has left a finding, which is still open for others, does not count.
 SELECT f.id, m.suite, f.kind, f.state, f.title, f.causes, f.first_run_id, f.first_at,
        m.count, m.size, m.is_worse, m.is_new, m.quarantined,
-       (SELECT accepted_by || ': ' || note FROM nightbench_data.acceptances
-        WHERE finding_id = f.id ORDER BY accepted_at DESC LIMIT 1)
+       coalesce((SELECT dag_id FROM nightbench_data.runs WHERE run_id = f.last_run_id), m.suite), f.owner, f.ticket
 FROM nightbench_data.findings f
 JOIN (
     SELECT m.finding_id, min(s.suite) AS suite, count(*), max(abs(m.size)) AS size,
@@ -50,7 +49,11 @@ SELECT f.id, m.series_id, m.target, m.host, m.case_id AS "case", m.metric, m.lab
        m.before, m.after, m.unit AS unit_then, m.size, m.size_low, m.size_high,
        (SELECT execution_id FROM nightbench_data.points
         WHERE series_id = m.series_id AND started_at >= m.began_at AND run_id <> ALL (%(hidden)s)
-        ORDER BY started_at LIMIT 1) AS execution_id
+        ORDER BY started_at LIMIT 1) AS execution_id,
+       m.state,
+       (SELECT accepted_by || ': ' || note FROM nightbench_data.acceptances
+        WHERE series_id = m.series_id AND finding_id = f.id AND m.state = 'accepted'
+        ORDER BY accepted_at DESC LIMIT 1) AS acceptance
 FROM nightbench_data.findings f
 CROSS JOIN LATERAL (
     SELECT m.*, s.target, s.host, s.case_id, s.metric, s.labels, s.unit AS series_unit, s.better,
@@ -63,3 +66,8 @@ CROSS JOIN LATERAL (
 ) m
 WHERE f.id = ANY (%(ids)s)
 ORDER BY m.place;
+
+-- name: parts
+SELECT * FROM nightbench.finding_series
+WHERE finding_id = %(id)s AND suite = ANY (%(suites)s) AND raised_run_id <> ALL (%(hidden)s)
+ORDER BY state <> 'open', abs(size) DESC NULLS FIRST, series_id;

@@ -1,24 +1,17 @@
 """Takes runs out of trends and verdicts, or brings them back. The runs that followed are judged again."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from dataclasses import dataclass, field
 
 from psycopg2.extensions import connection as Connection
 
+from nightbench.actions.rejudging import judge_again
 from nightbench.errors import NightbenchError
-from nightbench.presentation.wording import counted
-from nightbench.run.record import Run, RunRecord
-from nightbench.steps.judging.judge import JudgingSettings, judge_record
+from nightbench.run.record import RunRecord
 from nightbench.store import findings, forgetting
-from nightbench.store.exporting import Filter, bare_runs, stored_run
+from nightbench.store.exporting import Filter, bare_runs
 from nightbench.store.findings import Described
 from nightbench.store.runs import lock_suite
-
-log = logging.getLogger(__name__)
-
-_PROGRESS_EVERY = 50
 
 
 @dataclass
@@ -88,54 +81,5 @@ def _change(connection: Connection, suite: str, run_ids: Sequence[str], undo: bo
     forgetting.rewind(connection, suite, [each.run_id for each in affected])
     forgetting.set_forgotten(connection, run_ids, not undo)
     due = [each for each in affected if undo or each.run_id not in run_ids]
-    joined = cast(Connection, _Joined(connection))
-    for count, (each, settings) in enumerate(zip(due, _settings([each.run_id for each in due]), strict=True)):
-        if count and count % _PROGRESS_EVERY == 0:
-            log.info("%s: judged %d of %s again.", suite, count, counted(len(due), "run"))
-        record = cast(RunRecord, stored_run(connection, each.run_id))
-        if record.baseline and not forgetting.accept_again(connection, suite, each.at, without_finding=False):
-            judge_record(joined, record, settings)  # It raised what was accepted, and was then judged again.
-            forgetting.accept_again(connection, suite, each.at, without_finding=True)
-        judge_record(joined, record, settings)
-        forgetting.mark_rejudged(connection, each)
-    forgetting.accept_again(connection, suite, None, without_finding=True)
-    findings.settle(connection, suite)
+    judge_again(connection, suite, due)
     return len(due)
-
-
-def _settings(run_ids: Sequence[str]) -> list[JudgingSettings]:
-    """Those of each run's snapshot. A run whose folder is gone takes those of the nearest run that has one."""
-    found = [_snapshot_settings(run_id) for run_id in run_ids]
-    if lacking := found.count(None):
-        log.warning(
-            "%s to be judged again %s no folder under NIGHTBENCH_RUNS, so fail_on_regression is %s.",
-            counted(lacking, "run"),
-            "has" if lacking == 1 else "have",
-            "taken from another run" if any(found) else "taken to be `new`",
-        )
-    nearest = next(filter(None, found), JudgingSettings(fail_on_regression="new"))
-    return [nearest := each or nearest for each in found]
-
-
-def _snapshot_settings(run_id: str) -> JudgingSettings | None:
-    try:
-        suite = Run.by_id(run_id).whole_suite
-    except (NightbenchError, FileNotFoundError):
-        return None
-    return replace(JudgingSettings.of(suite), bisect=False)
-
-
-class _Joined:
-    """A connection whose `with` commits nothing, so that judging many runs is one transaction."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._connection, name)
-
-    def __enter__(self) -> "_Joined":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        return None

@@ -3,10 +3,13 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
+import anyio
+import httpx
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
 from airflow.api_fastapi.core_api.security import GetUserDep
 from airflow.models.dag import DagModel
+from fastapi import HTTPException
 
 from nightbench import locations
 from nightbench.airflow.database import database
@@ -35,6 +38,26 @@ class _AirflowUser:
 
     def may_edit(self, dag_id: str) -> bool:
         return bool(self._permitted([dag_id], None, "PUT"))
+
+    def ask_airflow(self, method: str, path: str, body: object = None) -> Any:
+        # The running server itself, with no socket: its own address may be unknown or out of reach here.
+        from airflow.api_fastapi.main import app
+
+        token = get_auth_manager().generate_jwt(self._user, expiration_time_in_seconds=60)
+
+        async def send() -> httpx.Response:
+            async with httpx.AsyncClient(
+                transport=httpx.ASGITransport(app, raise_app_exceptions=False),
+                base_url=f"http://localhost{airflow_root()}/api/v2",
+                headers={"Authorization": f"Bearer {token}"},
+            ) as client:
+                return await client.request(method, path, json=body)
+
+        response = anyio.from_thread.run(send)
+        if response.is_success:
+            return response.json()
+        said = response.json()["detail"] if response.is_client_error else "see the API server's log"
+        raise HTTPException(response.status_code, f"Airflow refused {method} {path}: {said}")
 
     def _permitted(
         self, dag_ids: Collection[str], entity: DagAccessEntity | None, method: Literal["GET", "PUT"] = "GET"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from nightbench.pages.charts import Sparkline, sparkline
+from nightbench.presentation.findings import title_of
 from nightbench.presentation.palette import Tone
 from nightbench.run.findings import SeriesChange
 from nightbench.store import pages_findings, pages_series
@@ -69,6 +70,7 @@ def cards(
     """`series` limits the changes that each shows, and `until` their sparklines."""
     changes = pages_findings.changes(scope, findings, _CHANGES_SHOWN, series)
     values = pages_series.recent(scope, [c.series_id for some in changes.values() for c in some], until)
+    shown = [_as_shown(each, changes[each.id]) if series else each for each in findings]
     return [
         Card(
             finding,
@@ -76,5 +78,12 @@ def cards(
             tone_of(finding),
             [(c, sparkline(values[c.series_id], (c.before, c.before))) for c in changes[finding.id]],
         )
-        for finding in findings
+        for finding in shown
     ]
+
+
+def _as_shown(finding: FindingRow, changes: Sequence[SeriesChange]) -> FindingRow:
+    """Series that were accepted out of a finding have neither its state nor its size."""
+    if changes and all(each.state == "accepted" for each in changes):
+        return finding._replace(state="accepted", title=title_of(finding.kind, changes))
+    return finding

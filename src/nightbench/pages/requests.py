@@ -14,7 +14,8 @@ from nightbench.pages.files import RunFiles
 from nightbench.pages.rendering import render
 from nightbench.pages.visit import Page, Site, Visit
 from nightbench.run.record import RunRecord
-from nightbench.store import pages_runs
+from nightbench.store import pages_findings, pages_runs
+from nightbench.store.pages_findings import FindingRow
 
 # Postgres takes no NUL, and no id beyond a bigint.
 NO_NUL, LAST_ID = r"^[^\x00]*$", 2**63 - 1
@@ -55,6 +56,12 @@ def shown(request: Request, page: Page | None) -> Response:
 
 def visible_run(visit: Visit, run_id: str) -> RunRecord:
     if found := pages_runs.runs(visit.scope, ids=[run_id]):
+        return found[0]
+    raise HTTPException(404)
+
+
+def visible_finding(visit: Visit, finding_id: int) -> FindingRow:
+    if found := pages_findings.described(visit.scope, [finding_id]):
         return found[0]
     raise HTTPException(404)
 

@@ -10,6 +10,7 @@ from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
 from nightbench.pages.fleet import heat_map
 from nightbench.pages.gate import gate_view
 from nightbench.pages.live import live_view
+from nightbench.pages.run_actions import run_actions
 from nightbench.pages.series import sparklines
 from nightbench.pages.sweeps import charts_of, sweeps_of
 from nightbench.pages.visit import Page, Paging, Visit
@@ -71,6 +72,7 @@ def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
         "run": run,
         "neighbours": pages_runs.neighbours(scope, run),
         "gate": gate_view(scope, run, paging),
+        "acts": run_actions(visit, run),
         "live": live_view(visit, run),
         "attempts": earlier_attempts(visit, run),
         "counts": Counter(row.status for row in cases),

@@ -27,6 +27,9 @@ class Viewer(Protocol):
 
     def may_edit(self, dag_id: str) -> bool: ...
 
+    def ask_airflow(self, method: str, path: str, body: object = None) -> Any:
+        """Its REST API, below /api/v2, as this user. Raises `HTTPException` with any refusal."""
+
 
 @dataclass(frozen=True)
 class Site:

@@ -47,6 +47,8 @@ class SeriesChange:
     state: Annotated[str, Field(exclude=True)] = "open"
     execution_id: Annotated[int | None, Field(exclude=True)] = None
     """In which it first showed."""
+    acceptance: Annotated[str | None, Field(exclude=True)] = None
+    """Who accepted it, and why."""
 
 
 @dataclass(frozen=True)

@@ -170,6 +170,24 @@ def accept(
     return sorted({number for (number,) in rows} - {finding.id})
 
 
+def accepted_later(connection: Connection, finding_id: int, series: Sequence[int]) -> list[int]:
+    rows = execute(connection, "findings.accepted_later", finding_id=finding_id, ids=list(series))
+    return [number for (number,) in rows]
+
+
+def unaccept(connection: Connection, finding_id: int, series: Sequence[int]) -> dict[int, datetime]:
+    """Returns the findings that it opened, each with the time of its first acceptance."""
+    return dict(execute(connection, "findings.unaccept", finding_id=finding_id, ids=list(series)))
+
+
+def sites(connection: Connection, finding_id: int) -> dict[tuple[str, str], int]:
+    return {row[:2]: row[2] for row in execute(connection, "findings.sites", finding_id=finding_id)}
+
+
+def retitle(connection: Connection, finding_id: int, title: str) -> None:
+    execute(connection, "findings.retitle", finding_id=finding_id, title=title)
+
+
 def record_bisection(
     connection: Connection, finding_id: int, bisection: Mapping[str, Any], causes: Causes, blame: str | None
 ) -> None:

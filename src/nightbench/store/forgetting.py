@@ -34,6 +34,11 @@ def affected(connection: Connection, suite: str, run_ids: Sequence[str]) -> list
     return [JudgedAt(*row) for row in rows]
 
 
+def judged_since(connection: Connection, suite: str, at: datetime) -> list[JudgedAt]:
+    """The runs whose verdicts may depend on what was decided then. Oldest first."""
+    return [JudgedAt(*row) for row in execute(connection, "forgetting.judged_since", suite=suite, at=at)]
+
+
 def rewind(connection: Connection, suite: str, oldest_first: Sequence[str]) -> None:
     """Back to before these runs were judged. Findings keep their ids for when they are raised again."""
     execute(connection, "forgetting.rewind", suite=suite, run_ids=list(oldest_first))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nightbench.run.findings import SeriesChange
 from nightbench.run.record import RunRecord
@@ -28,7 +28,10 @@ class FindingRow(NamedTuple):
     """Whether one of the runs that were asked about raised it."""
     quarantined: bool
     """Whether all its cases are."""
-    acceptance: str | None
+    dag: str
+    """Of the latest run that showed it. Acting on it needs the right to edit this."""
+    owner: str | None
+    ticket: str | None
 
 
 def described(scope: Scope, ids: Sequence[int], runs: Sequence[RunRecord] = ()) -> list[FindingRow]:
@@ -52,6 +55,11 @@ def of_series(scope: Scope, series_id: int) -> list[FindingRow]:
     """Each with the state that it has for this series."""
     states: dict[int, str] = dict(scope.rows("pages_findings.of_series", id=series_id))
     return [finding._replace(state=states[finding.id]) for finding in described(scope, list(states))]
+
+
+def parts(scope: Scope, finding_id: int) -> list[dict[str, Any]]:
+    """Its rows of the view `finding_series`: the open ones first, and of those the largest."""
+    return scope.named_rows("pages_findings.parts", id=finding_id)
 
 
 def changes(
