@@ -1,7 +1,7 @@
-"""How long each page takes with a year of 2,000 series in a real Postgres.
+"""How long each page and API list takes with a year of 2,000 series, on the embedded stack.
 
 The numbers are made up. The last nights go through the real `load` and `judge`, and SQL copies one to the rest.
-A page's time is that of its whole request, with a new database connection, and without Airflow's login.
+A time is that of a whole request to Airflow's API server, with its check of the login and the rights.
 """
 
 import argparse
@@ -10,23 +10,20 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import httpx
 import numpy as np
-import psutil
 import psycopg2
-from fastapi.testclient import TestClient
 from psycopg2.extensions import connection as Connection
 
-from nightbench.pages.app import create_app
-from nightbench.pages.visit import Site
 from nightbench.run import record
 from nightbench.run.executions import SAMPLES_FILE, Execution, Machine, Outcome, Value
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run, RunInfo
-from nightbench.stack import Postgres
+from nightbench.stack import Stack
+from nightbench.stack.project import create_project
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.store.migrations import migrate
@@ -64,14 +61,6 @@ SELECT series_id, started_at, execution_id, value, value, low, high, true, false
        'stable', 'in line'
 FROM nightbench_data.points WHERE run_id LIKE 'copy-%%';
 """
-
-
-class Everyone:
-    def readable(self, dag_ids: Collection[str]) -> list[str]:
-        return list(dag_ids)
-
-    def may_read_logs(self, dag_id: str) -> bool:
-        return True
 
 
 def night(runs: RunFolder, ago: int, series: int, noise: np.random.Generator) -> tuple[Run, Outcome]:
@@ -130,43 +119,43 @@ def fill(connection: Connection, runs: RunFolder, series: int, nights: int) -> N
         cursor.execute("ANALYZE")
 
 
-def cpu_s(server: Postgres) -> float:
-    """Of this process, and of the server's connections that have ended. A busy machine alters it little."""
-    spent = psutil.Process(server.pid).cpu_times()
-    return time.process_time() + spent.children_user + spent.children_system
-
-
-def measure(server: Postgres, runs: str, tries: int) -> None:
-    url = server.url
-    with contextlib.closing(psycopg2.connect(url)) as connection, connection.cursor() as cursor:
+def addresses(database_url: str) -> dict[str, str]:
+    with contextlib.closing(psycopg2.connect(database_url)) as connection, connection.cursor() as cursor:
         cursor.execute(
-            "SELECT min(series_id), min(execution_id), (SELECT count(*) FROM nightbench_data.points) "
+            "SELECT min(series_id), min(execution_id), (SELECT count(*) FROM nightbench_data.points), "
+            "(SELECT finding_id FROM nightbench.findings ORDER BY series DESC LIMIT 1) "
             "FROM nightbench_data.points WHERE run_id = 'night-0'"
         )
-        series, case, points = cursor.fetchall()[0]
+        series, case, points, finding = cursor.fetchall()[0]
     print(f"{points:,} points stored")
-    site = Site("", "", runs, lambda: contextlib.closing(psycopg2.connect(url)), lambda _: "active")
-    pages = {
-        "overview": "/",
-        "all series": "/series",
-        "all series, filtered": "/series?q=kernel3+gpu07",
-        "one series": f"/series/{series}",
-        f"one series on {HOSTS} hosts": f"/series/{series}?overlay=all&days=0",
-        "runs": "/runs",
-        "run, with sweeps and heat map": "/runs/night-0",
-        "case, with 8 GPUs": f"/cases/{case}",
+    return {
+        "overview": "",
+        "all series": "series",
+        "all series, filtered": "series?q=kernel3+gpu07",
+        "one series": f"series/{series}",
+        f"one series on {HOSTS} hosts": f"series/{series}?overlay=all&days=0",
+        "runs": "runs",
+        "run, with sweeps and heat map": "runs/night-0",
+        "case, with 8 GPUs": f"cases/{case}",
+        "finding": f"findings/{finding}",
+        "metrics": "metrics",
+        **{f"API: {path}": f"api/v1/{path}" for path in ("runs", "findings", "series")},
     }
-    with TestClient(create_app(site, Everyone)) as client:
-        for name, path in pages.items():
-            times_ms, cpu_before_s = [], cpu_s(server)
+
+
+def measure(stack: Stack, tries: int) -> None:
+    login = dict(zip(("username", "password"), stack.login, strict=True))
+    with httpx.Client(base_url=stack.url, trust_env=False, timeout=60) as client:
+        # As a browser has it, which costs Airflow more than a bearer token.
+        client.cookies["_token"] = client.post("/auth/token", json=login).json()["access_token"]
+        for name, path in addresses(stack.database_url).items():
+            times_ms = []
             for _ in range(tries):
                 started = time.perf_counter()
-                size_kb = len(client.get(path).raise_for_status().content) / 1000
+                size_kb = len(client.get(f"/nightbench/{path}").raise_for_status().content) / 1000
                 times_ms.append((time.perf_counter() - started) * 1000)
             best, median, worst = min(times_ms), statistics.median(times_ms), max(times_ms)
-            cpu_ms = (cpu_s(server) - cpu_before_s) / tries * 1000
-            spread = f"({best:.0f} to {worst:.0f})"
-            print(f"{name:30} median {median:4.0f} ms {spread}, {cpu_ms:.0f} ms of CPU, {size_kb:.0f} kB")
+            print(f"{name:34} median {median:4.0f} ms ({best:.0f} to {worst:.0f}), {size_kb:.0f} kB")
 
 
 def main() -> None:
@@ -177,16 +166,19 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder for the data, which a later call uses again")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)).absolute()
-        server = Postgres(folder / "postgres", durable=False)
-        server.start()
+        project = (options.keep or Path(scratch)).absolute() / "project"
+        if not project.exists():
+            create_project(project)
+        stack = Stack(project / ".nightbench", project)
+        stack.up()
         try:
-            if not (folder / "runs").exists():
-                with contextlib.closing(psycopg2.connect(server.url)) as connection:
-                    fill(connection, RunFolder(folder / "runs"), options.series, options.nights)
-            measure(server, str(folder / "runs"), options.tries)
+            runs = RunFolder(stack.environment()["NIGHTBENCH_RUNS"])
+            if not runs.exists(f"night-0/{record.RUN_FILE}"):
+                with contextlib.closing(psycopg2.connect(stack.database_url)) as connection:
+                    fill(connection, runs, options.series, options.nights)
+            measure(stack, options.tries)
         finally:
-            server.stop()
+            stack.down()
 
 
 if __name__ == "__main__":

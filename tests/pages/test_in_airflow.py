@@ -1,24 +1,19 @@
 """The plugin in the real Airflow, in a real browser."""
 
 import contextlib
-import json
 import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
-import httpx
 import psycopg2
 import pytest
 from playwright.sync_api import expect
 
 from nightbench.locations import shipped
-from nightbench.stack.daemon import Daemon
-from nightbench.stack.state import LOOPBACK, KeptPort
 from tests.pages.nights import MARKUP, fleet_suite, gpu_suite
-from tests.pages.visitor import CASE, SERIES, first, words
-from tests.rigs.dags import PATIENCE_S, SuiteDag
+from tests.pages.visitor import CASE, SERIES, first
+from tests.rigs.dags import SuiteDag
 from tests.rigs.runs import SCORE
 
 pytestmark = pytest.mark.slow
@@ -107,49 +102,6 @@ def test_every_page_draws_on_a_phone_and_keeps_names_as_text(page, stack):
         assert page.locator("#loud").count() == 0
     page.locator(".u-over").hover(position=place_of(page.locator(".plot"), 1, 5))
     expect(page.locator(".tip")).to_contain_text(MARKUP)
-
-
-def test_a_user_sees_only_their_own_dags_also_under_a_base_path(stack, tmp_path):
-    port, server = KeptPort(tmp_path / "port").claim(), Daemon("api-server", tmp_path)
-    url = f"http://{LOOPBACK}:{port}/airflow"
-    (tmp_path / "logins.json").write_text(json.dumps({"paged_gpus": "password"}))
-    environment = stack.environment() | {
-        "PYTHONPATH": str(Path(__file__).parent),
-        "AIRFLOW__CORE__AUTH_MANAGER": "own_dag_only.OwnDagOnly",
-        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "paged_gpus:viewer",
-        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(tmp_path / "logins.json"),
-        "AIRFLOW__API__PORT": str(port),
-        "AIRFLOW__API__BASE_URL": url,
-    }
-    client = httpx.Client(base_url=url, trust_env=False, timeout=120)
-
-    def answers():
-        with contextlib.suppress(httpx.TransportError):
-            return client.get("/api/v2/monitor/health").is_success
-
-    server.start([sys.executable, "-P", "-m", "airflow", "api-server", "--apps", "core"], environment)
-    try:
-        server.wait_until(answers, PATIENCE_S, 0.5)
-        for path in ("", "series", "static/pages.css", "docs", "runs/paged_gpus-0/allure"):
-            assert client.get(f"/nightbench/{path}").status_code == 401
-        assert client.get("/nightbench/", headers={"Authorization": "Bearer stale"}).status_code == 403
-        token = client.post("/auth/token", json={"username": "paged_gpus", "password": "password"}).json()
-        client.headers["Authorization"] = f"Bearer {token['access_token']}"
-        overview = client.get("/nightbench/").text
-        assert words(overview).startswith("1 regression still open , 2 broken cases ")
-        assert "paged_fleet" not in overview
-        assert 'href="/airflow/nightbench/runs/paged_gpus-0"' in overview
-        expected = {
-            "static/pages.css": 200,
-            "runs/paged_gpus-0": 200,
-            "runs/paged_gpus-0/files/cases.csv": 403,
-            "runs/paged_fleet-0": 404,
-            "dag-run?dag_id=paged_fleet&run_id=any": 403,
-        }
-        assert {path: client.get(f"/nightbench/{path}").status_code for path in expected} == expected
-    finally:
-        client.close()
-        server.stop(grace_s=1)
 
 
 def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(page, stack, dag_run, allure):

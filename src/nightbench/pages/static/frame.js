@@ -33,6 +33,14 @@ const frame = (() => {
     outer.dispatchEvent(new outer.PopStateEvent("popstate"));
   });
 
+  addEventListener("click", (event) => {
+    const link = event.target.closest("a[target=_top]");
+    if (!outer || !link || event.ctrlKey || event.metaKey) return;
+    // Airflow's frame may not lead the window elsewhere, but a link of the window's own may.
+    event.preventDefault();
+    outer.document.importNode(link).click();
+  });
+
   addEventListener("change", (event) => {
     if (event.target.matches("select")) event.target.form.requestSubmit();
   });
