@@ -24,7 +24,7 @@ from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
-SEES = [("can_read", each) for each in ("Website", "DAG:acted", "DAG Runs")]
+SEES = [("can_read", each) for each in ("Website", "Plugins", "DAG:acted", "DAG Runs")]
 EDITS = [
     *SEES,
     *[("can_read", each) for each in ("Task Instances", "Task Logs")],
