@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.rigs.postgres",
     "tests.rigs.programs",
     "tests.rigs.gitea",
+    "tests.rigs.server",
     "tests.rigs.slurm",
     "tests.rigs.sshd",
     "tests.rigs.stack",
