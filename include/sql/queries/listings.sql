@@ -73,6 +73,7 @@ SELECT *, count(*) OVER () AS total FROM nightbench.series s
 WHERE suite = ANY (%(suites)s)
   AND (%(hidden)s::text[] = '{}'
        OR (SELECT true FROM nightbench_data.points WHERE series_id = s.series_id AND run_id <> ALL (%(hidden)s) LIMIT 1))
+  AND (%(ids)s::bigint[] IS NULL OR series_id = ANY (%(ids)s))
   AND (%(suite)s::text IS NULL OR suite = %(suite)s)
   AND (%(target)s::text IS NULL OR target = %(target)s)
   AND (%(host)s::text IS NULL OR host = %(host)s)
@@ -107,11 +108,34 @@ SELECT id, target, host, benchmark, case_id AS "case", attempt, purpose, side, s
 FROM nightbench_data.executions WHERE run_id = %(run_id)s ORDER BY id;
 
 -- name: numbers
--- The run's point of each series that can fail a case.
-SELECT p.execution_id, s.metric, s.labels, p.value, s.unit
-FROM (
-    SELECT * FROM nightbench_data.points WHERE run_id = %(run_id)s
-    UNION ALL SELECT * FROM nightbench_data.forgotten_points WHERE run_id = %(run_id)s
+-- The run's point of each series that can fail a case; for a case with none such, of each that it has.
+SELECT execution_id, metric, labels, value, unit FROM (
+    SELECT p.execution_id, s.id, s.metric, s.labels, p.value, s.unit, s.judged,
+           bool_or(s.judged) OVER (PARTITION BY p.execution_id) AS has_judged
+    FROM (
+        SELECT * FROM nightbench_data.points WHERE run_id = %(run_id)s
+        UNION ALL SELECT * FROM nightbench_data.forgotten_points WHERE run_id = %(run_id)s
+    ) p
+    JOIN nightbench_data.series s ON s.id = p.series_id
+) found
+WHERE judged = has_judged
+ORDER BY id;
+
+-- name: measured_series
+SELECT id AS series_id, suite, target, host, benchmark, case_id AS "case", metric, labels, kind, unit, better, judged
+FROM nightbench_data.series s
+WHERE suite = %(suite)s
+  AND (SELECT true FROM nightbench_data.points WHERE series_id = s.id AND run_id <> ALL (%(hidden)s) LIMIT 1)
+ORDER BY id;
+
+-- name: latest_points
+SELECT p.series_id, p.run_id, p.started_at, p.value, p.low, p.high, p.repeats, p.baseline, r.revision, r.revision_tag,
+       p.total
+FROM unnest(%(ids)s::bigint[]) wanted (id)
+CROSS JOIN LATERAL (
+    SELECT *, count(*) OVER () AS total FROM nightbench_data.points
+    WHERE series_id = wanted.id AND run_id <> ALL (%(hidden)s)
+    ORDER BY started_at DESC, run_id LIMIT %(most)s
 ) p
-JOIN nightbench_data.series s ON s.id = p.series_id AND s.judged
-ORDER BY s.id;
+JOIN nightbench_data.runs r USING (run_id)
+ORDER BY p.started_at, p.run_id DESC;

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from nightbench.run.executions import Execution, Value, median, read_outcome
 from nightbench.run.findings import read_findings
@@ -42,7 +42,7 @@ class Attempt(Item):
 
 class ShownCase(Attempt):
     numbers: list[Number]
-    """The first few of those that can fail it."""
+    """The first few of those that can fail it, or else of all."""
     more_numbers: int
 
 
@@ -76,16 +76,26 @@ def stored_run(scope: Scope, run: RunItem, folder: RunFolder | None) -> ShownRun
 
 def run_in_folder(run: Run) -> ShownRun:
     outcome, gate = read_outcome(run.folder), read_gate(run.folder)
-    cases = [
-        _case(each, [values[0]._replace(value=median(values)) for values in each.judged_series().values()])
-        for each in (outcome.standing() if outcome else ())
-    ]
+    cases = [_case(each, _medians(each)) for each in (outcome.standing() if outcome else ())]
     remarks = _remarks(run.folder, with_findings=True)
     return _shown(_item(run.record(outcome), gate), cases, [], remarks, gate)
 
 
+def attempts_in_folder(run: Run) -> tuple[RunItem, list[Execution]]:
+    """Marked as the database marks them."""
+    outcome = read_outcome(run.folder)
+    standing = {each.key for each in outcome.standing()} if outcome else set()
+    attempts = [replace(e, superseded=e.key not in standing) for e in (outcome.executions if outcome else ())]
+    return _item(run.record(outcome), read_gate(run.folder)), attempts
+
+
 def attempt_of(each: Execution) -> dict[str, object]:
     return {name: getattr(each, name) for name in Attempt.model_fields}
+
+
+def _medians(each: Execution) -> list[Value]:
+    repeats = (each.judged_series() or each.by_series()).values()
+    return [values[0]._replace(value=median(values)) for values in repeats]
 
 
 def _case(each: Execution, medians: Sequence[Value]) -> dict[str, object]:

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel
 
+from nightbench.actions.logs import CaseLogs, LogChoice, logs_of
 from nightbench.actions.showing import ShownRun, stored_run
-from nightbench.pages.requests import Id, RunId, Visiting
+from nightbench.actions.trending import TrendFilter, Trends, trends_of
+from nightbench.pages.requests import Id, RunId, Visiting, readable_files
 from nightbench.run.folder import RunFolder
 from nightbench.store import listings
 from nightbench.store.filters import (
@@ -30,7 +32,7 @@ from nightbench.store.items import (
     SuiteItem,
     WholeFinding,
 )
-from nightbench.store.listings import UnknownError
+from nightbench.store.names import UnknownError
 
 
 class Refusal(BaseModel):
@@ -84,6 +86,14 @@ def results(visit: Visiting, run_id: RunId, asked: Annotated[ResultFilter, Query
     return listings.results(visit.scope, listings.run(visit.scope, run_id), asked)
 
 
+@router.get("/runs/{run_id}/logs")
+def logs(visit: Visiting, run_id: RunId, asked: Annotated[LogChoice, Query()]) -> CaseLogs:
+    """Of one attempt of one case. Needs the permission to read the DAG's task logs."""
+    found = listings.run(visit.scope, run_id)
+    files = readable_files(visit, run_id)
+    return logs_of(found, listings.executions(visit.scope, found), files, asked)
+
+
 @router.get("/findings")
 def findings(visit: Visiting, asked: Annotated[FindingFilter, Query()]) -> Listing[FindingItem]:
     """Open regressions and outliers, then the other open ones, then the rest; each newest first."""
@@ -105,3 +115,9 @@ def series(visit: Visiting, asked: Annotated[SeriesFilter, Query()]) -> Listing[
 def points(visit: Visiting, series_id: Id, asked: Annotated[Dated, Query()]) -> Listing[PointItem]:
     """Newest first."""
     return listings.points(visit.scope, series_id, asked)
+
+
+@router.get("/trends")
+def trends(visit: Visiting, asked: Annotated[TrendFilter, Query()]) -> Trends:
+    """The series of a case, each with its latest points."""
+    return trends_of(visit.scope, asked)

@@ -2,34 +2,23 @@
 
 import json
 from collections.abc import Iterator
-from datetime import datetime
 
 from nightbench.actions.showing import Number, ShownCase, ShownRun
+from nightbench.cli.listing import print_lines, when
 from nightbench.cli.summary import text_table
 from nightbench.presentation import gates
-from nightbench.presentation.wording import commit_name, duration, line, quantity
+from nightbench.presentation.wording import commit_name, duration, quantity
 from nightbench.run.gates import Gate
 from nightbench.store.items import FindingItem, RunItem
 from nightbench.suite.identity import metric_name, site_name
 
 _MOST_CASES = 40
-_LONGEST_LINE = 100_000
 _STATUSES = ("failed", "broken", "skipped", "passed")
-
-
-def print_lines(lines: Iterator[str] | list[str]) -> None:
-    """Text from a target must not steer the terminal, nor pass for a line of ours."""
-    for each in lines:
-        print(line(each, _LONGEST_LINE))
 
 
 def print_run(run: ShownRun, everything: bool = False) -> None:
     """`everything` lists all cases, however many."""
     print_lines(_lines(run, everything))
-
-
-def when(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M}"
 
 
 def kind_of_run(run: RunItem) -> str:
@@ -78,7 +67,7 @@ def _cases(run: ShownRun, everything: bool) -> Iterator[str]:
     shown = ordered if everything else ordered[:_MOST_CASES]
     yield from (_case(each, several) for each in shown)
     if left := len(ordered) - len(shown):
-        yield f"... and {left:,} more; `nightbench show {run.run_id} --all` lists every case"
+        yield f"... and {left:,} more; `nightbench show` with --all lists every case"
 
 
 def _case(each: ShownCase, with_site: bool) -> str:

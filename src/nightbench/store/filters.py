@@ -1,13 +1,12 @@
 """What each list may be asked for. A misspelt name or state is refused, since an empty list reads as good news."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
 
 from nightbench.run.executions import Status
-
-MOST_ITEMS = 1000
+from nightbench.store.pages_series import STATES
 
 
 def _storable(text: str) -> str:
@@ -16,7 +15,14 @@ def _storable(text: str) -> str:
     return text
 
 
+def _known_state(state: str) -> str:
+    if state not in STATES:
+        raise ValueError(f"it should be one of {', '.join(STATES)}")
+    return state
+
+
 Name = Annotated[str, Field(max_length=10_000), AfterValidator(_storable)]
+SeriesState = Annotated[str, AfterValidator(_known_state), WithJsonSchema({"enum": list(STATES)})]
 Number = Annotated[int, Field(ge=0, lt=2**63)]
 Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
@@ -24,9 +30,18 @@ Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.r
 class Filter(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_choices(cls, given: dict[str, object]) -> dict[str, object]:
+        for name in given.keys() - cls.model_fields.keys():
+            raise ValueError(f'"{name}" is no parameter here; choose from {", ".join(cls.model_fields)}')
+        return given
+
 
 class Paged(Filter):
-    limit: int = Field(100, ge=1, le=MOST_ITEMS)
+    MOST: ClassVar[int] = 1000
+
+    limit: int = Field(100, ge=1, le=MOST)
     offset: Number = 0
 
 
@@ -66,7 +81,7 @@ class FindingFilter(Dated):
 class SeriesFilter(OfCase, Paged):
     suite: Name | None = None
     metric: Name | None = None
-    state: Name | None = None
+    state: SeriesState | None = None
     finding_id: Number | None = None
 
 

@@ -80,7 +80,7 @@ class _OfExecution(_OfCase):
     pair: int | None
 
 
-class _OfSeries(_OfCase):
+class OfSeries(_OfCase):
     series_id: int
     metric: str
     labels: dict[str, Any]
@@ -102,7 +102,7 @@ class CaseItem(_OfExecution):
     execution_id: int | None
 
 
-class ResultItem(_OfSeries, _OfExecution):
+class ResultItem(OfSeries, _OfExecution):
     """A row of nightbench.results."""
 
     repeat: int
@@ -111,7 +111,7 @@ class ResultItem(_OfSeries, _OfExecution):
     execution_id: int
 
 
-class PointItem(_OfSeries):
+class PointItem(OfSeries):
     """A row of nightbench.points."""
 
     kind: str
@@ -125,7 +125,7 @@ class PointItem(_OfSeries):
     params: dict[str, Any]
 
 
-class SeriesItem(_OfSeries):
+class SeriesItem(OfSeries):
     """A row of nightbench.series."""
 
     kind: str
@@ -174,9 +174,11 @@ class FindingItem(Item):
     accepted_by: str | None
     accepted_at: datetime | None
     notified_at: datetime | None
+    owner: str | None = None
+    ticket: str | None = None
 
 
-class FindingSeriesItem(_OfSeries):
+class FindingSeriesItem(OfSeries):
     """A row of nightbench.finding_series."""
 
     finding_id: int

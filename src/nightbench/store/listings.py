@@ -1,10 +1,8 @@
 """The public views, a page at a time, as far as a viewer may see them."""
 
-import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from nightbench.errors import NightbenchError
 from nightbench.run.executions import Execution, Value
 from nightbench.store.filters import (
     CaseFilter,
@@ -19,6 +17,7 @@ from nightbench.store.items import (
     CaseItem,
     FindingItem,
     Listing,
+    OfSeries,
     PointItem,
     ResultItem,
     RunItem,
@@ -26,38 +25,12 @@ from nightbench.store.items import (
     SuiteItem,
     WholeFinding,
 )
+from nightbench.store.names import UnknownError, nearest
 from nightbench.store.pages_runs import Scope
 
-_MOST_NAMED = 5
-_MOST_COMPARED = 500
 # Of a series' columns, those that no run gave.
-_OWN = ("series_id", "suite", "target", "host", "benchmark", "case", "metric", "labels", "kind", "params")
-_OWN += ("unit", "better")
+_OWN = (*OfSeries.model_fields, "kind", "params")
 _HIDDEN = {"state": "not judged", "reason": "its latest run belongs to a DAG that you may not see"}
-
-
-class UnknownError(NightbenchError):
-    """There is no such thing, or the viewer may not see it. The words are the same for both."""
-
-
-def nearest(given: str, known: Iterable[str]) -> str:
-    """The end of a sentence that says `given` is not among `known`."""
-    names = list(dict.fromkeys(known))
-    alike = [name for name in names if given.casefold() in name.casefold()]
-    alike = alike or difflib.get_close_matches(given[:200], names[:_MOST_COMPARED], _MOST_NAMED)
-    if not names:
-        return "there are none"
-    return f"the nearest: {listed(alike)}" if alike else f"choose from {listed(names)}"
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f", and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
-    return ", ".join(f'"{name}"' for name in names[:_MOST_NAMED]) + more
-
-
-def check_suite(suite: str, known: Sequence[str]) -> None:
-    if suite not in known:
-        raise UnknownError(f'there is no run of a suite "{suite}" that you may see; {nearest(suite, known)}')
 
 
 def _rows(scope: Scope, name: str, asked: Paged, **values: object) -> dict[str, Any]:
@@ -103,10 +76,8 @@ def findings(scope: Scope, asked: FindingFilter) -> Listing[FindingItem]:
 
 
 def findings_by_id(scope: Scope, ids: Sequence[int]) -> list[FindingItem]:
-    rows = scope.named_rows(
-        "listings.findings", **FindingFilter().model_dump() | {"ids": list(ids), "limit": None}
-    )
-    return [FindingItem(**_seen_finding({k: v for k, v in row.items() if k != "total"})) for row in rows]
+    page = _rows(scope, "findings", FindingFilter(), ids=list(ids), limit=None)
+    return [FindingItem(**_seen_finding(row)) for row in page["items"]]
 
 
 def _seen_finding(row: dict[str, Any]) -> dict[str, Any]:
@@ -122,8 +93,8 @@ def finding(scope: Scope, finding_id: int) -> WholeFinding:
     raise UnknownError(f"there is no finding {finding_id} that you may see; `nightbench findings` lists them")
 
 
-def series(scope: Scope, asked: SeriesFilter) -> Listing[SeriesItem]:
-    page, hidden = _rows(scope, "series", asked), set(scope.hidden)
+def series(scope: Scope, asked: SeriesFilter, ids: list[int] | None = None) -> Listing[SeriesItem]:
+    page, hidden = _rows(scope, "series", asked, ids=ids), set(scope.hidden)
     items = [
         {name: row[name] if name in _OWN else _HIDDEN.get(name) for name in row}
         if row["run_id"] in hidden
@@ -147,8 +118,21 @@ def executions(scope: Scope, of: RunItem) -> list[Execution]:
 
 
 def numbers(scope: Scope, of: RunItem) -> dict[int, list[Value]]:
-    """By the execution's id, the median of each series that can fail it."""
+    """By the execution's id, the median of each series that can fail it, or else of each that it has."""
     found: dict[int, list[Value]] = {}
     for number, *value in scope.rows("listings.numbers", run_id=of.run_id):
         found.setdefault(number, []).append(Value(1, *value))
+    return found
+
+
+def measured_series(scope: Scope, suite: str) -> list[dict[str, Any]]:
+    """All that have a point, judged or not, with the columns that name them."""
+    return scope.named_rows("listings.measured_series", suite=suite)
+
+
+def latest_points(scope: Scope, ids: Sequence[int], most: int) -> dict[int, list[dict[str, Any]]]:
+    """Oldest first. Each has the `total` of its series."""
+    found: dict[int, list[dict[str, Any]]] = {number: [] for number in ids}
+    for row in scope.named_rows("listings.latest_points", ids=list(ids), most=most):
+        found[row.pop("series_id")].append(row)
     return found
