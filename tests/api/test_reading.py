@@ -173,6 +173,15 @@ def test_what_another_dag_measured_in_the_same_suite_stays_hidden(newcomer, data
     )
 
 
+def test_why_a_case_broke_in_a_run_of_another_dag_stays_hidden(newcomer, database):
+    suite = Nights(database, newcomer.runs, "shared")
+    suite.add(1, [suite.measured("a", 100)])
+    suite.add(0, [suite.broken("a", "exit_code", "their words")], dag_id="theirs")
+    for path in ("series", "trends?suite=shared&case=a"):
+        (reason,) = column(newcomer, path, "reason", dags="shared")
+        assert "their words" not in reason
+
+
 def test_a_run_has_its_standing_cases_their_numbers_and_its_findings(newcomer, database, visitor):
     shown = answer(visitor, "runs/gpus-0")
     assert (shown["status"], shown["counts"]) == ("failed", {"failed": 1, "broken": 2, "passed": 8})

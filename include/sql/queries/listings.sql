@@ -69,7 +69,17 @@ WHERE finding_id = %(id)s AND suite = ANY (%(suites)s) AND raised_run_id <> ALL 
 ORDER BY abs(size) DESC NULLS FIRST, series_id;
 
 -- name: series
-SELECT *, count(*) OVER () AS total FROM nightbench.series s
+-- A series that was not measured has the state and reason of a run later than that of its verdict.
+WITH unseen AS (
+    SELECT suite, max(started_at) AS last_at FROM nightbench_data.runs WHERE run_id = ANY (%(hidden)s) AND baseline
+    GROUP BY suite
+), marked AS (
+    SELECT s.*, coalesce(run_id = ANY (%(hidden)s), false)
+        OR state IN ('failed', 'broken', 'skipped') AND coalesce(last_at > coalesce(started_at, '-infinity'), false)
+        AS is_hidden
+    FROM nightbench.series s LEFT JOIN unseen USING (suite)
+)
+SELECT *, count(*) OVER () AS total FROM marked s
 WHERE suite = ANY (%(suites)s)
   AND (%(hidden)s::text[] = '{}'
        OR (SELECT true FROM nightbench_data.points WHERE series_id = s.series_id AND run_id <> ALL (%(hidden)s) LIMIT 1))
@@ -80,7 +90,7 @@ WHERE suite = ANY (%(suites)s)
   AND (%(benchmark)s::text IS NULL OR benchmark = %(benchmark)s)
   AND (%(case)s::text IS NULL OR "case" = %(case)s)
   AND (%(metric)s::text IS NULL OR metric = %(metric)s)
-  AND (%(state)s::text IS NULL OR %(state)s = CASE WHEN run_id = ANY (%(hidden)s) THEN 'not judged' ELSE state END)
+  AND (%(state)s::text IS NULL OR %(state)s = CASE WHEN is_hidden THEN 'not judged' ELSE state END)
   AND (%(finding_id)s::bigint IS NULL OR series_id IN (
       SELECT series_id FROM nightbench_data.finding_series m JOIN nightbench_data.findings f ON f.id = m.finding_id
       WHERE f.id = %(finding_id)s AND NOT ARRAY[m.raised_run_id, f.first_run_id, f.last_run_id] && %(hidden)s::text[]

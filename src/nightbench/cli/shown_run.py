@@ -49,6 +49,8 @@ def _lines(run: ShownRun, everything: bool) -> Iterator[str]:
     if run.remarks is None:
         yield "Its remarks, if any, need the permission to read the DAG's task logs."
     counts = ", ".join(f"{run.counts[each]:,} {each}" for each in reversed(_STATUSES) if each in run.counts)
+    if run.status == "failed" and run.counts.keys() - {"skipped"} == {"passed"}:
+        yield "No case failed it. The logs of its tasks in Airflow say what did."
     if run.status == "running":
         yield f"{run.suite} has not ended{f'; so far {counts}' if counts else ''}"
     else:

@@ -94,14 +94,14 @@ def finding(scope: Scope, finding_id: int) -> WholeFinding:
 
 
 def series(scope: Scope, asked: SeriesFilter, ids: list[int] | None = None) -> Listing[SeriesItem]:
-    page, hidden = _rows(scope, "series", asked, ids=ids), set(scope.hidden)
-    items = [
-        {name: row[name] if name in _OWN else _HIDDEN.get(name) for name in row}
-        if row["run_id"] in hidden
-        else row
-        for row in page["items"]
-    ]
-    return Listing[SeriesItem](**page | {"items": items})
+    page = _rows(scope, "series", asked, ids=ids)
+    return Listing[SeriesItem](**page | {"items": [_seen_series(row) for row in page["items"]]})
+
+
+def _seen_series(row: dict[str, Any]) -> dict[str, Any]:
+    if not row.pop("is_hidden"):
+        return row
+    return {name: row[name] if name in _OWN else _HIDDEN.get(name) for name in row}
 
 
 def points(scope: Scope, series_id: int, asked: Dated) -> Listing[PointItem]:
