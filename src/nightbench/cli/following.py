@@ -16,8 +16,8 @@ from nightbench.cli.summary import FAILED, INTERRUPTED, print_verdict, progress_
 from nightbench.errors import NightbenchError, SuiteError
 from nightbench.run.executions import read_outcome
 from nightbench.run.folder import RunFolder
+from nightbench.run.progress import read_progress
 from nightbench.run.record import Run
-from nightbench.run.rounds import read_progress
 from nightbench.stack import AirflowApi, ApiError, Stack
 from nightbench.steps.prepare import dag_run_owner, find_run
 from nightbench.suite.cases import Selection, Suite, select

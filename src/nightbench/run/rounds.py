@@ -107,13 +107,3 @@ def read_probes(files: RunFolder, target: str) -> dict[str, Probe]:
 
 def write_probes(files: RunFolder, target: str, probes: dict[str, Probe]) -> None:
     files.write_json(f"rounds/{target}/probes.json", {host: asdict(probe) for host, probe in probes.items()})
-
-
-def write_progress(files: RunFolder, target: str, done: int, total: int) -> None:
-    files.write_json(f"rounds/{target}/progress.json", [done, total])
-
-
-def read_progress(files: RunFolder, target: str) -> tuple[int, int] | None:
-    """Cases done, and all cases, of the round that is being watched."""
-    recorded = files.read_json(f"rounds/{target}/progress.json")
-    return (recorded[0], recorded[1]) if recorded else None

@@ -9,8 +9,9 @@ from functools import partial
 from nightbench.backends.protocol import Backend, Progress, Work
 from nightbench.errors import TargetError
 from nightbench.presentation.wording import line
+from nightbench.run.progress import write_progress
 from nightbench.run.record import Run
-from nightbench.run.rounds import Loss, Round, Site, write_progress
+from nightbench.run.rounds import Loss, Round, Site
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.sites import AT_ONCE, Sites, loss_from, patiently
 from nightbench.suite.identity import site_name
