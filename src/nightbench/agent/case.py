@@ -4,7 +4,7 @@ import os
 import time
 from typing import Callable, Dict, List, Optional, Sequence
 
-from . import idle, keeping, requirements, source
+from . import idle, keeping, progress, requirements, source
 from .context import RunnerContext
 from .hardware import given_gpus, order_notes, visibility
 from .plan import Json, Plan, Step
@@ -44,6 +44,7 @@ class CaseRunner:
         self._outcome: Json = {"status": "measured", "phases": [], "repeats": [], "notes": []}
 
     def run(self) -> Json:
+        self._mark("case")
         try:
             shared = self._choose_gpus()
             try:
@@ -54,7 +55,11 @@ class CaseRunner:
                 self._clean_up()
         except Unmeasured as why:
             self._outcome.update(why.as_json())
+        keeping.unlink(progress.marks_file(self._context.folder, self._step.number))
         return self._outcome
+
+    def _mark(self, what: str) -> None:
+        progress.mark(self._context.folder, self._step.number, what)
 
     def _gpus(self) -> List[Json]:
         return given_gpus(self._context.hardware["gpus"], self._env.values)
@@ -116,6 +121,7 @@ class CaseRunner:
         )
         self._shell.processes.end(scope)
         self._record("build", ran)
+        self._mark("case")  # anew, since the next case will not have to build
 
     def _hook(self, name: str, script: str, watches: Sequence[Watch], exports: str = "") -> None:
         log = os.path.join(self._folder, name + ".log")
@@ -164,6 +170,7 @@ class CaseRunner:
         for position, (kind, number) in enumerate(turns):
             if position:
                 self._shell.wait(step.cooldown_s, self._watches)
+            self._mark("turn")
             self._env = self._env.plus({"NIGHTBENCH_REPEAT": str(number if kind == "repeat" else 0)})
             keeping.remove_stale(self._cwd, step.result_files)
             if step.before_each:

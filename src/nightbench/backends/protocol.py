@@ -4,7 +4,9 @@ import importlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Annotated, Any, Protocol, runtime_checkable
+
+from pydantic import Field
 
 from nightbench.agent.plan import Json, Plan
 from nightbench.suite.identity import slug
@@ -38,6 +40,29 @@ class Work:
         return list((await self.load_payload()).secrets.values()) if self.plan.secret_sources() else []
 
 
+_Seconds = Annotated[float, Field(ge=0, lt=1e12)]
+
+
+@dataclass(frozen=True)
+class Underway:
+    """A step that runs now."""
+
+    number: int
+    elapsed_s: _Seconds
+    turns_ago_s: tuple[_Seconds, ...] = ()
+    """How long ago each of its warm-ups and repeats began."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Steps are given by their numbers."""
+
+    done: tuple[int, ...] = ()
+    took_s: tuple[tuple[int, _Seconds], ...] = ()
+    """Of the latest steps that ran to their end."""
+    running: tuple[Underway, ...] = ()
+
+
 @dataclass(frozen=True)
 class Progress:
     total: int
@@ -50,6 +75,10 @@ class Progress:
     """The newest telemetry of each node."""
     measuring_s: float = 0
     """Since the first case started."""
+    timing: Timing | None = None
+    """None from a back end that only counts its steps, which it then runs in their order."""
+    left_s: float | None = None
+    """Worked out by `Watch`, once it can be."""
 
 
 @dataclass(frozen=True)

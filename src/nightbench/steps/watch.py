@@ -4,16 +4,18 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from nightbench.backends.protocol import Backend, Progress, Work
 from nightbench.errors import TargetError
 from nightbench.presentation.wording import line
-from nightbench.run.progress import write_progress
 from nightbench.run.record import Run
 from nightbench.run.rounds import Loss, Round, Site
 from nightbench.steps.credentials import Credentials
+from nightbench.steps.publishing import Publisher
 from nightbench.steps.sites import AT_ONCE, Sites, loss_from, patiently
+from nightbench.steps.time_left import Durations, TimeLeft
 from nightbench.suite.identity import site_name
 from nightbench.suite.values import describe_seconds
 from nightbench.telemetry.latest import Fault, describe_latest, faults_in
@@ -39,39 +41,44 @@ def describe_progress(progress: Progress) -> str:
         return f"ended, with {progress.done} of {progress.total} cases run"
     words = f"case {min(progress.done + 1, progress.total)} of {progress.total}"
     rest = describe_activity(progress)
-    return f"{words}{', ' if progress.done else ': '}{rest}" if rest else words
+    return f"{words}{': ' if progress.left_s is None else ', '}{rest}" if rest else words
 
 
 def describe_activity(progress: Progress) -> str:
-    """The time that is left, once that can be guessed, and what runs or waits now."""
-    left_s = progress.done and progress.measuring_s / progress.done * (progress.total - progress.done)
+    """The time that is left, where that is known, and what runs or waits now."""
+    left = "" if progress.left_s is None else f"about {describe_seconds(progress.left_s)} left"
     doing = "; ".join(filter(None, [", ".join(progress.running[:4]), progress.waiting]))
-    return ": ".join(filter(None, [f"about {describe_seconds(left_s)} left" if progress.done else "", doing]))
+    return ": ".join(filter(None, [left, doing]))
 
 
 class Watch:
     def __init__(self, run: Run, round_: Round, credentials: Credentials, tell: Tell = log_progress) -> None:
         self._run, self._round, self._tell = run, round_, tell
         self._sites = Sites(run, credentials)
-        self._progress: dict[str, tuple[int, int]] = {}
-        self._written_at = 0.0
+        self._durations = Durations(run.info, round_.target)
+        self._publisher = Publisher(run.folder, round_)
         self._told_faults: dict[tuple[str, str], set[Fault]] = {}
 
     async def until_ended(self, limit_s: float | None = None) -> bool:
         """False if the round is still going after about `limit_s`."""
         until = None if limit_s is None else time.monotonic() + limit_s
+        await asyncio.to_thread(self._durations.recall)
+        async with self._publisher.publishing():
+            ended = await self._follow_all(until)
+        if ended:
+            await asyncio.to_thread(self._durations.keep)
+        return ended
+
+    async def _follow_all(self, until: float | None) -> bool:
         observers = [
             asyncio.ensure_future(self._follow(site, until)) for site in self._round.sites if site.observes
         ]
         try:
-            ended = all(
-                await asyncio.gather(*(self._follow(site, until) for site in self._round.measuring()))
-            )
+            return all(await asyncio.gather(*(self._follow(site, until) for site in self._round.measuring())))
         finally:
             for task in observers:
                 task.cancel()
             await asyncio.gather(*observers, return_exceptions=True)
-        return ended
 
     def losses(self) -> dict[str, Loss]:
         found = {
@@ -100,6 +107,7 @@ class Watch:
         if work is None:
             return True
         name, began = site_name(site.target, site.host), time.monotonic()
+        time_left = TimeLeft(work.plan, self._durations, self._round.deadline)
         async with self._sites.backend(site.target, site.host) as backend:
             while True:
                 # Often at first, so that a short run is followed closely, and then ever more rarely.
@@ -115,8 +123,12 @@ class Watch:
                         return False
                     log.error("%s: given up: %s", name, error)
                     await asyncio.to_thread(site.lose, self._run.folder, loss_from(error))
+                    self._publisher.lost(site, str(error))
                     return True
-                await self._report(name, progress)
+                progress = replace(progress, left_s=time_left.after(progress))
+                self._warn_of_faults(name, progress)
+                self._tell(name, progress)
+                self._publisher.heard(site, work.plan, progress)
                 if progress.finished or (until is not None and time.monotonic() >= until):
                     return progress.finished
 
@@ -143,15 +155,3 @@ class Watch:
             for reason in dict.fromkeys(fault.reason for fault in new):
                 gpus = gpus_named(sorted({fault.gpu_index for fault in new if fault.reason == reason}))
                 log.warning("%s: %s on %s: %s; see dmesg there", name, gpus, line(node), reason)
-
-    async def _report(self, name: str, progress: Progress) -> None:
-        self._warn_of_faults(name, progress)
-        self._tell(name, progress)
-        self._progress[name] = (progress.done, progress.total)
-        if progress.finished or time.monotonic() - self._written_at > 1:
-            self._written_at = time.monotonic()
-            done, total = map(sum, zip(*self._progress.values(), strict=True))
-            try:
-                await asyncio.to_thread(write_progress, self._run.folder, self._round.target, done, total)
-            except ConnectionError as error:  # failing here would cancel the benchmarks
-                log.warning("%s", error)

@@ -1,6 +1,7 @@
-"""The newest readings of a running sampler as one line for a log."""
+"""The newest readings of a running sampler for a log or a page."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nightbench.agent.gpus.driver import FAULTS, PARTLY_READ
@@ -32,15 +33,40 @@ def _values(reading: object, forms: tuple[tuple[str, str, int], ...]) -> list[st
     return [form.format(value / divisor) for form, value, divisor in known if value is not None]
 
 
-def _gpu(reading: object) -> str:
-    parts = _values(reading, _GPU)
-    mask = int(_number(reading, "throttle_mask") or 0)
-    states = ((THERMAL, "too hot"), (POWER_CAP, "at its power cap"), (SLOWDOWN | POWER_BRAKE, "slowed down"))
-    parts += [state for bits, state in states if mask & bits and not mask & IDLE][:1]
+@dataclass(frozen=True)
+class GpuReading:
+    index: int | None
+    utilization_pct: float | None = None
+    power_w: float | None = None
+    temperature_c: float | None = None
+    clock_mhz: float | None = None
+    memory_used_mib: float | None = None
+    throttled: str | None = None
+    fault: str | None = None
+
+
+def _gpu_reading(reading: object) -> GpuReading:
     fault, index = int(_number(reading, "fault") or 0), _number(reading, "index")
-    if fault in FAULTS:
-        parts = [*(parts if fault == PARTLY_READ else ()), FAULTS[fault]]
-    return f"GPU {'?' if index is None else int(index)} {', '.join(parts) or 'unreadable'}"
+    usable = None if fault in FAULTS and fault != PARTLY_READ else reading
+    mask = int(_number(usable, "throttle_mask") or 0)
+    states = ((THERMAL, "too hot"), (POWER_CAP, "at its power cap"), (SLOWDOWN | POWER_BRAKE, "slowed down"))
+    return GpuReading(
+        index=None if index is None else int(index),
+        throttled=next((state for bits, state in states if mask & bits and not mask & IDLE), None),
+        fault=FAULTS.get(fault),
+        **{name: _number(usable, name) for name, _, _ in _GPU},
+    )
+
+
+def gpus_in(latest: Mapping[str, Any]) -> list[GpuReading]:
+    """They come from a target, so only numbers are used."""
+    gpus = latest.get("gpus")
+    return list(map(_gpu_reading, gpus)) if isinstance(gpus, list) else []
+
+
+def _gpu(gpu: GpuReading) -> str:
+    parts = filter(None, [*_values(vars(gpu), _GPU), gpu.throttled, gpu.fault])
+    return f"GPU {'?' if gpu.index is None else gpu.index} {', '.join(parts) or 'unreadable'}"
 
 
 class Fault(NamedTuple):
@@ -61,7 +87,7 @@ def faults_in(latest: Mapping[str, Any]) -> set[Fault]:
 
 def describe_latest(latest: Mapping[str, Any]) -> str:
     """Takes what `agent.sampling.latest` gave. It comes from a target, so only its numbers are used."""
-    host, gpus = latest.get("host"), latest.get("gpus")
+    host = latest.get("host")
     load = _values(host, _WHOLE_HOST if _number(host, "own_cpu_cores") is None else _OWN)
-    parts = [_gpu(reading) for reading in gpus] if isinstance(gpus, list) else []
+    parts = list(map(_gpu, gpus_in(latest)))
     return "; ".join([*parts, ", ".join(load)] if load else parts) or "no readings yet"
