@@ -14,6 +14,7 @@ from nightbench.run.executions import Outcome, median
 from nightbench.run.findings import read_findings
 from nightbench.run.folder import RunFolder
 from nightbench.run.remarks import read_remarks
+from nightbench.suite.identity import metric_name
 
 FAILED = 1
 INTERRUPTED = 130
@@ -68,7 +69,8 @@ def print_verdict(suite: str, folder: RunFolder, outcome: Outcome) -> None:
     for each in reversed(shown) if len(standing) > _MOST_LINES else standing:
         judged = list(each.judged_series().values())
         numbers = ", ".join(
-            f"{v[0].metric} {_short(median(v))} {v[0].unit or ''}".strip() for v in judged[:3]
+            f"{metric_name(v[0].metric, v[0].labels)} {_short(median(v))} {v[0].unit or ''}".strip()
+            for v in judged[:3]
         )
         where = f" on {each.host or each.target}" if several else ""
         held = " (quarantined)" if each.quarantined and each.reason else ""
