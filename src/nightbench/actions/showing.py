@@ -9,6 +9,7 @@ from nightbench.run.executions import Execution, Value, median, read_outcome
 from nightbench.run.findings import read_findings
 from nightbench.run.folder import RunFolder
 from nightbench.run.gates import Gate, read_gate
+from nightbench.run.progress import LiveState
 from nightbench.run.record import Run, RunRecord
 from nightbench.run.remarks import read_remarks
 from nightbench.store import listings, pages_findings, pages_runs
@@ -57,6 +58,8 @@ class ShownRun(RunItem):
     """Null for a viewer who may not read the DAG's logs, which they may quote."""
     gate: Gate | None
     """As in gate.json, once a gate has ended."""
+    live: LiveState | None = None
+    """Until its report is there. Only a server knows, since it takes the states of Airflow's tasks."""
 
 
 def stored_run(scope: Scope, run: RunItem, folder: RunFolder | None) -> ShownRun:

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from nightbench.actions.logs import CaseLogs, LogChoice, logs_of
 from nightbench.actions.showing import ShownRun, stored_run
 from nightbench.actions.trending import TrendFilter, Trends, trends_of
-from nightbench.pages.requests import Id, RunId, Visiting, readable_files
+from nightbench.pages.live import live_view
+from nightbench.pages.requests import Id, RunId, Visiting, readable_files, visible_run
 from nightbench.run.folder import RunFolder
 from nightbench.store import listings
 from nightbench.store.filters import (
@@ -69,9 +70,9 @@ def runs(visit: Visiting, asked: Annotated[RunFilter, Query()]) -> Listing[RunIt
 
 @router.get("/runs/{run_id}")
 def run(visit: Visiting, run_id: RunId) -> ShownRun:
-    found = listings.run(visit.scope, run_id)
-    may_read = visit.viewer.may_read_logs(found.dag_id or found.suite)
-    return stored_run(visit.scope, found, RunFolder(visit.site.runs_url).child(run_id) if may_read else None)
+    found, record = listings.run(visit.scope, run_id), visible_run(visit, run_id)
+    folder = RunFolder(visit.site.runs_url).child(run_id) if visit.viewer.may_read_logs(record.dag) else None
+    return stored_run(visit.scope, found, folder).model_copy(update={"live": live_view(visit, record)})
 
 
 @router.get("/runs/{run_id}/cases")

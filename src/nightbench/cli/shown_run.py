@@ -7,13 +7,20 @@ from nightbench.actions.showing import Number, ShownCase, ShownRun
 from nightbench.cli.listing import print_lines, when
 from nightbench.cli.summary import text_table
 from nightbench.presentation import gates
-from nightbench.presentation.wording import commit_name, duration, quantity
+from nightbench.presentation.wording import commit_name, counted, duration, quantity
 from nightbench.run.gates import Gate
+from nightbench.run.progress import LiveState
 from nightbench.store.items import FindingItem, RunItem
 from nightbench.suite.identity import metric_name, site_name
 
 _MOST_CASES = 40
 _STATUSES = ("failed", "broken", "skipped", "passed")
+_TROUBLES = {
+    "stale": "nothing has been heard for a while, so it may have stopped",
+    "not_started": "Airflow has not started that task",
+    "retrying": "that task failed and will be tried again",
+    "unreadable": "the server cannot read its progress",
+}
 
 
 def print_run(run: ShownRun, everything: bool = False) -> None:
@@ -40,6 +47,8 @@ def _lines(run: ShownRun, everything: bool) -> Iterator[str]:
     yield from (
         f"{name}: {text}" for name, text in (("Commit", commit), ("With", chosen), ("Note", run.note)) if text
     )
+    if run.live:
+        yield from _live(run.live)
     if run.gate:
         yield from _gate(run.gate)
         return
@@ -52,10 +61,25 @@ def _lines(run: ShownRun, everything: bool) -> Iterator[str]:
     if run.status == "failed" and run.counts.keys() - {"skipped"} == {"passed"}:
         yield "No case failed it. The logs of its tasks in Airflow say what did."
     if run.status == "running":
-        yield f"{run.suite} has not ended{f'; so far {counts}' if counts else ''}"
+        yield f"{run.suite} has no verdict yet{f'; so far {counts}' if counts else ''}"
     else:
         status = run.status if run.status == "passed" else run.status.upper()
         yield f"{run.suite} {status}: {counts or 'nothing was measured'}"
+
+
+def _live(live: LiveState) -> Iterator[str]:
+    task = f" at the task {live.task}" if live.task else ""
+    if live.stage == "stopped":
+        yield f"It stopped before its end{task}; nothing more will come of it unless its tasks are cleared."
+        return
+    left = f", about {duration(live.left_s)} left" if live.left_s else ""
+    trouble = f"; {_TROUBLES[live.trouble]}" if live.trouble else ""
+    yield f"Now {live.stage}{task}{left}{trouble}"
+    for target in live.targets:
+        for site in (each for each in target.sites if not each.observes):
+            state = site.lost or site.waiting or ", ".join(each.case for each in site.running)
+            done = f"{site.done:,} of {counted(site.total, 'case')} done"
+            yield f"  {site_name(site.target, site.host)}: {done}{f'; {state}' if state else ''}"
 
 
 def _gate(gate: Gate) -> Iterator[str]:
