@@ -5,15 +5,20 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
 from nightbench.cli.trend_text import sparkline
 from nightbench.run.executions import read_outcome
+from nightbench.run.progress import RunningCase, SiteProgress, TargetProgress, write_progress
+from nightbench.run.stages import DagRunTasks, Task
 from nightbench.steps.load import load, load_gate
 from nightbench.store.filters import Paged
 from nightbench.store.migrations import migrate
+from nightbench.store.runs import save_run
 from tests.pages.conftest import history  # noqa: F401
+from tests.pages.known_dags import KnownDags
 from tests.pages.nights import TONIGHT, Nights
 from tests.rigs.runs import SCORE, Bench, local_target
 from tests.rigs.server import serving
@@ -99,6 +104,27 @@ def test_show_prints_problems_first_then_findings_and_the_verdict(ask, monkeypat
     assert "... and 8 more; `nightbench show` with --all" in ask("show", "gpus-0")[0]
     assert ask("show", "gpus-0", "--all")[0].splitlines() == lines
     assert len(json.loads(ask("show", "gpus-0", "--json")[0])["cases"]) == 11
+
+
+@pytest.mark.slow
+def test_a_run_without_a_verdict_never_reads_as_passed(
+    ask_new, database, database_url, tmp_path, run_command
+):
+    run, now, dags = Nights(database, tmp_path, "s").open(0), datetime.now(UTC), KnownDags()
+    with database:
+        save_run(database, run.record(), run.whole_suite)
+    site = SiteProgress("rig", "", now, 1, 3, running=(RunningCase("b"),), left_s=630)
+    write_progress(run.folder, TargetProgress("rig", 1, "first", (site,)))
+    assert "has not ended" in ask_new("logs", "s-0", "b", code=2)[1]
+    dags.dag_run_tasks = DagRunTasks([Task("rig.watch", "measuring", "deferred", now)], False, TONIGHT)
+    with serving(database_url, tmp_path, dags) as url:
+        assert run_command("show", "s-0", "--server", url)[1].splitlines()[1:] == [
+            "Now measuring at the task rig.watch, about 10 min left",
+            "  rig: 1 of 3 cases done; b",
+            "s has no verdict yet",
+        ]
+        dags.dag_run_tasks = replace(dags.dag_run_tasks, has_ended=True)
+        assert "It stopped before its end" in run_command("show", "s-0", "--server", url)[1]
 
 
 @pytest.mark.slow
