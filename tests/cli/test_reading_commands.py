@@ -16,7 +16,7 @@ from nightbench.run.stages import DagRunTasks, Task
 from nightbench.steps.load import load, load_gate
 from nightbench.store.filters import Paged
 from nightbench.store.migrations import migrate
-from nightbench.store.runs import save_run
+from nightbench.store.runs import open_run
 from tests.pages.conftest import history  # noqa: F401
 from tests.pages.known_dags import KnownDags
 from tests.pages.nights import TONIGHT, Nights
@@ -112,7 +112,7 @@ def test_a_run_without_a_verdict_never_reads_as_passed(
 ):
     run, now, dags = Nights(database, tmp_path, "s").open(0), datetime.now(UTC), KnownDags()
     with database:
-        save_run(database, run.record(), run.whole_suite)
+        open_run(database, run.record(), run.whole_suite)
     site = SiteProgress("rig", "", now, 1, 3, running=(RunningCase("b"),), left_s=630)
     write_progress(run.folder, TargetProgress("rig", 1, "first", (site,)))
     assert "has not ended" in ask_new("logs", "s-0", "b", code=2)[1]
