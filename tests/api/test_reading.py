@@ -116,7 +116,7 @@ def test_lists_are_filtered_and_ordered(visitor):
         ("runs?since=soon", 400, "since:"),
         ("runs?page=2", 400, '"page" is no parameter here; choose from limit, offset,'),
         ("findings?state=opne", 400, "'open', 'recovered', 'accepted' or 'ended'"),
-        ("series?state=slow", 400, "one of regressed, suspect"),
+        ("series?state=slow", 400, "should be one of regressed, "),
         ("runs/gpu-0", 404, 'the nearest: "gpus-0"'),
         ("findings/999", 404, "no finding 999"),
         ("series/999999/points", 404, "no series 999999"),
