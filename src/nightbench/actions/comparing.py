@@ -1,54 +1,22 @@
-"""Pairs the series of two runs, or of two parts of one, and compares them."""
+"""Finds the runs that a comparison names, in folders, the database or the repository, and compares them."""
 
 import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from psycopg2.extensions import connection as Connection
 
 from nightbench import locations
 from nightbench.errors import NightbenchError
-from nightbench.run.executions import Execution, read_outcome
+from nightbench.run.executions import read_outcome
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE, Run, RunRecord
-from nightbench.run.series import Series
 from nightbench.steps.source import Repository
 from nightbench.store.exporting import Filter, bare_runs, latest_run, stored_run
-from nightbench.suite.identity import case_id, matches_case
-from nightbench.suite.values import suggestion
-from nightbench.tabular.units import in_unit
 from nightbench.verdict.causes import short
-from nightbench.verdict.compare import Comparison, Sides, compare, newly_broken
-
-_SHORTEST_HASH = 4
-
-
-class Name(NamedTuple):
-    """A series, without whatever the two sides differ in. With no metric it is a case that has no values."""
-
-    target: str
-    host: str
-    case: str
-    metric: str = ""
-    labels: str = "{}"
-
-
-@dataclass(frozen=True)
-class Compared:
-    comparison: Comparison[Name]
-    series: dict[Name, Series | None]
-    notes: dict[Name, str]
-    """Why a side has no value, such as "broken in candidate"."""
-    broken: tuple[Execution, ...]
-    """The candidate's cases that broke, or failed a check, where the base did not."""
-    different_runs: bool = False
-
-    @property
-    def failed(self) -> bool:
-        return self.comparison.regressed or any(not each.quarantined for each in self.broken)
+from nightbench.verdict.sides import COMMIT, SHORTEST_HASH, Compared, chosen_sides, compare_executions
 
 
 def compare_runs(
@@ -68,15 +36,11 @@ def compare_runs(
         database = cache(lambda: stack.enter_context(open_database()))
         if by is None:
             runs = [_found(database, name) for name in (base, candidate)]
-        elif by == "commit":
+        elif by == COMMIT:
             runs = [_found(database, _run_of(database(), suite or "", ref)) for ref in (base, candidate)]
         else:
             runs = [_found(database, run or _latest(database(), suite or ""))] * 2
-    old, new = ([e for e in r.outcome.standing() if matches_case(cases, e.benchmark, e.case)] for r in runs)
-    if not old and not new:
-        raise NightbenchError(f'no case matches "{cases}"; see cases.csv in the run folder')
-    if by and by != "commit":
-        old, new = _side(old, by, base), _side(new, by, candidate)
+    old, new = chosen_sides([each.outcome.standing() for each in runs], by, (base, candidate), cases)
     return replace(compare_executions(old, new, confidence), different_runs=runs[0].run_id != runs[1].run_id)
 
 
@@ -109,7 +73,7 @@ def _run_of(database: Connection, suite: str, ref: str) -> str:
         )
         return latest_run(database, suite, commit) or next(failed, None)
 
-    if len(ref) >= _SHORTEST_HASH and (found := latest(ref)):
+    if len(ref) >= SHORTEST_HASH and (found := latest(ref)):
         return found
     measure = f"measure it with `nightbench run {suite} --ref {ref}`"
     try:
@@ -117,11 +81,11 @@ def _run_of(database: Connection, suite: str, ref: str) -> str:
     except NightbenchError as error:
         raise NightbenchError(
             f'{suite} has no run of a commit whose hash starts with "{ref}", and no such tag or branch was found '
-            f"({error}). Give at least {_SHORTEST_HASH} digits of a hash, or {measure}"
+            f"({error}). Give at least {SHORTEST_HASH} digits of a hash, or {measure}"
         ) from None
     # An imported run may have only the start of its hash.
     starts = (each.revision for each in runs if each.revision and commit.startswith(each.revision))
-    for each in dict.fromkeys(start for start in starts if len(start) >= _SHORTEST_HASH):
+    for each in dict.fromkeys(start for start in starts if len(start) >= SHORTEST_HASH):
         if found := latest(each):
             return found
     raise NightbenchError(f"{suite} has no run of {ref}, which is the commit {short(commit)}; {measure}")
@@ -148,83 +112,3 @@ def _found(database: Callable[[], Connection], name: str) -> RunRecord:
     raise NightbenchError(
         f'there is no run "{name}" with results; give the id or folder of one that has ended'
     )
-
-
-def _side(executions: Sequence[Execution], key: str, value: str) -> list[Execution]:
-    """Those with that target, host or parameter value, and with it taken out of their names."""
-
-    def own(each: Execution) -> str | None:
-        return {"target": each.target, "host": each.host}.get(key, each.params.get(key))
-
-    def without(each: Execution) -> Execution:
-        if key in ("target", "host"):
-            # Two targets of one host each are paired, whatever those are called.
-            alone = key == "host" or len({other.host for other in chosen}) == 1
-            return replace(
-                each, target="" if key == "target" else each.target, host="" if alone else each.host
-            )
-        test = each.case.removeprefix(case_id(each.benchmark, each.params))
-        others = {name: given for name, given in each.params.items() if name != key}
-        planned = case_id(each.benchmark, others)
-        return replace(each, case=planned + test, planned_case=each.planned_case and planned)
-
-    chosen = [each for each in executions if own(each) == value]
-    if known := dict.fromkeys(filter(None, map(own, executions))):
-        if not chosen:
-            raise NightbenchError(f'the run has no case with the {key} "{value}"; {suggestion(value, known)}')
-        return list(map(without, chosen))
-    keys = dict.fromkeys(["target", "commit", *(name for each in executions for name in each.params)])
-    raise NightbenchError(f'the run\'s cases have no "{key}"; {suggestion(key, keys)}')
-
-
-class _Measured(NamedTuple):
-    status: str
-    series: Series | None = None
-    repeats: Sequence[float] = ()
-
-
-def compare_executions(
-    base: Sequence[Execution], candidate: Sequence[Execution], confidence: float
-) -> Compared:
-    """A case with no values is shown by the other side's series, or by itself when neither has any."""
-    old, new = _by_name(base), _by_name(candidate)
-    has_series = {name[:3] for name in (*old, *new) if name.metric}
-    shown = {
-        name: each.series for name, each in (old | new).items() if name.metric or name[:3] not in has_series
-    }
-    broken = newly_broken(base, candidate)
-    # A case outside a limit still has values.
-    with_values = {Name(*each.place): _Measured(each.status) for each in broken}
-    said = ((old, "base"), (with_values | new, "candidate"))
-    sides, notes = {}, {}
-    for name, series in shown.items():
-        before, after = (_in_unit(name, side[name], series) if name in side else [] for side in (old, new))
-        sides[name] = (
-            Sides(before, after, series.better, series.min_change) if series else Sides([], [], None)
-        )
-        bare = Name(*name[:3])
-        notes[name] = ", ".join(f"{side[bare].status} in {word}" for side, word in said if bare in side)
-    return Compared(compare(sides, confidence=confidence), shown, notes, tuple(broken))
-
-
-def _by_name(executions: Sequence[Execution]) -> dict[Name, _Measured]:
-    found = {}
-    for each in executions:
-        judged = each.judged_series() if each.trended else {}
-        if not judged:
-            found[Name(*each.place)] = _Measured(each.status)
-        for key, values in judged.items():
-            repeats = [value.value for value in values]
-            found[Name(*each.place, *key)] = _Measured(each.status, each.series_of(values[0]), repeats)
-    return found
-
-
-def _in_unit(name: Name, side: _Measured, wanted: Series | None) -> list[float]:
-    own, unit = side.series and side.series.unit, wanted and wanted.unit
-    factor = in_unit(1.0, own, unit)
-    if factor is None:
-        raise NightbenchError(
-            f"{name.metric} of {name.case} is in {own} on one side and in {unit} on the other; "
-            "leave it out with --cases"
-        )
-    return [value * factor for value in side.repeats]

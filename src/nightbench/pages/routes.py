@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse, Response
 from nightbench.pages import responses
 from nightbench.pages.case import case_page
 from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
+from nightbench.pages.gate import gate_list_page
 from nightbench.pages.overview import overview_page
 from nightbench.pages.requests import (
     LAST_ID,
@@ -76,6 +77,11 @@ def series(
 @router.get("/runs")
 def run_list(request: Request, visit: Visiting, suite: Text = "", page: PageNumber = 1) -> Response:
     return shown(request, run_list_page(visit, suite or None, Paging(page, _RUNS)))
+
+
+@router.get("/gates")
+def gate_list(request: Request, visit: Visiting, suite: Text = "", page: PageNumber = 1) -> Response:
+    return shown(request, gate_list_page(visit, suite or None, Paging(page, _RUNS)))
 
 
 @router.get("/dag-run")

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from itertools import compress
 from typing import get_args
 
@@ -20,10 +21,14 @@ _MOST_CHARACTERS = 40_000
 
 def headline(gate: Gate) -> str:
     """For example "failed: 1 slower, 9 same"."""
-    counts = Counter(each.verdict for each in gate.series)
+    return headline_of(gate.verdict, gate.exit_code, (each.verdict for each in gate.series))
+
+
+def headline_of(whole: GateVerdict, exit_code: int, verdicts: Iterable[GateVerdict]) -> str:
+    counts = Counter(verdicts)
     listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(GateVerdict) if counts[verdict])
-    passed = "undecided" if gate.verdict == "undecided" else "passed"
-    return f"{(passed, 'failed', 'nothing could be compared')[gate.exit_code]}: {listed or 'no case ran'}"
+    passed = "undecided" if whole == "undecided" else "passed"
+    return f"{(passed, 'failed', 'nothing could be compared')[exit_code]}: {listed or 'no case ran'}"
 
 
 def sides(terms: Terms) -> str:

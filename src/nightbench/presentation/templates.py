@@ -4,6 +4,7 @@ import jinja2
 from markupsafe import Markup
 
 from nightbench.presentation import wording
+from nightbench.presentation.choices import choices_of
 from nightbench.presentation.findings import sensitivity_of, standing_of
 from nightbench.suite.identity import metric_name, site_name
 
@@ -31,6 +32,7 @@ def environment_of(package: str) -> jinja2.Environment:
     ):
         environment.filters[name] = getattr(wording, name)
     environment.globals |= {
+        "choices_of": choices_of,
         "site": site_name,
         "metric_name": metric_name,
         "standing_of": standing_of,

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, Literal, TypeVar
+from functools import cached_property
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -13,7 +14,7 @@ from nightbench.errors import NightbenchError
 from nightbench.run.executions import Execution
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 from nightbench.tabular.units import Better
-from nightbench.verdict.scale import LEAST_NOISE, Floats, Scale, check_min_change, finite, worse_sign
+from nightbench.verdict.scale import LEAST_NOISE, Scale, check_min_change, finite, worse_sign
 
 Key = TypeVar("Key", bound=Hashable)
 Outcome = Literal[
@@ -65,13 +66,27 @@ class Comparison(Generic[Key]):
         return any(difference.outcome == "regressed" for difference in self.series.values())
 
 
+class _Sample(NamedTuple):
+    """Summed without numpy, which is several times slower on a few repeats."""
+
+    size: int
+    mean: float
+    squares: float
+    """Of the distances from the mean."""
+
+    @classmethod
+    def of(cls, levels: Sequence[float]) -> "_Sample":
+        mean = math.fsum(levels) / len(levels) if levels else math.nan
+        return cls(len(levels), mean, math.fsum((level - mean) ** 2 for level in levels))
+
+
 @dataclass(frozen=True)
 class _Test:
     shift: float
     error: float
     freedom: float
 
-    @property
+    @cached_property
     def p_value(self) -> float:
         return 2 * float(stdtr(self.freedom, -abs(self.shift) / self.error))
 
@@ -125,33 +140,32 @@ def _compare_one(sides: Sides, confidence: float) -> tuple[Difference, _Test | N
     if not base and not candidate:
         return Difference("not judged", None, None), None
     scale = Scale.of(base + candidate)
-    old, new = scale.levels(base), scale.levels(candidate)
-    means = [scale.value(float(side.mean())) if len(side) else None for side in (old, new)]
+    old, new = (_Sample.of([scale.level(value) for value in side]) for side in (base, candidate))
+    means = [scale.value(side.mean) if side.size else None for side in (old, new)]
     if not base or not candidate:
         return Difference("only in base" if base else "only in candidate", means[0], means[1]), None
-    shift, test = float(new.mean() - old.mean()), _t_test(old, new)
+    shift, test = new.mean - old.mean, _t_test(old, new)
     ratio = _ratio(shift, test, confidence) if scale.unit is None else None
     outcome: Outcome = "regressed" if worse * shift > 0 else "improved" if worse else "changed"
-    if not scale.matters(float(old.mean()), shift, sides.min_change):
+    if not scale.matters(old.mean, shift, sides.min_change):
         outcome = "same"
     return Difference(outcome if test else "not judged", means[0], means[1], ratio), test
 
 
-def _t_test(old: Floats, new: Floats) -> _Test | None:
-    freedom: float = len(old) + len(new) - 2
+def _t_test(old: _Sample, new: _Sample) -> _Test | None:
+    freedom: float = old.size + new.size - 2
     if freedom < 2:
         return None
     # With equal counts the pooled test tolerates unequal noise, and has more power than Welch's.
-    if len(old) == len(new) or min(len(old), len(new)) == 1:
-        variance = (
-            float(old.var() * len(old) + new.var() * len(new)) / freedom * (1 / len(old) + 1 / len(new))
-        )
+    if old.size == new.size or min(old.size, new.size) == 1:
+        variance = (old.squares + new.squares) / freedom * (1 / old.size + 1 / new.size)
     else:
         parts = [
-            (max(float(side.var(ddof=1)), LEAST_NOISE**2) / len(side), len(side) - 1) for side in (old, new)
+            (max(side.squares / (side.size - 1), LEAST_NOISE**2) / side.size, side.size - 1)
+            for side in (old, new)
         ]
         variance, freedom = _sum_of_variances(parts)
-    return _Test(float(new.mean() - old.mean()), max(math.sqrt(variance), LEAST_NOISE), freedom)
+    return _Test(new.mean - old.mean, max(math.sqrt(variance), LEAST_NOISE), freedom)
 
 
 def _sum_of_variances(parts: Sequence[tuple[float, float]]) -> tuple[float, float]:

@@ -29,6 +29,7 @@ def command(
     from nightbench.actions.comparing import compare_runs
     from nightbench.cli import comparison
     from nightbench.cli.database import database
+    from nightbench.presentation.comparisons import NOTHING_IN_COMMON
 
     _check(by, run, suite)
     compared = compare_runs(
@@ -42,12 +43,8 @@ def command(
     print(written[form](compared, base, candidate))
     if compared.failed:
         raise typer.Exit(FAILED)
-    if not any(
-        each.base is not None and each.candidate is not None for each in compared.comparison.series.values()
-    ):
-        raise NightbenchError(
-            "the two sides have no series in common, so nothing was compared; check their names"
-        )
+    if not compared.has_common_series:
+        raise NightbenchError(NOTHING_IN_COMMON)
 
 
 def _check(by: str | None, run: str | None, suite: str | None) -> None:
