@@ -27,6 +27,7 @@ x-airflow: &airflow
     AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT: "90"
     AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL: "30"
     AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT: "30"
+    AIRFLOW__API__THEME: '{"globalCss": {"a[aria-label=Benchmarks]": {"letterSpacing": "-0.07em"}}}'
 
     AIRFLOW__API__HOST: 0.0.0.0
     AIRFLOW__API__PORT: "8080"

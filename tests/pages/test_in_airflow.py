@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from nightbench.locations import shipped
 from nightbench.stack.daemon import Daemon
 from nightbench.stack.state import LOOPBACK, KeptPort
+from tests.pages.browser import logged_in
 from tests.pages.nights import MARKUP, fleet_suite, gpu_suite
 from tests.pages.visitor import CASE, SERIES, first, words
 from tests.rigs.dags import PATIENCE_S, SuiteDag
@@ -86,12 +87,69 @@ def test_from_the_navigation_to_a_trend_and_its_case_with_the_view_in_the_addres
     expect(body).to_have_css("background-color", "rgb(22, 28, 43)")
 
 
+def test_a_double_click_on_a_point_undoes_the_zoom_and_opens_no_case(page, stack):
+    page.clock.install()
+    page.goto(f"{stack.url}/nightbench/series/{first(stack.database_url, SERIES, 'train', 'hpc')}")
+    plot, area, asked = page.locator(".plot:has(canvas)"), page.locator(".u-over"), []
+    area.drag_to(area, source_position=place_of(plot, 1, 6), target_position=place_of(plot, 1, -1), steps=3)
+    expect(page).to_have_url(re.compile("start="))
+    page.on("request", lambda request: asked.append(request.url))
+    area.dblclick(position=place_of(plot, 1, 10))
+    expect(page).to_have_url(re.compile(r"/series/\d+\?days=0$"))
+    page.clock.run_for(5000)
+    area.hover(position=place_of(plot, 1, 0))
+    expect(page.locator(".tip")).to_be_visible()
+    assert asked == []
+
+
+def test_benchmarks_in_the_navigation_is_whole_and_returns_to_the_overview(page, stack):
+    page.goto(f"{stack.url}/plugin/benchmarks")
+    frame, button = page.frame_locator("iframe"), page.get_by_role("link", name="Benchmarks")
+    label = button.get_by_text("Benchmarks")
+    assert label.evaluate("label => label.scrollWidth - label.clientWidth") == 0
+    frame.get_by_role("navigation").get_by_role("link", name="Gates").click()
+    expect(page).to_have_url(f"{stack.url}/plugin/benchmarks/nightbench/gates")
+    button.click()
+    expect(frame.locator("nav [aria-current]")).to_have_text("Overview")
+    page.go_back()
+    expect(frame.locator("nav [aria-current]")).to_have_text("Gates")
+
+    page.goto(f"{stack.url}/nightbench?all=true")
+    expect(page).to_have_url(f"{stack.url}/nightbench/?all=true")
+
+
+def test_a_comparison_is_chosen_in_its_form_and_kept_in_the_address(page, stack):
+    page.goto(f"{stack.url}/plugin/benchmarks/nightbench/runs/paged_gpus-3")
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("link", name="Compare this run").click()
+    expect(frame.locator("h1")).to_contain_text("build 11 against build 10: 1 regressed")
+    frame.get_by_label("Compare two").select_option("size")
+    expect(frame.locator("h1")).to_contain_text("4096 against 1024: 2 improved")
+    frame.get_by_label("Base", exact=True).select_option("16384")
+    expect(page).to_have_url(re.compile(r"by=size&run=paged_gpus-3&base=16384&candidate=4096"))
+    page.reload()
+    expect(frame.locator("h1")).to_contain_text("4096 against 16384")
+    expect(frame.locator(".forest .interval")).to_have_count(2)
+
+
+def test_after_logging_out_back_shows_no_results(chromium, stack):
+    with logged_in(chromium, stack.url, *stack.login) as context, context.new_page() as page:
+        page.goto(f"{stack.url}/nightbench/runs/paged_gpus-0")
+        page.goto(f"{stack.url}/api/v2/auth/logout")
+        expect(page.locator("input[name=username]")).to_be_visible()
+        page.go_back()
+        expect(page).to_have_url(re.compile("next=.*paged_gpus-0"))
+        expect(page.locator("input[name=username]")).to_be_visible()
+
+
 def test_every_page_draws_on_a_phone_and_keeps_names_as_text(page, stack):
     odd = first(stack.database_url, "SELECT max(series_id) FROM nightbench.points WHERE metric = %s", MARKUP)
     charts = {
         "": 0,
         "series": 0,
         "runs": 0,
+        "gates": 0,
+        "compare?suite=paged_gpus": 0,
         f"series/{first(stack.database_url, SERIES, 'copy', 'rack')}?overlay=all": 1,
         "runs/paged_gpus-0": 2,
         "runs/paged_fleet-0": 0,
@@ -133,6 +191,7 @@ def test_a_user_sees_only_their_own_dags_also_under_a_base_path(stack, tmp_path)
         for path in ("", "series", "static/pages.css", "docs", "runs/paged_gpus-0/allure"):
             assert client.get(f"/nightbench/{path}").status_code == 401
         assert client.get("/nightbench/", headers={"Authorization": "Bearer stale"}).status_code == 403
+        assert client.get("/nightbench").headers["location"] == "/airflow/nightbench/"
         token = client.post("/auth/token", json={"username": "paged_gpus", "password": "password"}).json()
         client.headers["Authorization"] = f"Bearer {token['access_token']}"
         overview = client.get("/nightbench/").text
@@ -172,8 +231,15 @@ def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(pa
     expect(frame.locator("#app")).to_contain_text("paged, build 1")
     reach = "() => { try { return parent.document.title } catch (error) { return `${window.origin} ${error.name}` } }"
     assert frame.locator("#app").evaluate(reach) == "null SecurityError"
+    frame.get_by_role("link", name="Open in Airflow").click()
+    expect(page).to_have_url(run_url)
+    expect(page.locator("iframe")).to_have_count(0)
 
     page.goto(f"{run_url}/plugin/nightbench-report")
+    for text, name in (("the Allure report", r"paged-\d{8}T.*\.html"), ("trend.png", r"trend\.png")):
+        with page.expect_download() as download:
+            frame.get_by_role("link", name=text).click()
+        assert re.fullmatch(name, download.value.suggested_filename)
     frame.get_by_role("link", name="Its tasks").click()
     expect(page).to_have_url(run_url)
     expect(page.locator("iframe")).to_have_count(0)
@@ -182,6 +248,8 @@ def test_a_task_links_to_the_report_tab_and_allure_runs_away_from_the_session(pa
     page.goto(stack.url + links["Allure report"])
     expect(page.locator("#app")).to_contain_text("paged, build 1")
     assert page.evaluate("window.origin") == "null"
+    page.get_by_role("link", name="Open in Airflow").click()
+    expect(page).to_have_url(run_url)
 
 
 def test_loading_the_plugin_imports_nothing_more(tmp_path):

@@ -1,12 +1,15 @@
 """Gates, backfills and forgotten runs, among a suite's nights."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 from nightbench.report.history import read_history
 from nightbench.run.gates import Gate, GateSeries, Terms, Version
+from nightbench.run.record import record_of
 from nightbench.store.forgetting import set_forgotten
+from nightbench.store.runs import open_run
 from tests.pages.nights import MARKUP, Nights
 from tests.pages.visitor import link
 
@@ -40,6 +43,25 @@ def test_a_gates_page_has_its_verdict_and_leads_to_its_pairs(newcomer, suite):
     assert f"tflops of b: {MARKUP}" in text
     assert "1: gate, base passed 2: gate, head passed" in newcomer.read(link(newcomer.page(page), "b<"))
     assert newcomer.read("/").startswith("No results yet")
+
+
+@pytest.mark.slow
+def test_gates_are_listed_and_each_draws_its_intervals_against_the_margin(newcomer, suite, database):
+    suite.add(3, [suite.measured("b", 100)])
+    path = add_gate(suite, 2)
+    with database:
+        open_run(database, record_of(suite.open(0, trigger="gate", dag_id="nightbench_gate").info))
+    listed = newcomer.page("/gates")
+    assert re.findall(r'<td class="(bad|warn|good)">([^<]*)', listed) == [
+        ("warn", "still measuring"),
+        ("bad", "failed: 1 slower"),
+    ]
+    assert link(listed, "s: fix (bbbbbbbbbb) against main") == path
+    assert newcomer.read("/gates", dags="s").startswith("No gates here")
+    page = newcomer.page(path)  # from -30% to +30%
+    assert 'class="margin" x="41.67%" width="16.66%"' in page
+    assert 'class="interval" x1="8.33%" x2="25.0%"' in page
+    assert "is a gate, and has its comparison" in newcomer.get("/compare?base=s-3&candidate=s-2").text
 
 
 def test_a_gate_enters_no_trend_report_or_overview(newcomer, suite, database):

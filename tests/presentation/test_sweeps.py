@@ -1,3 +1,4 @@
+from nightbench.presentation.positions import in_order, positions_of
 from nightbench.presentation.sweeps import SweepPoint, find_sweeps
 
 
@@ -25,3 +26,13 @@ def test_every_benchmarks_first_metric_comes_before_any_second():
     named = [("a", "x"), ("a", "y"), ("b", "x")]
     sweeps = find_sweeps(point(n, metric, benchmark, n=str(n)) for benchmark, metric in named for n in (1, 2))
     assert [sweep.name for sweep in sweeps] == ["a: x", "b: x", "a: y"]
+
+
+def test_settings_are_in_the_order_of_their_amounts():
+    for names in (
+        ["n=1", "n=4", "n=16", "n=auto"],
+        ["size=512Ki, rate=0.25", "size=512Ki, rate=0.5", "size=1Mi, rate=-1"],
+        ["tp1", "tp4", "tp16"],
+    ):
+        assert sorted([*names[1:], names[0]], key=in_order) == names
+    assert list(positions_of(["tp1", "tp16", "tp4"])[0]) == ["tp1", "tp4", "tp16"]

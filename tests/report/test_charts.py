@@ -90,3 +90,12 @@ def test_a_sweep_runs_along_its_numeric_parameter_and_names_the_best_point():
 )
 def test_numbers_keep_four_digits(value, text):
     assert number(value) == text
+
+
+@pytest.mark.slow
+def test_a_sweeps_legend_is_in_the_order_of_its_numbers(monkeypatch):
+    legends, legend = [], matplotlib.axes.Axes.legend
+    monkeypatch.setattr(matplotlib.axes.Axes, "legend", lambda *a, **k: legends.append(legend(*a, **k)))
+    cases = [measured("a", n * x, params={"n": str(n), "x": str(x)}) for n in (16, 1, 4) for x in range(1, 5)]
+    draw_sweeps("nightly", sweeps_of(series_of_run("run", cases)))
+    assert [text.get_text().strip() for text in legends[0].get_texts()] == ["n=1", "n=4", "n=16"]

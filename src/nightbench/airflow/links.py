@@ -32,15 +32,12 @@ def external_views() -> list[dict[str, Any]]:
         key: f"data:image/svg+xml,{quote(_ICON.format(ink))}"
         for key, ink in (("icon", "#222"), ("icon_dark_mode", "#eee"))
     }
+    entry = {"name": "Benchmarks", "destination": "nav", "href": f"{pages}/", **icons}
     return [
-        {
-            "name": "Benchmarks",
-            "destination": "nav",
-            "nav_top_level": True,
-            "url_route": "benchmarks",
-            "href": f"{pages}/",
-            **icons,
-        },
+        # Airflow moves its frame only for an address that names a page, so the button names the overview.
+        {**entry, "url_route": f"benchmarks{pages}/", "nav_top_level": True},
+        # It finds the frame's view by the first part of that address, and lists each view in some menu.
+        {**entry, "url_route": "benchmarks", "category": "browse"},
         {
             "name": "Report",
             "destination": "dag_run",

@@ -10,7 +10,17 @@ import fsspec
 from nightbench.run.folder import RunFolder
 
 ALLURE_FILE = "report/index.html"
-DOWNLOADS = ("results.csv", "cases.csv", "summary.md", "junit.xml", "hardware.json")
+CHARTS = ("trend.png", "sweeps.png")
+DOWNLOADS = (
+    "results.csv",
+    "cases.csv",
+    *CHARTS,
+    "summary.md",
+    "junit.xml",
+    "hardware.json",
+    "gate.json",
+    "gate.md",
+)
 _RUN_ID = re.compile(r"\w[^/\\\0]*")
 _CHUNK_BYTES = 1 << 20
 

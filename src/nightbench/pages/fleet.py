@@ -1,17 +1,22 @@
 """A run's hosts by its benchmarks, each against the median of the hosts of its kind."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nightbench.presentation.wording import percent, quantity
+from nightbench.presentation.wording import naturally, percent, quantity
 from nightbench.run.executions import Execution
 from nightbench.store.pages_series import Reading
 from nightbench.suite.identity import metric_name
 
 STEPS = (0.02, 0.05, 0.1)
 _MOST_CELLS, _MOST_COLUMNS = 3000, 24
+# Halfway between a healthy and a slow host, the healthy one would look better than it should be.
+_MEDIANS: dict[str | None, Callable[[list[float]], float]] = {
+    "higher": statistics.median_high,
+    "lower": statistics.median_low,
+}
 
 Host = tuple[str, str]
 
@@ -65,7 +70,7 @@ def heat_map(cases: Sequence[Execution], readings: Sequence[Reading]) -> HeatMap
     }
     kept = set(sorted(cells, key=lambda column: -spread[column])[:_MOST_COLUMNS])
     columns = [column for column in cells if column in kept]
-    hosts = sorted(worst, key=lambda host: (-worst[host] * (worst[host] >= STEPS[0]), host))
+    hosts = sorted(worst, key=lambda host: (-worst[host] * (worst[host] >= STEPS[0]), *map(naturally, host)))
     shown = hosts[: _MOST_CELLS // max(1, len(columns))]
     table = [(host, [cells[column].get(host) for column in columns]) for host in shown]
     return HeatMap(columns, table, len(hosts) - len(shown), len(cells) - len(columns)) if columns else None
@@ -78,7 +83,8 @@ def _measured(readings: Sequence[Reading]) -> dict[Column, dict[Host, Cell]]:
     cells: dict[Column, dict[Host, Cell]] = {}
     for (case, metric, labels, _), group in peers.items():
         if any(each.value for each in group):
-            typical = statistics.median(each.value for each in group) if len(group) > 1 else None
+            middle = _MEDIANS.get(group[0].better, statistics.median)
+            typical = middle([each.value for each in group]) if len(group) > 1 else None
             column = cells.setdefault(Column(case, metric_name(metric, labels), group[0].better), {})
             column |= {(each.target, each.host): _cell(each, typical) for each in group}
     return cells

@@ -1,6 +1,7 @@
 """How each kind of content is sent. Pages run as the logged-in user, so nothing from a target may run there."""
 
 import itertools
+import json
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -8,7 +9,7 @@ from urllib.parse import quote
 from fastapi import HTTPException
 from fastapi.responses import Response, StreamingResponse
 
-from nightbench.pages.files import ALLURE_FILE, RunFiles
+from nightbench.pages.files import ALLURE_FILE, CHARTS, RunFiles
 from nightbench.pages.rendering import static_files
 
 EVERY_RESPONSE = {
@@ -18,7 +19,8 @@ EVERY_RESPONSE = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
+    # Back shows whatever a browser has stored without asking, also after logging out.
+    "Cache-Control": "no-store",
 }
 _FILE_POLICY = "sandbox allow-downloads; default-src 'none'; frame-ancestors 'self'"
 # With no allow-same-origin, its scripts get an origin of their own, and neither the session nor the network.
@@ -37,6 +39,16 @@ for (const name of ["localStorage", "sessionStorage"]) {
   }});
 }
 </script>"""
+# Nor can its links open a window. In Airflow's frame, static/outer.js follows them for it.
+_LINKS = """<script>
+addEventListener("click", (event) => {
+  const run = %s;
+  if (!event.target.closest("a[target]")?.pathname.match(/\\/dags\\/[^/]+\\/runs\\/[^/]+$/)) return;
+  event.preventDefault();
+  if (parent === window) location.assign(new URL(run, location.href));
+  else parent.postMessage({nightbenchOpens: run}, location.origin);
+}, true);
+</script>"""
 _CHARSET = b'<meta charset="utf-8">'
 
 
@@ -49,21 +61,24 @@ def static_file(name: str) -> Response:
     return Response(static_files()[name], media_type=kind, headers=headers)
 
 
-def plain_file(files: RunFiles, name: str, *, download: bool = False) -> Response:
-    """Shown as text, whatever its name says, unless it is not text."""
+def plain_file(files: RunFiles, name: str, *, saved_as: str | None = None) -> Response:
+    """Shown as text, whatever its name says, unless it is not text or is to be saved."""
     first, chunks = _opened(files, name)
-    download = download or b"\0" in first[:4096]
-    disposition = "attachment" if download else "inline"
+    disposition = "attachment" if saved_as or b"\0" in first[:4096] else "inline"
+    known_as = quote(saved_as or PurePosixPath(name).name, safe="")
     headers = {
         "Content-Security-Policy": _FILE_POLICY,
-        "Content-Disposition": f"{disposition}; filename*=UTF-8''{quote(PurePosixPath(name).name, safe='')}",
+        "Content-Disposition": f"{disposition}; filename*=UTF-8''{known_as}",
     }
-    return StreamingResponse(itertools.chain([first], chunks), media_type="text/plain", headers=headers)
+    kind = "image/png" if name in CHARTS else "text/plain"
+    return StreamingResponse(itertools.chain([first], chunks), media_type=kind, headers=headers)
 
 
-def allure_page(files: RunFiles) -> Response:
+def allure_page(files: RunFiles, dag_run_path: str) -> Response:
+    """`dag_run_path` is percent-encoded, so it cannot end a script."""
     first, chunks = _opened(files, ALLURE_FILE)
-    content = itertools.chain([first.replace(_CHARSET, _CHARSET + _STORAGE, 1)], chunks)
+    scripts = _STORAGE + (_LINKS % json.dumps(dag_run_path)).encode()
+    content = itertools.chain([first.replace(_CHARSET, _CHARSET + scripts, 1)], chunks)
     headers = {"Content-Security-Policy": _ALLURE_POLICY}
     return StreamingResponse(content, media_type="text/html", headers=headers)
 

@@ -114,15 +114,19 @@ def run(
 
 @router.get("/runs/{run_id}/allure")
 def allure(visit: Visiting, run_id: RunId) -> Response:
-    return responses.allure_page(readable_files(visit, run_id))
+    run = visible_run(visit, run_id)
+    dag_run = f"/dags/{quote(run.dag, safe='')}/runs/{quote(run.dag_run_id or '', safe='')}"
+    return responses.allure_page(readable_files(visit, run_id), visit.site.airflow_root + dag_run)
 
 
 @router.get("/runs/{run_id}/files/{name}")
 def run_file(visit: Visiting, run_id: RunId, name: str) -> Response:
-    if name not in (*DOWNLOADS, "allure.html"):
+    if name == "allure.html":
+        saved_as = f"{visible_run(visit, run_id).suite}-{run_id}.html"
+        return responses.plain_file(readable_files(visit, run_id), ALLURE_FILE, saved_as=saved_as)
+    if name not in DOWNLOADS:
         raise HTTPException(404)
-    stored = name if name in DOWNLOADS else ALLURE_FILE
-    return responses.plain_file(readable_files(visit, run_id), stored, download=True)
+    return responses.plain_file(readable_files(visit, run_id), name, saved_as=name)
 
 
 @router.get("/cases/{execution_id}")

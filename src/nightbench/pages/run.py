@@ -19,7 +19,7 @@ from nightbench.run.executions import Execution
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import RunRecord
 from nightbench.run.remarks import read_remarks
-from nightbench.store import pages_findings, pages_runs, pages_series
+from nightbench.store import pages_findings, pages_runs, pages_series, pages_unjudged
 from nightbench.store.pages_series import STATES, Reading
 from nightbench.suite.identity import site_name
 
@@ -54,6 +54,9 @@ def run_list_page(visit: Visit, suite: str | None, paging: Paging) -> Page:
 def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
     scope, paging = visit.scope, choice.paging
     cases, readings = pages_runs.cases(scope, run), pages_series.of_run(scope, run)
+    judged = {each.execution_id for each in readings}
+    unjudged = pages_unjudged.of_cases(scope, run, [row.id for row in cases if row.id not in judged])
+    readings += unjudged
     found = [] if run.forgotten_at else findings.ordered(pages_findings.of_run(scope, run))
     leading: dict[int, Reading] = {}
     for each in sorted(readings, key=_importance):
@@ -80,6 +83,7 @@ def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
         ),
         "finding_count": len(found),
         "groups": group_problems(cases, [SKIPPED, *[REGRESSION] * told]),
+        "unjudged": list(dict.fromkeys(each.benchmark for each in unjudged)),
         "sweep_names": [sweep.name for sweep in sweeps],
         "sweeps": [sweep for sweep in sweeps if sweep.name == choice.sweep] or sweeps[:_SWEEPS_SHOWN],
         "charts_of": charts_of,

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from nightbench.pages.charts import Chart, Line
-from nightbench.presentation.positions import positions_of
+from nightbench.presentation.positions import in_order, positions_of
 from nightbench.presentation.sweeps import Sweep, SweepPoint, find_sweeps
-from nightbench.presentation.wording import line, naturally
+from nightbench.presentation.wording import line
 from nightbench.store.pages_series import Reading
 from nightbench.suite.identity import site_name
 
@@ -41,7 +41,7 @@ def _chart(sweep: Sweep, axis: str) -> tuple[Chart, int]:
         unit,
         [
             _line(name, colour, axis, lines[name], places, scale != "names")
-            for colour, name in enumerate(sorted(drawn, key=naturally))
+            for colour, name in enumerate(sorted(drawn, key=in_order))
         ],
         x_label=line(axis, 40) + " (log scale)" * (scale == "log"),
         y_label=unit,

@@ -1,9 +1,10 @@
 """What a reader should learn first, for the head of the report and for `summary.md`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC
 
+from nightbench.presentation.choices import choices_of
 from nightbench.presentation.problems import ProblemGroup, group_problems
 from nightbench.presentation.wording import duration, line
 from nightbench.report.history import History
@@ -46,7 +47,7 @@ def overview_of(
     facts += [f"revision {info.revision}" + f" ({info.revision_tag})" * bool(info.revision_tag)] * bool(
         info.revision
     )
-    facts += [f"{name}={value}" for name, value in info.selection.variables.items()]
+    facts += choices_of(asdict(info.selection))
     facts += ["only some cases were chosen"] * (not info.selection.is_everything())
     facts += ["an experiment, outside the baseline"] * (not info.baseline and info.trigger != "try")
     remarks = [*filter(None, [info.note, *remarks, history.absent])]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 
 from nightbench.presentation.palette import INK, LINES
-from nightbench.presentation.positions import positions_of
+from nightbench.presentation.positions import in_order, positions_of
 from nightbench.presentation.sweeps import Sweep, SweepPoint, find_sweeps
 from nightbench.presentation.wording import direction, line, quantity
 from nightbench.report.figures import Chart, Sheet, axes_width_in, drawable, house_style, value_axis
@@ -43,7 +43,7 @@ def draw_sweeps(suite: str, sweeps: Sequence[Sweep]) -> Chart:
         sheet = Sheet(len(shown), 2, f"{suite}: sweeps of this run", key, footer * (len(sweeps) > len(shown)))
         for sweep in shown:
             lines, best = sweep.lines(sweep.axis), sweep.best
-            drawn = dict(sorted(list(lines.items())[:_MOST_LINES]))
+            drawn = {name: lines[name] for name in sorted(list(lines)[:_MOST_LINES], key=in_order)}
             hidden = f"{len(drawn)} of {len(lines):,} lines drawn" * (len(lines) > len(drawn))
             subtitle = "  ·  ".join(filter(None, [best.metric, direction(best.better), hidden]))
             remark = f"best: {quantity(best.value, best.unit)} at {sweep.best_setting}" * bool(best.better)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nightbench.presentation.palette import GREY, LINES, ORANGE
-from nightbench.presentation.wording import line, number
+from nightbench.presentation.wording import line, naturally, number
 from nightbench.run.executions import Execution
 from nightbench.telemetry.buckets import Buckets, buckets
 from nightbench.telemetry.records import Stretch, Summary
@@ -62,7 +62,7 @@ def draw_telemetry(each: Execution, samples: Samples) -> str | None:
         return None
     throttled = {gpu.id: gpu.episodes for gpu in (each.telemetry or Summary()).gpus if gpu.episodes}
     episodes = [episode for some in throttled.values() for episode in some]
-    gpus = sorted((t for t in tracks if t.is_gpu), key=lambda t: (t.node, t.index or 0))
+    gpus = sorted((t for t in tracks if t.is_gpu), key=lambda t: (naturally(t.node), t.index or 0))
     remarks = dict.fromkeys(throttled, " (throttled)")
     remarks |= {track.device: f" ({fault.reason})" for track in gpus for fault in fault_stretches(track)[:1]}
     kept = sorted(gpus, key=lambda track: track.device not in remarks)[:_MOST_GPUS]

@@ -29,6 +29,8 @@ TUNING = {
     "AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL": "30",
     # The default of 5 s is too short on a machine that is busy with a benchmark.
     "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "30",
+    # In a wide font, Airflow's navigation would cut this label off.
+    "AIRFLOW__API__THEME": '{"globalCss": {"a[aria-label=Benchmarks]": {"letterSpacing": "-0.07em"}}}',
 }
 
 # Settings of the user's other Airflow that would lead this one away from its own files and database.

@@ -3,6 +3,7 @@
 
 (() => {
   const REACH_PX = 28;
+  const DOUBLE_CLICK_MS = 500;
   const plots = new Map();
   const hidden = new Set(new URLSearchParams(location.search).get("hide")?.split(",").map(Number));
   const figures = [...document.querySelectorAll("figure[data-chart]")];
@@ -160,14 +161,20 @@
       halo.style.translate = `${point.pointLeft}px ${point.pointTop}px`;
     };
     show(null);
-    let pressedAt = null;
+    let [pressedAt, opening] = [null, null];
     u.over.addEventListener("pointermove", (event) => show(pointAt(event)));
     u.over.addEventListener("pointerleave", () => show(null));
-    u.over.addEventListener("pointerdown", (event) => (pressedAt = event.clientX));
+    u.over.addEventListener("pointerdown", (event) => {
+      pressedAt = event.clientX;
+      clearTimeout(opening);
+    });
     u.over.addEventListener("click", (event) => {
       const point = Math.abs(event.clientX - pressedAt) < 4 && pointAt(event);
       const id = point && point.line.cases[point.at];
-      if (id) location.assign(`${document.body.dataset.root}/cases/${id}`);
+      if (!id || (zooms(chart) && event.detail > 1)) return;
+      // This may be the first half of a double click, which undoes the zoom.
+      const open = () => location.assign(`${document.body.dataset.root}/cases/${id}`);
+      opening = setTimeout(open, zooms(chart) ? DOUBLE_CLICK_MS : 0);
     });
   }
 

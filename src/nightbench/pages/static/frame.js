@@ -24,6 +24,18 @@ const frame = (() => {
     new MutationObserver(followTheme).observe(outer.document.documentElement, { attributeFilter: ["class"] });
   }
 
+  // A browser may keep even a page that it must not store alive for Back, past the end of the login.
+  addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    document.documentElement.hidden = true;
+    location.reload();
+  });
+
+  if (outer && !outer.document.getElementById("nightbench-outer")) {
+    const src = document.currentScript.src.replace("/frame.js", "/outer.js");
+    outer.document.head.append(Object.assign(outer.document.createElement("script"), { id: "nightbench-outer", src }));
+  }
+
   addEventListener("click", (event) => {
     const link = event.target.closest("a[data-airflow]");
     if (!outer || !link || event.ctrlKey || event.metaKey) return;
