@@ -91,7 +91,7 @@ def test_commits_are_found_by_hash_or_tag_among_the_viewers_runs(newcomer, suite
     for ref in ("cccc", "aaa", "main"):
         refused = newcomer.get(path.format("v1", ref), headers={"dags": "s"})
         assert refused.status_code == 400
-        assert f's has no run with the tag "{ref}"' in words(refused.text)
+        assert f'No run of s has the tag "{ref}"' in words(refused.text)
 
 
 def test_a_run_that_may_not_be_seen_or_a_folder_is_not_found(visitor):

@@ -172,7 +172,7 @@ def test_a_user_sees_only_their_own_dags_also_under_a_base_path(stack, tmp_path)
     url = f"http://{LOOPBACK}:{port}/airflow"
     (tmp_path / "logins.json").write_text(json.dumps({"paged_gpus": "password"}))
     environment = stack.environment() | {
-        "PYTHONPATH": str(Path(__file__).parent),
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(Path(__file__).parent), os.getenv("PYTHONPATH")])),
         "AIRFLOW__CORE__AUTH_MANAGER": "own_dag_only.OwnDagOnly",
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "paged_gpus:viewer",
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(tmp_path / "logins.json"),

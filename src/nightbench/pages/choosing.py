@@ -60,6 +60,6 @@ def run_of_commit(scope: Scope, suite: str, ref: str) -> RunRecord:
     if found := pages_compare.run_of_commit(scope, suite, ref):
         return found
     raise NightbenchError(
-        f'{suite} has no run with the tag "{ref}", or of a commit whose hash starts so. Give at least '
+        f'no run of {suite} has the tag "{ref}", or a commit whose hash starts so. Give at least '
         f"{SHORTEST_HASH} digits of a hash; `nightbench compare` can also look up a branch"
     )
