@@ -92,6 +92,7 @@ def test_a_viewer_of_one_dag_sees_only_that_and_changes_nothing(stack, url, find
         assert httpx.get(f"{url}/nightbench/{path}", trust_env=False).status_code == 401, path
     with contextlib.closing(client_of(url, "viewer")) as client:
         assert client.get("/nightbench/", headers={"Authorization": "Bearer stale"}).status_code == 403
+        assert client.get("/nightbench").headers["location"] == "/airflow/nightbench/"
         overview = client.get("/nightbench/").text
         assert words(overview).startswith("1 regression still open")
         assert 'href="/airflow/nightbench/runs/acted-0"' in overview

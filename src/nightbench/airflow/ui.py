@@ -12,6 +12,7 @@ from airflow.models.dag import DagModel
 from fastapi import HTTPException
 
 from nightbench import locations
+from nightbench.airflow import slash
 from nightbench.airflow.database import database
 from nightbench.airflow.known_dags import KnownDags
 from nightbench.airflow.links import PREFIX, airflow_root
@@ -77,6 +78,7 @@ class _AirflowUser:
 
 
 def fastapi_apps() -> list[dict[str, Any]]:
+    slash.add_to_plugin()
     site = Site(airflow_root() + PREFIX, airflow_root(), locations.runs_url(), database, KnownDags())
     return [
         {"name": "nightbench API", "url_prefix": PREFIX + API_PREFIX, "app": create_api(site, _AirflowUser)},
