@@ -7,9 +7,12 @@ import pytest
 
 from nightbench.actions.bisecting import bisect, open_bisection, record_answer
 from nightbench.errors import NightbenchError
+from nightbench.run.executions import Outcome
 from nightbench.run.findings import read_findings
 from nightbench.run.follow_up import read_follow_up
 from nightbench.run.record import AGENT_FILE
+from nightbench.run.tables import write_outcome
+from nightbench.steps.load import load
 from tests.rigs.nights import measured
 from tests.rigs.runs import SCORE
 
@@ -38,6 +41,18 @@ def search(nights, run, budget_s=None, owner="someone"):
     bisection = open_bisection(nights.connection, number, owner, AT, budget_s, automatic=False)
     assert asyncio.run(bisect(bisection, nights.bench.credentials)) == {}
     return bisection, record_answer(bisection, nights.connection)
+
+
+def test_a_run_that_was_cleared_is_bisected_with_its_mended_suite(nights, repository):
+    commits = [repository.commit(f"Change {n}", score=score) for n, score in enumerate(["100", "80"])]
+    nights.seed(measured(100), revision=commits[0])
+    source = {"git": "the code", "build": "cp score built"}
+    run = nights.bench.open({"bench": {"command": "false"}}, source=source)
+    run = nights.bench.clear(run, BENCHMARKS, source=source)
+    again = [measured(80, attempt=n, purpose="confirm", revision=commits[1], snapshot=2) for n in (2, 3)]
+    write_outcome(run, outcome := Outcome((measured(80, revision=commits[1], snapshot=2), *again)))
+    load(run, outcome, nights.connection)
+    assert search(nights, nights.judge(run))[1].commits == (commits[1],)
 
 
 def test_the_first_bad_commit_is_named_and_stays_with_the_finding(nights, repository):

@@ -8,7 +8,8 @@ from datetime import date
 
 import pytest
 
-from tests.rigs.dags import PATIENCE_S, DagRun, SuiteDag, answer, nightbench, query
+from nightbench.run.remarks import read_remarks
+from tests.rigs.dags import PATIENCE_S, DagRun, SuiteDag, answer, nightbench, query, ssh_target
 from tests.rigs.runs import SCORE, Sleeper
 from tests.rigs.waiting import wait_until
 
@@ -91,8 +92,11 @@ def marking_watch_failed_cancels_and_clearing_submit_measures_only_what_broke(st
     assert (run.await_end(), sleeper.processes()) == ("failed", [])
     assert run.run.folder.exists("report/index.html")
     (dag.shared / "go").touch()
+    dag.save(dag.file.read_text().replace("command: ", "command: false; "))
     run.clear("rig.submit")
     run.await_task("report", "success", try_number=2)
+    assert "this has changed since: the suite file" in run.log("rig.submit")
+    assert "keeps the run's snapshot" in " ".join(read_remarks(run.run.folder))
     assert dag.lines("executions") == ["quick", "slow", "slow"]
     stored = (
         'SELECT "case", attempt, status, reason_code FROM nightbench.cases WHERE suite = %s ORDER BY 1, 2'
@@ -103,6 +107,38 @@ def marking_watch_failed_cancels_and_clearing_submit_measures_only_what_broke(st
         ("slow", 2, "passed", None),
     ]
     assert query(stack, "SELECT status FROM nightbench.runs WHERE suite = 'cleared'") == [("passed",)]
+
+
+def clearing_the_whole_run_takes_the_mended_suite_with_its_new_target(stack):
+    slow = {"command": COUNTED + "sleep 0.5", "timeout": "100ms", "targets": ["rig"]}
+    limited = {"command": COUNTED + SCORE.format('"$level"'), "metrics": {"score": {"min": 10}}}
+    fine = {"command": COUNTED + '[ -z "$flag" ]', "targets": ["rig"]}
+    benchmarks, variables = {"fine": fine, "slow": slow, "limited": limited}, {"level": "7", "flag": "-v"}
+    dag = SuiteDag(stack, "mended", benchmarks, variables=variables)
+    # The form sends null for a field that was emptied.
+    run = dag.trigger(var_level=None, var_flag="")
+    assert run.await_end() == "failed"
+    benchmarks |= {"slow": slow | {"timeout": "1m"}, "limited": limited | {"metrics": {"score": {"min": 5}}}}
+    targets = dict.fromkeys(("rig", "added"), ssh_target(stack))
+    SuiteDag(stack, "mended", benchmarks, variables=variables, targets=targets).details(
+        lambda found: found["doc_md"].startswith("4 cases")
+    )
+    stack.api().post(f"{run.path}/clear", json={"dry_run": False})
+    run.await_task("report", "success", try_number=2)
+    assert sorted(dag.lines("executions")) == ["fine", "limited", "limited", "limited", "slow", "slow"]
+    stored = (
+        'SELECT target, "case", reason_code FROM nightbench.cases WHERE run_id = %s ORDER BY 1, 2, attempt'
+    )
+    assert query(stack, stored, run.run.info.run_id) == [
+        ("added", "limited", None),
+        ("rig", "fine", None),
+        ("rig", "limited", "limit"),
+        ("rig", "limited", None),
+        ("rig", "slow", "timeout"),
+        ("rig", "slow", None),
+    ]
+    assert query(stack, "SELECT status FROM nightbench.runs WHERE suite = 'mended'") == [("passed",)]
+    assert "It took what had changed: the suite file." in run.run.folder.read("summary.md").decode()
 
 
 def ctrl_c_on_run_stops_the_work_and_keeps_what_finished(stack):
@@ -186,6 +222,7 @@ SCENARIOS = [
     the_demo_runs_over_ssh_into_postgres_and_a_report,
     a_typo_or_a_cleared_watch_during_a_run_loses_nothing_and_other_suites_still_trigger,
     marking_watch_failed_cancels_and_clearing_submit_measures_only_what_broke,
+    clearing_the_whole_run_takes_the_mended_suite_with_its_new_target,
     ctrl_c_on_run_stops_the_work_and_keeps_what_finished,
     a_task_group_in_a_users_dag_takes_params_and_keeps_a_secret,
     an_unreachable_target_still_gets_a_report,

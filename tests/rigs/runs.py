@@ -18,6 +18,7 @@ from nightbench.run.gates import Terms, Version
 from nightbench.steps.aggregate import aggregate
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.detect import detect_hardware
+from nightbench.steps.mending import mend
 from nightbench.steps.prepare import Request, prepare
 from nightbench.steps.submit import submit
 from nightbench.steps.watch import Watch
@@ -59,6 +60,15 @@ class Bench:
             selection or Selection(),
         )
         run = asyncio.run(prepare(request, RunFolder(self.folder / "runs"), self.credentials))
+        for target in run.targets():
+            asyncio.run(detect_hardware(run, target, self.credentials))
+        return run
+
+    def clear(self, run, benchmarks=None, **settings):
+        """Up to `submit`, what clearing the whole run does. With `benchmarks` the suite is first written anew."""
+        if benchmarks:
+            self.write(benchmarks, **settings)
+        run = asyncio.run(mend(run, self.folder / "suite.yaml", uuid.uuid4().hex, self.credentials))
         for target in run.targets():
             asyncio.run(detect_hardware(run, target, self.credentials))
         return run

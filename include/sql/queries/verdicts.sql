@@ -78,7 +78,7 @@ DELETE FROM nightbench_data.verdicts WHERE run_id = %(run_id)s;
 
 -- name: fail_cases
 UPDATE nightbench_data.executions SET status = 'passed', reason_code = NULL, reason = NULL
-WHERE run_id = %(run_id)s AND reason_code = 'regression';
+WHERE run_id = %(run_id)s AND standing AND reason_code = 'regression';
 UPDATE nightbench_data.executions e SET status = 'failed', reason_code = 'regression', reason = given.reason
 FROM unnest(%(ids)s::bigint[], %(reasons)s::text[]) given (id, reason)
 WHERE e.id = given.id AND e.status = 'passed';

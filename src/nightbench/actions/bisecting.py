@@ -67,6 +67,7 @@ def open_bisection(
         raise NightbenchError(
             f"the latest run with finding {finding_id} is gone; run the suite, and try again"
         )
+    night = night.as_of(standing[part.target, part.host, part.case].snapshot)
     good, bad = finding.good_revision or "", finding.bad_revision or ""
     # After a rollback the bad commit is an ancestor of the good one, and git lists nothing between them.
     commits = {good: "", **(Repository.of(night).commits(good, bad) or {bad: ""})}
@@ -82,12 +83,12 @@ def open_bisection(
     info = replace(
         night.info, owner=owner, started_at=datetime.now(UTC), trigger="manual", baseline=False, revision=bad
     )
-    folder = claim(bisections, info, at)
-    names = {f"snapshot/{name}" for name in night.folder.names("snapshot") if name != "sources"}
-    folder.write_all({name: night.folder.read(name) for name in names - {record.MANIFEST_FILE}})
+    folder = claim(bisections, replace(info, snapshot=1), at)
+    names = [name for name in record.SNAPSHOT_FILES if night.folder.exists(night.file(name))]
+    folder.write_all({name: night.folder.read(night.file(name)) for name in names})
     write_probes(folder, part.target, read_probes(night.folder, part.target))
     folder.write(record.QUESTION_FILE, QUESTION.dump_json(question, indent=1))
-    folder.write(record.MANIFEST_FILE, night.folder.read(record.MANIFEST_FILE))
+    folder.write(record.MANIFEST_FILE, night.folder.read(night.file(record.MANIFEST_FILE)))
     log.info("Bisecting %d commits for finding %d, in %s", len(commits) - 1, finding_id, folder.url)
     return Run(folder)
 

@@ -24,7 +24,8 @@ def reread(
     suite_file: Path | None,
 ) -> tuple[Outcome, Report]:
     """By default with the run's own suite file, as it is now."""
-    if read_outcome(run.folder) is None:
+    before = read_outcome(run.folder)
+    if before is None:
         raise NightbenchError(f"run {run.info.run_id} has no results yet; wait for its `aggregate` task")
     later = load_suite(suite_file or run.info.origin, run.info.selection.variables)
     if run.info.suite not in (later.name, *later.settings.was):
@@ -33,7 +34,11 @@ def reread(
         )
     # The database first, so that the folder is not corrected without it.
     with contextlib.nullcontext() if run.info.trigger == "try" else open_database() as connection:
-        run = run.correct(later, _READING_KEYS)
+        for earlier in run.snapshots()[:-1]:
+            # An attempt that a later snapshot has replaced stays as it was read then.
+            own = (each.planned_place for each in before.standing() if each.snapshot == earlier.info.snapshot)
+            earlier.correct(later, _READING_KEYS, sorted({(target, case) for target, _, case in own}))
+        run = Run(run.correct(later, _READING_KEYS).folder)
         outcome = read_again(run)
         if connection:
             load(run, outcome, connection)

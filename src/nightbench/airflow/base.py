@@ -28,6 +28,12 @@ def run_of(context: Context, run_name: str) -> Run | None:
     return find_run(RunFolder(locations.runs_url()), owner, dag_run.run_after)
 
 
+def occasion_of(context: Context) -> str:
+    """Clearing a task raises its max_tries, and a retry does not."""
+    ti = context["ti"]
+    return f"{ti.task_id} {ti.max_tries}"
+
+
 def request_of(
     context: Context, suite_file: Path, run_name: str, selection: Selection, gate: Terms | None = None
 ) -> Request:
@@ -45,6 +51,7 @@ def request_of(
         dag_run_id=dag_run.run_id,
         url=f"{base_url}/dags/{dag_run.dag_id}/runs/{quote(dag_run.run_id, safe='')}" if base_url else None,
         gate=gate,
+        occasion=occasion_of(context),
     )
 
 

@@ -141,6 +141,8 @@ def _dag(
         "schedule": schedule,
         "catchup": False,
         "max_active_runs": 1,
+        # With a versioned bundle, a cleared run would otherwise be given the suite file that it had at first.
+        "rerun_with_latest_version": True,
         "is_paused_upon_creation": None if schedule else False,
     }
     tags = {"tags": [*described["tags"], *dag_arguments.get("tags", ())]}

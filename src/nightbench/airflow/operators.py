@@ -10,7 +10,7 @@ from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from nightbench import locations
-from nightbench.airflow.base import NO_RUN, StepOperator, request_of
+from nightbench.airflow.base import NO_RUN, StepOperator, occasion_of, request_of
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
@@ -27,7 +27,10 @@ from nightbench.suite.values import suggestion
 
 
 class PrepareOperator(StepOperator):
-    """Opens a run of a suite file, and takes the snapshot that the other tasks work from."""
+    """Opens a run of a suite file, and takes the snapshot that the other tasks work from.
+
+    Clearing it takes the present suite and files, with which the tasks after it measure what has not passed.
+    """
 
     def __init__(self, *, suite: str | Path, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -36,22 +39,31 @@ class PrepareOperator(StepOperator):
         self.refusal: str | None = None
 
     def without_run(self, context: Context) -> Any:
+        from nightbench.airflow.database import optional_database
+        from nightbench.steps.mending import refuse_without_folder
+
         if self.refusal:
             raise NightbenchError(self.refusal)
         request = request_of(context, Path(self.suite), self.run_name, selection_from(context["params"]))
+        if context["dag_run"].clear_number:
+            with optional_database() as connection:
+                refuse_without_folder(request, connection)
         run = asyncio.run(prepare(request, RunFolder(locations.runs_url()), INSIDE_AIRFLOW))
-        remember_outline(Path(self.suite), run.whole_suite)
         return self.step(run, context)
 
     def step(self, run: Run, context: Context) -> dict[str, Any]:
         from nightbench.airflow.database import optional_database
+        from nightbench.steps.mending import keep_findings, mend
         from nightbench.steps.opening import register
 
         def is_active(dag_run_id: str) -> bool:
             ti = context["ti"]
             return bool(ti.get_dr_count(ti.dag_id, run_ids=[dag_run_id], states=["queued", "running"]))
 
+        run = asyncio.run(mend(run, Path(self.suite), occasion_of(context), INSIDE_AIRFLOW))
+        remember_outline(Path(self.suite), run.whole_suite)
         with optional_database() as connection:
+            keep_findings(run, connection)
             register(run, connection, INSIDE_AIRFLOW, is_active)
         self.log.info("Run %s has %d cases, in %s", run.info.run_id, len(run.suite.cases), run.folder.url)
         return {"run_id": run.info.run_id, "folder": run.folder.url, "cases": len(run.suite.cases)}
@@ -89,15 +101,16 @@ class SubmitOperator(_TargetOperator):
     backend: ClassVar[str | None] = None
 
     def step(self, run: Run, context: Context) -> dict[str, int]:
+        from nightbench.steps.edits import warn_of_edits
         from nightbench.steps.submit import submit
 
         self._require_cases(run)
         backend = run.suite.settings.targets[self.target].backend
         if self.backend not in (None, backend):
             self.log.warning('The target "%s" has the back end %s, so that is used.', self.target, backend)
-        # Clearing this very task raises its max_tries, and a retry does not.
-        occasion = f"{self.task_id} {context['ti'].max_tries}"
-        return {"round": asyncio.run(submit(run, self.target, INSIDE_AIRFLOW, occasion)).number}
+        if context["dag_run"].clear_number:
+            warn_of_edits(run)
+        return {"round": asyncio.run(submit(run, self.target, INSIDE_AIRFLOW, occasion_of(context))).number}
 
 
 class SSHSubmitOperator(SubmitOperator):

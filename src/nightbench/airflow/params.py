@@ -31,9 +31,15 @@ def params_of(suite: Suite) -> dict[str, Param]:
             description="Empty means all.",
         )
 
-    # The form gives null for a field that was emptied.
+    # The form gives null for a field that was emptied, and never "".
     variables = {
-        f"{_VARIABLE}{name}": Param(default, type=["string", "null"], title=name, section="Variables")
+        f"{_VARIABLE}{name}": Param(
+            default,
+            type=["string", "null"],
+            title=name,
+            section="Variables",
+            description="Empty means as in the suite.",
+        )
         for name, default in suite.settings.variables.items()
     }
     source = suite.settings.source
@@ -115,8 +121,8 @@ def selection_from(params: Mapping[str, Any]) -> Selection:
         repeats=params.get("repeats"),
         ref=params.get("ref") or None,
         variables={
-            name.removeprefix(_VARIABLE): "" if value is None else str(value)
+            name.removeprefix(_VARIABLE): str(value)
             for name, value in params.items()
-            if name.startswith(_VARIABLE)
+            if name.startswith(_VARIABLE) and value is not None
         },
     )

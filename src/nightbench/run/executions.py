@@ -107,8 +107,10 @@ class Execution:
     """Its own folder, inside the run's."""
     files: Mapping[str, int] = field(default_factory=dict)
     """Names below `folder`, and their sizes."""
-    superseded: Annotated[bool, Field(exclude=True)] = False
-    """Known not to stand, even where the later attempt is not at hand, as in an export of some cases."""
+    snapshot: Count = 1
+    """The run's snapshot that it was measured under. The database does not keep this."""
+    superseded: bool = False
+    """Known not to stand with no later attempt at hand: the suite has lost its case, or an export has only some."""
     id: Annotated[int, Field(exclude=True)] = 0
     """With `run_id`, known when it was read from the database."""
     run_id: Annotated[str, Field(exclude=True)] = ""

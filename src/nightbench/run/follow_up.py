@@ -48,14 +48,18 @@ def write_follow_up(folder: RunFolder, follow_up: FollowUp) -> None:
 
 
 def with_regressions(outcome: Outcome, follow_up: FollowUp) -> Outcome:
-    """Fails the follow-up's cases and no others. A case that has failed otherwise keeps its reason."""
+    """Fails the follow-up's cases and no others. A case that has failed otherwise keeps its reason.
+
+    An attempt that no longer stands keeps what was said of it then.
+    """
+    standing = set(map(id, outcome.standing()))
     reasons = {(place, attempt): reason for place, attempt, reason in follow_up.regressions}
 
     def judged(each: Execution) -> Execution:
         reason = reasons.get((each.place, each.attempt))
         if reason and (each.status == "passed" or each.reason_code == Reason.REGRESSION):
             return each.with_status("failed", Reason.REGRESSION, reason)
-        if each.reason_code == Reason.REGRESSION:
+        if each.reason_code == Reason.REGRESSION and id(each) in standing:
             return each.with_status("passed", None, None)
         return each
 

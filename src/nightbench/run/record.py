@@ -18,7 +18,8 @@ from nightbench.suite.benchmark import Benchmark
 from nightbench.suite.cases import Selection, Suite, corrected, select
 from nightbench.suite.loader import restore_suite
 
-FORMAT = 1
+# A run has format 1 until it takes a second snapshot, which an earlier nightbench would overlook.
+FORMAT = 2
 RUN_ID = re.compile(r"(\d{8}T\d{6}Z)-[0-9a-f]+")
 RUN_FILE = "run.json"
 BISECTIONS_FOLDER = ".bisections"
@@ -29,8 +30,14 @@ INPUTS_FILE = "snapshot/inputs.json"
 CORRECTIONS_FILE = "snapshot/corrections.json"
 AGENT_FILE = "snapshot/agent.pyz"
 BUNDLE_FILE = "snapshot/files.tar.gz"
+SNAPSHOT_FILES = (SUITE_FILE, INPUTS_FILE, CORRECTIONS_FILE, AGENT_FILE, BUNDLE_FILE)
 # Written last, so a snapshot that has it is whole. Names each list of `files` by a hash of their content.
 MANIFEST_FILE = "snapshot/manifest.json"
+
+
+def snapshot_file(number: int, name: str) -> str:
+    """Where a run's snapshot of this number has the file that its first one has at `name`."""
+    return name if number == 1 else f"snapshots/{number}/{name.removeprefix('snapshot/')}"
 
 
 def source_file(revision: str) -> str:
@@ -70,7 +77,11 @@ class RunInfo(_RunHead):
     """Its page in Airflow."""
     gate: Terms | None = None
     """A gate's `selection` and `revision` are those of its head."""
-    format: int = FORMAT
+    format: int = 1
+    snapshot: Count = 1
+    """The one in force. Clearing the whole run takes the next, and the earlier ones stay."""
+    occasion: str = ""
+    """Why that was taken. Asking again for the same occasion, as a retry does, takes no other."""
 
     @property
     def withholds_secrets(self) -> bool:
@@ -118,9 +129,13 @@ class RunRecord(_RunHead):
 
 
 def record_of(
-    info: RunInfo, outcome: Outcome | None = None, suite: Suite | None = None, folder: str | None = None
+    info: RunInfo,
+    outcome: Outcome | None = None,
+    suite: Suite | None = None,
+    folder: str | None = None,
+    earlier: Mapping[int, Suite] | None = None,
 ) -> RunRecord:
-    """Without an outcome it is still running."""
+    """Without an outcome it is still running. `earlier` holds the suites of its earlier snapshots."""
     run = RunRecord(
         **{each.name: getattr(info, each.name) for each in fields(_RunHead)},
         params={key: value for key, value in asdict(info.selection).items() if value},
@@ -131,8 +146,12 @@ def record_of(
     )
     if outcome is None:
         return run
-    specs = {case.benchmark: case.spec for case in suite.cases} if suite else {}
-    executions = tuple(_with_series(each, specs.get(each.benchmark)) for each in outcome.executions)
+    specs = {
+        (number, case.benchmark): case.spec
+        for number, each in {**(earlier or {}), info.snapshot: suite}.items()
+        for case in (each.cases if each else ())
+    }
+    executions = tuple(_with_series(e, specs.get((e.snapshot, e.benchmark))) for e in outcome.executions)
     return replace(run, outcome=replace(outcome, executions=executions)).concluded()
 
 
@@ -143,10 +162,11 @@ def _with_series(each: Execution, spec: Benchmark | None) -> Execution:
 class Run:
     """Everything after `prepare` works from this, never from the suite file, which may have changed since."""
 
-    def __init__(self, folder: RunFolder) -> None:
+    def __init__(self, folder: RunFolder, info: RunInfo | None = None) -> None:
         self.folder = folder
+        self._earlier: dict[int, Run] = {}
         try:
-            self.info = _INFO.validate_json(folder.read(RUN_FILE))
+            self.info = info or _INFO.validate_json(folder.read(RUN_FILE))
         except FileNotFoundError:
             raise NightbenchError(
                 f"{folder.url} is not a run folder; check the run's id, and that NIGHTBENCH_RUNS names "
@@ -164,30 +184,51 @@ class Run:
         """By its id, or by the path or URL of its folder."""
         return cls(RunFolder(given)) if "/" in given or os.path.isdir(given or ".") else cls.by_id(given)
 
+    def as_of(self, snapshot: int) -> "Run":
+        """The run with that snapshot in force, to fetch and read what was measured under it."""
+        if snapshot == self.info.snapshot:
+            return self
+        if snapshot not in self._earlier:
+            self._earlier[snapshot] = Run(self.folder, replace(self.info, snapshot=snapshot))
+        return self._earlier[snapshot]
+
+    def snapshots(self) -> list["Run"]:
+        """The run as of each, oldest first."""
+        return [self.as_of(number) for number in range(1, self.info.snapshot + 1)]
+
+    def file(self, name: str) -> str:
+        """Where the snapshot in force has a file such as `AGENT_FILE`."""
+        return snapshot_file(self.info.snapshot, name)
+
     @cached_property
     def whole_suite(self) -> Suite:
         return self._restored(self.info.selection.variables)
 
     def _restored(self, variables: Mapping[str, str]) -> Suite:
-        text, inputs = self.folder.read(SUITE_FILE).decode(), self.folder.read_json(INPUTS_FILE)
-        suite = restore_suite(text, self.folder.address(SUITE_FILE), inputs, variables)
-        for correction in self.folder.read_json(CORRECTIONS_FILE) or ():
+        name, inputs = self.file(SUITE_FILE), self.folder.read_json(self.file(INPUTS_FILE))
+        suite = restore_suite(self.folder.read(name).decode(), self.folder.address(name), inputs, variables)
+        for correction in self.folder.read_json(self.file(CORRECTIONS_FILE)) or ():
             later = restore_suite(correction["text"], "", correction["inputs"], variables)
-            suite = corrected(suite, later, correction["keys"])
+            suite = corrected(suite, _only(later, correction.get("cases")), correction["keys"])
         return suite
 
     def record(self, outcome: Outcome | None = None) -> RunRecord:
-        return record_of(self.info, outcome, self.whole_suite, self.folder.url)
+        earlier = {each.info.snapshot: each.whole_suite for each in self.snapshots()[:-1]} if outcome else {}
+        return record_of(self.info, outcome, self.whole_suite, self.folder.url, earlier)
 
-    def correct(self, later: Suite, keys: Sequence[str]) -> "Run":
-        """This run, to be read from now on with these benchmark keys of a later version of its suite."""
-        if corrected(self.whole_suite, later, keys) == self.whole_suite:
+    def correct(
+        self, later: Suite, keys: Sequence[str], cases: Sequence[Sequence[str]] | None = None
+    ) -> "Run":
+        """This run, to be read from now on with these benchmark keys of a later version of its suite.
+
+        It holds for the snapshot in force, and with `cases` (each a target and an id) only for those.
+        """
+        if corrected(self.whole_suite, _only(later, cases), keys) == self.whole_suite:
             return self
-        correction = {"text": later.text, "inputs": dict(later.inputs), "keys": list(keys)}
-        self.folder.write_json(
-            CORRECTIONS_FILE, [*(self.folder.read_json(CORRECTIONS_FILE) or ()), correction]
-        )
-        return Run(self.folder)
+        correction = {"text": later.text, "inputs": dict(later.inputs), "keys": list(keys), "cases": cases}
+        name = self.file(CORRECTIONS_FILE)
+        self.folder.write_json(name, [*(self.folder.read_json(name) or ()), correction])
+        return Run(self.folder, self.info)
 
     @cached_property
     def suite(self) -> Suite:
@@ -209,9 +250,20 @@ class Run:
         """Those that have cases in this run."""
         return list(dict.fromkeys(case.target for case in self.suite.cases))
 
+    def all_targets(self) -> list[str]:
+        """Also those that only an earlier snapshot has."""
+        return list(dict.fromkeys(target for each in self.snapshots() for target in each.targets()))
+
     @cached_property
-    def _manifest(self) -> dict[tuple[str, ...], str]:
-        return {tuple(files): digest for files, digest in self.folder.read_json(MANIFEST_FILE)}
+    def manifest(self) -> dict[tuple[str, ...], str]:
+        return {tuple(files): digest for files, digest in self.folder.read_json(self.file(MANIFEST_FILE))}
 
     def files_digest(self, files: tuple[str, ...]) -> str | None:
-        return self._manifest[files] if files else None
+        return self.manifest[files] if files else None
+
+
+def _only(suite: Suite, cases: Sequence[Sequence[str]] | None) -> Suite:
+    if cases is None:
+        return suite
+    chosen = set(map(tuple, cases))
+    return replace(suite, cases=tuple(case for case in suite.cases if (case.target, case.id) in chosen))

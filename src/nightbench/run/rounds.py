@@ -61,6 +61,8 @@ class Round:
     """Unix time."""
     observe_until: float | None = None
     """When a site that only samples stops by itself, if nothing has stopped it."""
+    snapshot: int = 1
+    """The run's snapshot that it was planned from, and is fetched and read with."""
 
     def measuring(self) -> list[Site]:
         return [site for site in self.sites if not site.observes]
@@ -87,8 +89,11 @@ def read_rounds(files: RunFolder, target: str) -> list[Round]:
 def write_round(files: RunFolder, round_: Round, plans: list[Plan]) -> None:
     for site, plan in zip(round_.sites, plans, strict=True):
         files.write_json(f"{site.folder}/plan.json", plan.as_json())
+    recorded = asdict(round_)
+    if round_.snapshot == 1:  # format 1 has no such key
+        del recorded["snapshot"]
     # Last, since this is what makes the round exist.
-    files.write_json(f"rounds/{round_.target}/{round_.number}/round.json", asdict(round_))
+    files.write_json(f"rounds/{round_.target}/{round_.number}/round.json", recorded)
 
 
 @dataclass(frozen=True)

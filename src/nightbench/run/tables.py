@@ -94,6 +94,7 @@ def _case_yaml(run: Run, each: Execution) -> str:
         **dict(zip(_IDENTITY, _identity(run, each), strict=True)),
         "side": each.side,
         "pair": each.pair,
+        "snapshot": each.snapshot if each.snapshot > 1 else None,
         "params": dict(each.params),
         **each.inputs,
         "status": each.status,

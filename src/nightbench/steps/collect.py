@@ -41,12 +41,18 @@ class _Observed:
 
 async def collect(run: Run, target: str, credentials: Credentials) -> None:
     """A site that cannot be fetched now is left for a later call."""
-    sites = Sites(run, credentials)
     for round_ in read_rounds(run.folder, target):
         due = [site for site in round_.measuring() if not site.is_collected(run.folder)]
-        observers = [site for site in round_.sites if site.observes] if due else []
+        if not due:
+            continue
+        sites = Sites(run.as_of(round_.snapshot), credentials)
+        observers = [site for site in round_.sites if site.observes]
         observed = await asyncio.gather(*(_observe(sites, round_, site) for site in observers))
         await asyncio.gather(*(_collect(sites, round_, site, [o for o in observed if o]) for site in due))
+
+
+async def collect_all(run: Run, credentials: Credentials) -> None:
+    await asyncio.gather(*(collect(run, target, credentials) for target in run.all_targets()))
 
 
 async def _fetch(sites: Sites, round_: Round, site: Site, plan: Plan, into: Path) -> float | None:

@@ -32,12 +32,8 @@ from nightbench.verdict.limits import apply_limits
 log = logging.getLogger(__name__)
 
 
-def evaluate(run: Run, target: str) -> Outcome:
-    return Evaluation(run, target).outcome()
-
-
 class Evaluation:
-    """Asked again, it reads only the rounds that were collected since."""
+    """Of the rounds of the run's snapshot. Asked again, it reads only those that were collected since."""
 
     def __init__(self, run: Run, target: str) -> None:
         self._run, self._target = run, target
@@ -49,21 +45,32 @@ class Evaluation:
     def outcome(self, with_live: bool = True) -> Outcome:
         """The cases of a round that is not over count as cancelled, or are left out."""
         self._probes = read_probes(self._run.folder, self._target)
-        rounds = read_rounds(self._run.folder, self._target)
-        sites = [
-            site
-            for each in rounds
-            if with_live or each.is_over(self._run.folder)
-            for site in each.measuring()
-        ]
-        executions = (
-            [each for site in sites for each in self._once(site)] if sites else list(self._never_planned())
-        )
+        executions = list(self.planned(with_live).executions)
+        if not executions or self._run.info.snapshot > 1:
+            known = {(each.host, each.planned_case or each.case) for each in executions}
+            known |= {(step.host, step.case) for step in self._earlier_steps()}
+            executions += [each for each in self._never_planned() if (each.host, each.case) not in known]
         recorded = {machine.host for machine in self._hardware.values() if machine.target == self._target}
         for host, probe in self._probes.items():
             if probe.hardware and host not in recorded:
                 self._record(Machine(self._target, host, probe.hardware.get("hostname"), probe.hardware))
         return Outcome((*executions, *self._node_count()), self._hardware)
+
+    def planned(self, with_live: bool = True) -> Outcome:
+        """Only what its rounds hold, which is all that is left of an earlier snapshot."""
+        folder, snapshot = self._run.folder, self._run.info.snapshot
+        sites = [
+            site
+            for each in read_rounds(folder, self._target)
+            if each.snapshot == snapshot and (with_live or each.is_over(folder))
+            for site in each.measuring()
+        ]
+        return Outcome(tuple(each for site in sites for each in self._once(site)), self._hardware)
+
+    def _earlier_steps(self) -> Iterator[Step]:
+        for each in read_rounds(self._run.folder, self._target):
+            for site in each.measuring() if each.snapshot < self._run.info.snapshot else ():
+                yield from site.plan(self._run.folder).steps
 
     def _record(self, machine: Machine) -> str:
         described = json.dumps([machine.target, machine.host, machine.node, machine.facts], sort_keys=True)
@@ -72,15 +79,14 @@ class Evaluation:
         return key
 
     def _never_planned(self) -> Iterator[Execution]:
+        unstarted = "not started: the run was cancelled, or submit failed; see its log"
+        if self._run.info.snapshot > 1:
+            unstarted += ". If the DAG has no tasks for this target yet, clear the run again once it has"
         for wanted in first_attempts(self._run, self._target, self._probes):
             loss = self._probes.get(wanted.site, Probe()).loss
-            code, reason = (
-                (loss.code, loss.reason)
-                if loss
-                else (Reason.CANCELLED, "not started: the run was cancelled, or submit failed; see its log")
-            )
+            code, reason = (loss.code, loss.reason) if loss else (Reason.CANCELLED, unstarted)
             yield replace(
-                _blank(wanted.case, wanted.host),
+                self._blank(wanted.case, wanted.host),
                 reason_code=code,
                 reason=storable(reason),
                 revision=wanted.revision,
@@ -104,7 +110,7 @@ class Evaluation:
                 reason = f"expected {expectation.nodes} nodes, and found {len(nodes) - len(out)} usable"
                 reason += f"; not usable: {', '.join(out[:20])}" if out else ""
                 row = row.with_status("failed", Reason.UNEXPECTED_HARDWARE, reason)
-            yield row
+            yield replace(row, snapshot=self._run.info.snapshot)
 
     def _once(self, site: Site) -> list[Execution]:
         if site not in self._read_sites and site.is_collected(self._run.folder):
@@ -165,7 +171,7 @@ class Evaluation:
             "env": settings.env | spec.env,
         }
         return replace(
-            _blank(case, step.host),
+            self._blank(case, step.host),
             attempt=step.attempt,
             purpose=cast(Purpose, step.purpose),
             revision=step.revision,
@@ -208,19 +214,18 @@ class Evaluation:
         rows = [apply_limits(row, case.spec.metrics, models) for row in rows]
         return with_gpu_notes(rows, outputs.samples, self._hardware.get(execution.hardware or ""))
 
-
-def _blank(case: Case, host: str) -> Execution:
-    spec = case.spec
-    return Execution(
-        case.target,
-        host,
-        case.benchmark,
-        case.id,
-        "broken",
-        params=case.params,
-        tags=spec.tags,
-        quarantined=spec.quarantine,
-    )
+    def _blank(self, case: Case, host: str) -> Execution:
+        return Execution(
+            case.target,
+            host,
+            case.benchmark,
+            case.id,
+            "broken",
+            params=case.params,
+            tags=case.spec.tags,
+            quarantined=case.spec.quarantine,
+            snapshot=self._run.info.snapshot,
+        )
 
 
 def _moment(unix_time: float | None) -> datetime | None:

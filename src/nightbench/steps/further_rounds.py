@@ -14,6 +14,7 @@ from nightbench.run.record import AGENT_FILE, Run
 from nightbench.run.rounds import Round, read_probes, read_rounds
 from nightbench.steps.collect import collect
 from nightbench.steps.credentials import Credentials
+from nightbench.steps.edits import changed_since_measured
 from nightbench.steps.planning import Wanted, first_attempts
 from nightbench.steps.submit import last_attempts, open_round, planned_steps, start_round
 from nightbench.steps.watch import Tell, Watch, log_progress
@@ -36,14 +37,19 @@ def rounds_for(run: Run, purpose: str) -> list[Round]:
 
 
 def reachable(run: Run, target: str) -> dict[tuple[str, str], Wanted]:
-    """By host and case. A host that was given up in its latest round is not tried again."""
+    """By host and case. A host that was given up in its latest round is not tried again.
+
+    Nor is a case that was measured under an earlier snapshot and has changed since: it would confirm nothing.
+    """
     lost = {
         site.host: site.loss(run.folder)
         for each in read_rounds(run.folder, target)
         for site in each.measuring()
     }
     planned = first_attempts(run, target, read_probes(run.folder, target))
-    return {(each.host, each.case.id): each for each in planned if not lost.get(each.site)}
+    changed = changed_since_measured(run, target)
+    found = {(each.host, each.case.id): each for each in planned if not lost.get(each.site)}
+    return {key: each for key, each in found.items() if key not in changed}
 
 
 async def drive(
@@ -77,7 +83,7 @@ async def drive(
             planned = planned_steps(run, target)
             if any(one.side for one in each.wanted) and not any(step.side for step in planned):
                 # That of a run from before an upgrade knows no pairs.
-                run.folder.write(AGENT_FILE, build_agent())
+                run.folder.write(run.file(AGENT_FILE), build_agent())
             occasion = f"{purpose}:{len(read_rounds(run.folder, target)) + 1}"
             open_round(run, target, occasion, _numbered(planned, each.wanted), each.deadline)
 

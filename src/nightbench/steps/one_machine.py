@@ -13,7 +13,9 @@ from nightbench.run.record import Run
 
 def refusal(run: Run, target: str) -> str | None:
     """Why this process must leave the target alone. The first step that asks makes its machine the target's."""
-    name, here = f"rounds/{target}/machine.txt", _place(run.suite.settings.targets[target].workdir)
+    # A later snapshot starts afresh, and may have another workdir.
+    name = f"rounds/{target}/machine{f'-{run.info.snapshot}' if run.info.snapshot > 1 else ''}.txt"
+    here = _place(run.suite.settings.targets[target].workdir)
     if not run.folder.exists(name):
         run.folder.create(name, here.encode(errors="replace"))
     first = run.folder.read(name)

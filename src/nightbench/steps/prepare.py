@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -58,6 +58,7 @@ class Request:
     gate: Terms | None = None
     """Its head takes the place of the selection's ref and variables."""
     past: PastCommit | None = None
+    occasion: str = ""
 
 
 def dag_run_owner(dag_id: str, dag_run_id: str, run_name: str) -> str:
@@ -121,29 +122,33 @@ async def prepare(request: Request, runs: RunFolder, credentials: Credentials, *
         revision=head.revision,
         baseline=not (gate or selection.variables or selection.ref),
         gate=gate,
+        occasion=request.occasion,
     )
     if past:
         info = replace(info, started_at=past.dated, build=past.name, revision_tag=past.tag)
     elif source and head.revision:
         info = replace(info, revision_tag=Repository(source.git, request.suite_file).tag_of(head.revision))
     folder = claim(runs, info, request.at, nested)
-    folder.write_all(
-        {
-            record.SUITE_FILE: whole.text,
-            record.INPUTS_FILE: json.dumps(dict(whole.inputs)),
-            record.AGENT_FILE: build_agent(),
-            record.BUNDLE_FILE: bundle,
-            **trees,
-        }
-    )
-    for warning in whole.warnings:
-        log.warning("%s", warning)
-    if whole.warnings:
-        write_remarks(folder, "suite", [f"Warning: {each}" for each in whole.warnings])
-    folder.write_json(record.MANIFEST_FILE, list(digests.items()))
+    folder.write_all(trees)
     run = Run(folder)
+    write_snapshot(run, whole, bundle, digests)
     run.whole_suite, run.suite = whole, suite
     return run
+
+
+def write_snapshot(run: Run, whole: Suite, bundle: bytes, digests: Mapping[tuple[str, ...], str]) -> None:
+    contents: dict[str, bytes | str] = {
+        record.SUITE_FILE: whole.text,
+        record.INPUTS_FILE: json.dumps(dict(whole.inputs)),
+        record.AGENT_FILE: build_agent(),
+        record.BUNDLE_FILE: bundle,
+    }
+    run.folder.write_all({run.file(name): content for name, content in contents.items()})
+    for warning in whole.warnings:
+        log.warning("%s", warning)
+    if whole.warnings or run.info.snapshot > 1:
+        write_remarks(run.folder, "suite", [f"Warning: {each}" for each in whole.warnings])
+    run.folder.write_json(run.file(record.MANIFEST_FILE), list(digests.items()))
 
 
 def _resolved(

@@ -35,7 +35,7 @@ class Sites:
         self.run = run
         self.turn = asyncio.Semaphore(AT_ONCE)
         self._credentials = credentials
-        self._access = credentials.access(run.folder.read(record.AGENT_FILE))
+        self._access = credentials.access(run.folder.read(run.file(record.AGENT_FILE)))
         if run.info.gate:
             self._access = replace(self._access, withheld=kept_from_strangers(run.suite))
 
@@ -72,7 +72,8 @@ class Sites:
     def _bundle(self, plan: Plan) -> bytes:
         """Gzipped tars, one after another, which the agent reads as one."""
         revisions = dict.fromkeys(step.revision for step in plan.steps if step.revision)
-        return b"".join(map(self.run.folder.read, [record.BUNDLE_FILE, *map(record.source_file, revisions)]))
+        names = [self.run.file(record.BUNDLE_FILE), *map(record.source_file, revisions)]
+        return b"".join(map(self.run.folder.read, names))
 
 
 async def patiently(call: Callable[[], Awaitable[T]], patience_s: float, what: str) -> T:

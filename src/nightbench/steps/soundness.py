@@ -137,13 +137,14 @@ def _converted(value: Value, unit: str) -> Value:
     return value._replace(value=number, unit=unit)
 
 
-def joined(parts: Sequence[Outcome], suite: Suite) -> Outcome:
+def joined(parts: Sequence[Outcome], suite: Suite | None = None) -> Outcome:
     """The outcomes of several targets as one, with each metric of a benchmark in the first unit that it came in.
 
     A tool may pick its unit by the size of the number, while attempts, hosts and cases are compared as numbers.
+    With `suite`, a note says where that shows a number in another unit than its limit was held against.
     """
     units: dict[tuple[str, str], list[str]] = {}
-    metrics = {case.benchmark: case.spec.metrics for case in suite.cases}
+    metrics = {case.benchmark: case.spec.metrics for case in suite.cases} if suite else {}
 
     def unified(benchmark: str, value: Value) -> Value:
         known = units.setdefault((benchmark, value.metric), [])
@@ -157,7 +158,7 @@ def joined(parts: Sequence[Outcome], suite: Suite) -> Outcome:
     def settled(each: Execution) -> Execution:
         values, notes = tuple(unified(each.benchmark, value) for value in each.values), dict[str, None]()
         for old, new in zip(each.values, values, strict=True):
-            declared = old.unit != new.unit and declaration(metrics[each.benchmark], old.metric)
+            declared = old.unit != new.unit and declaration(metrics.get(each.benchmark, {}), old.metric)
             if declared and (declared.is_bounded() or declared.limits):
                 said = f"{old.metric} is shown in {new.unit}, but its limit was held against the number in {old.unit}"
                 notes[f"{said}; declare its unit"] = None

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from nightbench.agent.plan import Plan, Step
 from nightbench.errors import TargetError
+from nightbench.run.failures import read_failures
 from nightbench.run.record import Run
 from nightbench.run.rounds import Probe, Round, Site, read_probes, read_rounds, site_folder, write_round
 from nightbench.steps.credentials import Credentials
@@ -28,9 +29,12 @@ _OBSERVER_SPARE_S = 3600
 
 
 async def submit(run: Run, target: str, credentials: Credentials, occasion: str) -> Round:
-    """On a new `occasion`, opens a new attempt for each case that has neither passed nor failed."""
+    """On a new `occasion`, opens a new attempt for each case that has neither passed nor failed.
+
+    After the whole run was cleared, those that had failed get one too.
+    """
     rounds = read_rounds(run.folder, target)
-    round_ = next((each for each in rounds if each.occasion == occasion), None)
+    round_ = next((e for e in rounds if (e.occasion, e.snapshot) == (occasion, run.info.snapshot)), None)
     if round_ is None:
         wanted = list(first_attempts(run, target, read_probes(run.folder, target)))
         if rounds:
@@ -44,20 +48,18 @@ async def _still_wanted(
     run: Run, target: str, credentials: Credentials, wanted: list[Wanted]
 ) -> list[Wanted]:
     # These bring numpy, which the first round can do without.
-    from nightbench.run.executions import Outcome
+    from nightbench.steps.attempts import read_attempts
     from nightbench.steps.collect import collect
-    from nightbench.steps.evaluate import evaluate
 
     await collect(run, target, credentials)
-    executions = evaluate(run, target).executions
-    standing = Outcome(executions).standing()
-    settled = {(e.host, e.planned_case or e.case) for e in standing if e.status in ("passed", "failed")}
-    settled -= {(e.host, e.planned_case or e.case) for e in standing if e.status == "broken"}
+    standing, failures = read_attempts(run, [target]).standing(), read_failures(run)
+    settled = {e.planned_place for e in standing if e.status in ("passed", "failed")}
+    settled -= {e.planned_place for e in standing if e.status == "broken" or e.key in failures}
     attempts = last_attempts(planned_steps(run, target))
     return [
         replace(each, attempt=attempts.get((each.host, each.case.id), 0) + 1)
         for each in wanted
-        if (each.host, each.case.id) not in settled
+        if (target, each.host, each.case.id) not in settled
     ]
 
 
@@ -79,7 +81,8 @@ def open_round(
     run: Run, target: str, occasion: str, wanted: Sequence[Wanted], deadline: float | None = None
 ) -> Round:
     """Records the target's next round. Without a `deadline` (Unix time) it has the suite's."""
-    number, probes = len(read_rounds(run.folder, target)) + 1, read_probes(run.folder, target)
+    rounds, probes = read_rounds(run.folder, target), read_probes(run.folder, target)
+    number, snapshot = len(rounds) + 1, run.info.snapshot
     by_site: dict[str, list[Wanted]] = {}
     for each in wanted:
         by_site.setdefault(each.site, []).append(each)
@@ -103,13 +106,12 @@ def open_round(
     if deadline is None and run.suite.settings.deadline:
         # A person who clears a task asks for more measuring, so only the first round counts from the run's start.
         # A backfill's start is the date of its commit.
-        from_start = number == 1 and run.info.trigger != "backfill"
+        from_start = number == snapshot == 1 and run.info.trigger != "backfill"
         start = run.info.started_at.timestamp() if from_start else time.time()
         deadline = start + run.suite.settings.deadline
-    round_ = Round(
-        target, number, occasion, tuple(sites), deadline, time.time() + longest_s + _OBSERVER_SPARE_S
-    )
-    if number == 1:
+    observe_until = time.time() + longest_s + _OBSERVER_SPARE_S
+    round_ = Round(target, number, occasion, tuple(sites), deadline, observe_until, snapshot)
+    if not any(each.snapshot == snapshot for each in rounds):
         _spare_refusing_hosts(run, round_, probes)
     write_round(run.folder, round_, plans)
     return round_

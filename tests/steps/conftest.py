@@ -1,0 +1,1 @@
+from tests.steps.judging.conftest import bench, nights, repository  # noqa: F401
