@@ -26,10 +26,12 @@ _EXAMPLES = (
 
 def forge_of(url: str, token: str, forge_url: str | None) -> Forge:
     """With `forge_url`, only a pull request below that address is taken."""
-    origin, path = _split(url, "the pull request's address")
+    origin, path = origin_and_path(url, "the pull request's address")
     root = ""
     if forge_url is not None:
-        own, root = _split(forge_url if "://" in forge_url else f"https://{forge_url}", "the forge's address")
+        own, root = origin_and_path(
+            forge_url if "://" in forge_url else f"https://{forge_url}", "the forge's address"
+        )
         if origin != own or not path.startswith(f"{root}/"):
             raise NightbenchError(
                 f"{origin}{path} is not on {own}{root}, the forge that the token is for; "
@@ -42,7 +44,7 @@ def forge_of(url: str, token: str, forge_url: str | None) -> Forge:
     raise NightbenchError(f"{origin}{path} is not the address of a pull request; give one like {_EXAMPLES}")
 
 
-def _split(url: str, what: str) -> tuple[str, str]:
+def origin_and_path(url: str, what: str) -> tuple[str, str]:
     """Its origin and path, as the client that sends the token reads them. An error never quotes a login."""
     try:
         parsed = httpx.URL(url.strip())
