@@ -1,13 +1,14 @@
-"""A real pull request, gated by the real DAG."""
+"""A real pull request, gated by the real DAG, which `gate --server` triggers."""
 
 import json
+import signal
 from types import SimpleNamespace
 
 import pytest
 
 from nightbench.run.gates import read_gate
-from tests.rigs.dags import PATIENCE_S, DagRun, SuiteDag, answer, query
-from tests.rigs.runs import SCORE
+from tests.rigs.dags import PATIENCE_S, GateCommand, SuiteDag, answer, query
+from tests.rigs.runs import SCORE, Sleeper
 from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
@@ -30,21 +31,28 @@ def gated(stack, gitea, tmp_path_factory):
     stack.api().post("connections", json=forge)
     benchmark = {"command": COMMAND, "metrics": {"score": {"better": "higher"}}}
     benchmark["secrets"] = {"MODEL": {"variable": "not_even_there"}}
-    dag = SuiteDag(stack, "gated", {"bench": benchmark}, source={"git": pull.git_url})
+    sleeper = Sleeper()
+    benchmarks = {"bench": benchmark, "endless": {"command": str(sleeper)}}
+    dag = SuiteDag(stack, "gated", benchmarks, source={"git": pull.git_url})
     try:
         dag.details()
         path = "dags/nightbench_gate/details"
         wait_until(
             lambda: "gated" in json.dumps((answer(dag.api.get, path) or {}).get("params")), PATIENCE_S, 0.5
         )
-        asked = {"suite": "gated", "base": "main", "head": "refs/pull/1/head", "pull": pull.url}
-        run = DagRun(stack, "nightbench_gate", asked)
-        wrong = DagRun(stack, "nightbench_gate", asked | {"pull": "http://127.0.0.1:9/a/b/pulls/1"})
+        asked = ("gated", "--base", "main", "--head", "refs/pull/1/head", "--format", "json")
+        stopped = GateCommand(stack, *asked, "--benchmark", "endless")
+        run = GateCommand(stack, *asked, "--benchmark", "bench", "--pull", pull.url)
+        wrong = GateCommand(stack, *asked, "--pull", "http://127.0.0.1:9/a/b/pulls/1")
+        wait_until(sleeper.processes, PATIENCE_S, 0.5)
+        stopped.command.send_signal(signal.SIGINT)
         run.await_task("measure", "deferred")
         meanwhile = pull.statuses()["nightbench/gated"]["status"]
         (dag.shared / "go").touch()
-        run.await_end(), wrong.await_end()
-        yield SimpleNamespace(dag=dag, run=run, wrong=wrong, pull=pull, meanwhile=meanwhile)
+        run.await_end(), wrong.await_end(), stopped.await_end()
+        yield SimpleNamespace(
+            dag=dag, run=run, wrong=wrong, stopped=stopped, sleeper=sleeper, pull=pull, meanwhile=meanwhile
+        )
     finally:
         dag.file.unlink()
 
@@ -79,4 +87,17 @@ def test_its_results_are_stored_and_enter_no_trend(stack, gated):
 
 def test_the_token_goes_to_no_other_forge(gated):
     assert (gated.wrong.states()["measure"], gated.wrong.run) == ("failed", None)
-    assert "127.0.0.1:9" in gated.wrong.log("measure")
+    assert (gated.wrong.command.returncode, gated.wrong.printed) == (2, "")
+    assert "127.0.0.1:9" in gated.wrong.errors.partition("the task measure failed")[2]
+
+
+def test_the_command_prints_the_servers_verdict_as_a_local_gate_would(gated):
+    assert gated.run.command.returncode == 1, gated.run.errors
+    assert gated.run.printed == gated.run.run.folder.read("gate.json").decode() + "\n"
+
+
+def test_ctrl_c_stops_the_work_on_the_server_and_prints_what_finished(gated):
+    stopped = gated.stopped
+    assert (stopped.command.returncode, gated.sleeper.processes()) == (130, []), stopped.errors
+    assert json.loads(stopped.printed)["run_id"] == stopped.run.info.run_id
+    assert (stopped.state(), read_gate(stopped.run.folder)) == ("failed", None)

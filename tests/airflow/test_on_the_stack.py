@@ -5,10 +5,11 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from pathlib import Path
 
 import pytest
 
-from tests.rigs.dags import PATIENCE_S, DagRun, SuiteDag, answer, nightbench, query
+from tests.rigs.dags import PATIENCE_S, DagRun, SuiteDag, answer, from_afar, nightbench, query, ssh_target
 from tests.rigs.runs import SCORE, Sleeper
 from tests.rigs.waiting import wait_until
 
@@ -159,14 +160,32 @@ def a_task_group_in_a_users_dag_takes_params_and_keeps_a_secret(stack):
         )
 
 
-def an_unreachable_target_still_gets_a_report(stack):
-    targets = {"rig": {"backend": "ssh", "connection": "absent"}}
-    done = nightbench(
-        stack, "run", SuiteDag(stack, "unreachable", {"b": {"command": "true"}}, targets=targets).file
+def an_unreachable_target_still_gets_a_report_and_is_mended_and_run_again_from_afar(stack):
+    targets = {"rig": ssh_target(stack) | {"connection": "absent"}}
+    dag = SuiteDag(stack, "unreachable", {"b": {"command": SCORE.format(7)}}, targets=targets)
+    dag.details()
+    typo = from_afar(stack, "run", "unreachable", "--benchmark", "c")
+    assert (typo.returncode, typo.stderr) == (
+        2,
+        'nightbench: the suite has no benchmark "c"; choose from b\n',
     )
+    done = from_afar(stack, "run", dag.file)
     assert done.returncode == 1, done.stderr
+    assert "the server's copy" in done.stderr
+    assert "0 of 1 cases" in done.stderr
     assert 'there is no connection "absent"' in done.stdout
-    assert done.stdout.rstrip().endswith("report/index.html")
+    ((run_id, folder),) = query(
+        stack, "SELECT run_id, folder FROM nightbench.runs WHERE suite = %s", dag.name
+    )
+    assert done.stdout.endswith(f"FAILED: 1 broken\nReport: {stack.url}/nightbench/runs/{run_id}\n")
+    assert Path(folder, "report/index.html").exists()
+    dag.save(dag.file.read_text().replace("connection: absent", "connection: nightbench_demo_ssh"))
+    mended = from_afar(stack, "run", "unreachable", "--failed")
+    assert (mended.returncode, mended.stdout.splitlines()[-2]) == (0, "unreachable passed: 1 passed"), mended
+    assert query(stack, "SELECT action FROM nightbench.actions WHERE run_id = %s", run_id) == [("rerun",)]
+    for again in (nightbench, from_afar):
+        nothing = again(stack, "run", "unreachable", "--failed")
+        assert (nothing.returncode, "nothing to run again" in nothing.stderr) == (0, True), nothing
 
 
 def run_never_turns_a_paused_schedule_on(stack):
@@ -177,9 +196,9 @@ def run_never_turns_a_paused_schedule_on(stack):
     start = dag.details(lambda found: found["next_dagrun_run_after"])["next_dagrun_run_after"]
     assert start[4:] == f"-{month:02}-14T17:00:00Z"
     stack.api().patch("dags/paused", json={"is_paused": True})
-    done = nightbench(stack, "run", "paused")
-    assert (done.returncode, dag.details()["is_paused"]) == (2, True)
-    assert "Unpause it in Airflow" in done.stderr
+    for done in (nightbench(stack, "run", "paused"), from_afar(stack, "run", "paused")):
+        assert (done.returncode, dag.details()["is_paused"]) == (2, True)
+        assert "Unpause it in Airflow" in done.stderr
 
 
 SCENARIOS = [
@@ -188,7 +207,7 @@ SCENARIOS = [
     marking_watch_failed_cancels_and_clearing_submit_measures_only_what_broke,
     ctrl_c_on_run_stops_the_work_and_keeps_what_finished,
     a_task_group_in_a_users_dag_takes_params_and_keeps_a_secret,
-    an_unreachable_target_still_gets_a_report,
+    an_unreachable_target_still_gets_a_report_and_is_mended_and_run_again_from_afar,
     run_never_turns_a_paused_schedule_on,
 ]
 

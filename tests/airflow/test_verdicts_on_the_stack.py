@@ -11,7 +11,7 @@ import pytest
 
 from nightbench.run.findings import read_findings
 from nightbench.run.remarks import read_remarks
-from tests.rigs.dags import PATIENCE_S, SuiteDag, nightbench, query, ssh_target
+from tests.rigs.dags import PATIENCE_S, SuiteDag, from_afar, query, ssh_target
 from tests.rigs.nights import GitRepository, cases_of, load_of, measured, seed, webhook
 from tests.rigs.runs import SCORE
 from tests.rigs.waiting import wait_until
@@ -174,8 +174,11 @@ def test_a_cpu_hog_is_reported_as_foreign_load_and_not_as_code(night):
 
 
 def test_bisecting_by_hand_names_no_commit_when_the_code_is_innocent(stack, night):
-    done = nightbench(stack, "bisect", read_findings(night.hogged.run.folder)[0].id, "--budget", "5m")
+    number = read_findings(night.hogged.run.folder)[0].id
+    done = from_afar(stack, "bisect", number, "--budget", "5m")
     assert (done.returncode, done.stdout.partition(". ")[0]) == (1, "Bisecting found no commit"), done.stderr
+    asked = query(stack, "SELECT action, detail FROM nightbench.actions WHERE finding_id = %s", number)
+    assert asked == [("bisect", "5m")]
 
 
 def test_one_slowed_host_among_eight_is_named(stack, night):

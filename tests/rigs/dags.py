@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+import httpx
 import psycopg2
 import yaml
 
@@ -18,6 +20,8 @@ from nightbench.steps.prepare import dag_run_owner, find_run
 from tests.rigs.waiting import wait_until
 
 PATIENCE_S = 420
+_NIGHTBENCH = str(Path(sys.executable).with_name("nightbench"))
+_CAPTURED = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 
 def ssh_target(stack):
@@ -32,9 +36,23 @@ def ssh_target(stack):
 def nightbench(stack, *arguments, start=subprocess.run):
     """The command line, in the stack's project."""
     environment = {k: v for k, v in stack.environment().items() if not k.startswith("AIRFLOW")}
-    argv = [str(Path(sys.executable).with_name("nightbench")), *map(str, arguments)]
+    return start([_NIGHTBENCH, *map(str, arguments)], cwd=stack.project, env=environment, **_CAPTURED)
+
+
+def from_afar(stack, *arguments, start=subprocess.run):
+    """The command line with `--server`, and with no way to the stack's folders or database."""
+    login = dict(zip(("username", "password"), stack.login, strict=True))
+    token = httpx.post(f"{stack.url}/auth/token", json=login, trust_env=False, timeout=60).json()[
+        "access_token"
+    ]
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "NIGHTBENCH"))}
+    elsewhere = stack.project.with_name("another machine")
+    elsewhere.mkdir(exist_ok=True)
     return start(
-        argv, cwd=stack.project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [_NIGHTBENCH, *map(str, arguments), "--server", stack.url],
+        cwd=elsewhere,
+        env=environment | {"NIGHTBENCH_TOKEN": token},
+        **_CAPTURED,
     )
 
 
@@ -160,3 +178,20 @@ class DagRun:
             for line in path.read_text().splitlines()
         ]
         return "\n".join(f"{each['event']} {each.get('error_detail', '')}" for each in map(json.loads, lines))
+
+
+class GateCommand(DagRun):
+    """The DAG run that `nightbench gate --server` starts."""
+
+    def __init__(self, stack, *arguments):
+        self.stack, self.dag_id, self.api, self._run_name = stack, "nightbench_gate", stack.api(), ""
+        self.command = from_afar(stack, "gate", *arguments, start=subprocess.Popen)
+        said = self.command.stderr.readline()
+        assert said.startswith("Triggered"), said + self.command.stderr.read()
+        self.id = said.strip().rpartition("/")[2]
+        self.path = f"dags/{self.dag_id}/dagRuns/{self.id}"
+        self._at = datetime.fromisoformat(self.api.get(self.path)["run_after"])
+
+    def await_end(self):
+        self.printed, self.errors = self.command.communicate(timeout=PATIENCE_S)
+        return self.state()

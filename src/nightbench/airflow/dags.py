@@ -9,12 +9,13 @@ from typing import Any
 from airflow.sdk import DAG, CronTriggerTimetable, get_parsing_context
 
 from nightbench.airflow.bisect import bisect_dag
-from nightbench.airflow.gate import GATE_DAG_ID, gate_dag_of
+from nightbench.airflow.gate import gate_dag_of
 from nightbench.airflow.group import add_tasks
 from nightbench.airflow.operators import PrepareOperator
 from nightbench.airflow.outline import Outline, last_outline, name_from_file, outline_of
 from nightbench.airflow.params import params_of
 from nightbench.errors import SuiteError
+from nightbench.run.gates import GATE_DAG_ID
 from nightbench.suite.cases import Suite
 from nightbench.suite.loader import load_suite, suite_files
 from nightbench.suite.verdicts import BISECT_DAG_ID

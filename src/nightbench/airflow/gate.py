@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -19,7 +20,7 @@ from nightbench.airflow.params import gate_params, selection_from, versions_from
 from nightbench.errors import NightbenchError
 from nightbench.run.executions import read_outcome
 from nightbench.run.folder import RunFolder
-from nightbench.run.gates import read_gate
+from nightbench.run.gates import GATE_DAG_ID, UNFINISHED, read_gate
 from nightbench.run.record import Run
 from nightbench.steps.prepare import prepare
 from nightbench.suite.loader import load_suite
@@ -28,7 +29,6 @@ from nightbench.suite.values import suggestion
 if TYPE_CHECKING:
     from nightbench.actions.posting import PullRequest
 
-GATE_DAG_ID = "nightbench_gate"
 _FORGE_CONNECTION = "nightbench_forge"
 _NO_VERDICT = "the gate has no verdict; see the log of measure"
 
@@ -51,8 +51,9 @@ def gate_dag_of(files: Mapping[str, str], dag_arguments: Mapping[str, Any]) -> D
         # Side by side, so that neither Postgres nor the forge can cost the verdict.
         _Measure(task_id="measure", files=files) >> [
             _Load(task_id="load", **patient),
-            _Post(task_id="post", trigger_rule="all_done", **patient),
-            _Verdict(task_id="verdict"),
+            # Marking a run failed skips every pending task that is not a teardown.
+            _Post(task_id="post", **patient).as_teardown(on_failure_fail_dagrun=True),
+            _Verdict(task_id="verdict").as_teardown(on_failure_fail_dagrun=True),
         ]
     return dag
 
@@ -123,11 +124,18 @@ class _Post(StepOperator):
 
 
 class _Verdict(StepOperator):
+    def without_run(self, context: Context) -> None:
+        raise NightbenchError(_NO_VERDICT)
+
     def step(self, run: Run, context: Context) -> str:
+        from nightbench.actions.gating import Gating
         from nightbench.presentation import gates
 
         gate = read_gate(run.folder)
         if gate is None:
+            # Only a deferred `measure` cancels its own work.
+            so_far = Gating(run, INSIDE_AIRFLOW).conclude(interrupted=True)
+            context["ti"].xcom_push(UNFINISHED, json.loads(so_far.to_json()))
             raise NightbenchError(_NO_VERDICT)
         self.log.info("%s", gates.as_markdown(gate))
         if gate.exit_code:

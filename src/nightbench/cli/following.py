@@ -1,4 +1,4 @@
-"""Runs a suite on the embedded stack's Airflow, and follows it."""
+"""Starts a DAG run through Airflow's API, follows it to its end, and stops it on Ctrl-C."""
 
 import contextlib
 import logging
@@ -6,211 +6,176 @@ import signal
 import sys
 import time
 import uuid
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from nightbench.cli.stack import embedded_stack, running
-from nightbench.cli.summary import FAILED, INTERRUPTED, print_verdict, progress_bar
-from nightbench.errors import NightbenchError, SuiteError
-from nightbench.run.executions import read_outcome
-from nightbench.run.folder import RunFolder
-from nightbench.run.progress import read_progress
-from nightbench.run.record import Run
-from nightbench.stack import AirflowApi, ApiError, Stack
-from nightbench.steps.prepare import dag_run_owner, find_run
-from nightbench.suite.cases import Selection, Suite, select
-from nightbench.suite.loader import load_suite, suite_files
+import typer
+
+from nightbench.cli.summary import INTERRUPTED, printable, progress_bar
+from nightbench.stack.api import AirflowApi, ApiError
 
 log = logging.getLogger(__name__)
 
-_POLL_S = 0.7
-_DAG_PATIENCE_S = 120
+POLL_S = 0.7
+ENDED = ("success", "failed")
+_SLOWEST_POLL_S = 5.0
 _API_PATIENCE_S = 300
 _BUSY = ("queued", "running", "deferred", "up_for_retry")
 
-
-def run_on_stack(file: Path, selection: Selection, extra: dict[str, str | None], out: Path | None) -> int:
-    """Returns the exit code. The stack is left as it was found."""
-    suite = load_suite(file)
-    select(load_suite(file, selection.variables) if selection.variables else suite, selection)
-    if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise NightbenchError(f"--out {out} is not empty; name a new folder")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    stack = embedded_stack()
-    _offer(stack, file, suite)
-    with running(stack):
-        api = stack.api()
-        _await_dag(api, file, suite)
-        follower = _Follower(api, suite.name, RunFolder(stack.environment()["NIGHTBENCH_RUNS"]))
-        interrupted = follower.trigger_and_follow(_conf(selection) | {k: v for k, v in extra.items() if v})
-        outcome = follower.run and read_outcome(follower.run.folder)
-        trouble = follower.trouble()
-    if follower.run and outcome:
-        if out:
-            follower.run.folder.copy_to(out)
-        print_verdict(suite.name, follower.run.folder, outcome)
-    if interrupted:
-        return INTERRUPTED
-    if outcome and not outcome.passed():
-        return FAILED
-    if trouble:
-        raise NightbenchError(trouble)
-    return 0
+CountCases = Callable[["DagRun"], tuple[int, int]]
+"""The cases that are done, and all cases; 0 while that is not known."""
 
 
-def _conf(selection: Selection) -> dict[str, Any]:
-    chosen = {key: value for key, value in vars(selection).items() if value and key != "variables"}
-    return chosen | {f"var_{name}": value for name, value in selection.variables.items()}
+class DagRun:
+    """Without `found`, which is Airflow's description of a run, one that is yet to be triggered."""
 
-
-def _offer(stack: Stack, file: Path, suite: Suite) -> None:
-    """A suite from outside the project gets a DAG through a link, and no schedule."""
-    link = stack.suites / f"{suite.name}.yaml"
-    link.unlink(missing_ok=True)
-    own = suite_files(stack.dags_folder.parent / "include/suites")
-    if file.resolve() in [each.resolve() for each in own]:
-        return
-    for each in own:
-        with contextlib.suppress(SuiteError):
-            other = load_suite(each)
-            if other.name == suite.name and other.settings.schedule:
-                raise NightbenchError(
-                    f'{file} has the name "{suite.name}", like the scheduled suite {each}; rename one'
-                )
-    stack.suites.mkdir(parents=True, exist_ok=True)
-    link.symlink_to(file.resolve())
-
-
-def _await_dag(api: AirflowApi, file: Path, suite: Suite) -> None:
-    def current() -> Any:
-        try:
-            dag = api.get(f"dags/{suite.name}/details")
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return None
-        doc = dag["doc_md"] or ""
-        return dag if suite.checksum() in doc and str(file.resolve()) in doc and not dag["is_stale"] else None
-
-    until, asked = time.monotonic() + _DAG_PATIENCE_S, False
-    while not (dag := current()):
-        if time.monotonic() > until:
-            errors = [
-                each["stack_trace"].strip().splitlines()[-1]
-                for each in api.get("importErrors")["import_errors"]
-            ]
-            raise NightbenchError(
-                f"Airflow has no DAG for {file}: {'; '.join(errors) or 'another file may have its name'}. "
-                "Check that dags/benchmarks.py is there, as `nightbench init` makes it"
-            )
-        for known in [] if asked else api.get("dags", params={"tags": "nightbench", "limit": 1})["dags"]:
-            asked = True
-            with contextlib.suppress(ApiError):  # it has been asked already
-                api.put(f"parseDagFile/{known['file_token']}")
-        time.sleep(_POLL_S)
-    if dag["is_paused"]:
-        if suite.settings.schedule and dag["next_dagrun_run_after"] is not None:
-            raise NightbenchError(
-                f"{suite.name} is paused, so Airflow would not start it, and unpausing turns its schedule on. "
-                "Unpause it in Airflow, or use `nightbench try`"
-            )
-        api.patch(f"dags/{suite.name}", json={"is_paused": False})
-
-
-class _Follower:
-    def __init__(self, api: AirflowApi, dag_id: str, runs: RunFolder) -> None:
-        self._api, self._dag_id, self._runs = api, dag_id, runs
-        self._at = datetime.now(UTC).replace(microsecond=0)
-        self._dag_run_id = f"manual__{self._at:%Y-%m-%dT%H:%M:%S}_{uuid.uuid4().hex[:6]}"
-        self._path = f"dags/{dag_id}/dagRuns/{quote(self._dag_run_id)}"
-        self._state = "queued"
+    def __init__(self, api: AirflowApi, dag_id: str, found: Mapping[str, Any] | None = None) -> None:
+        self.api, self.dag_id = api, dag_id
+        self.id = f"manual__{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}_{uuid.uuid4().hex[:6]}"
+        self.state = "queued"
+        self.run_after: datetime | None = None
+        self.interrupted = False
+        self._is_new = found is None
         self._tasks: list[Any] = []
-        self.run: Run | None = None
+        if found:
+            self._take(found)
 
-    def trigger_and_follow(self, conf: dict[str, Any]) -> bool:
-        """True if it was interrupted."""
-        body = {
-            "dag_run_id": self._dag_run_id,
-            "logical_date": None,
-            "run_after": self._at.isoformat(),
-            "conf": conf,
-        }
+    @property
+    def path(self) -> str:
+        return f"dags/{self.dag_id}/dagRuns/{quote(self.id, safe='')}"
+
+    @property
+    def page(self) -> str:
+        return f"{self.api.url}/dags/{self.dag_id}/runs/{quote(self.id, safe=':')}"
+
+    def trigger(self, conf: Mapping[str, Any]) -> None:
+        body = {"dag_run_id": self.id, "logical_date": None, "conf": conf}
         try:
-            self._api.post(f"dags/{self._dag_id}/dagRuns", json=body)
-            log.info(
-                "Triggered %s: %s/dags/%s/runs/%s",
-                self._dag_id,
-                self._api.url,
-                self._dag_id,
-                self._dag_run_id,
-            )
-            self._follow()
+            self._take(self.api.post(f"dags/{self.dag_id}/dagRuns", json=body))
+        except ApiError as error:
+            if error.may_pass:
+                raise _with(error, f"If the run began all the same, it is at {self.page}") from None
+            raise
+        log.info("Triggered %s: %s", self.dag_id, self.page)
+
+    def follow(self, start: Callable[[], object], count: CountCases = lambda _: (0, 0)) -> None:
+        """Calls `start`, and returns when the run has ended, or when it was interrupted and has been stopped."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        try:
+            start()
+            self.state = "queued"
+            with self.pointing_to_it(f"The run goes on, at {self.page}"):
+                self._await_end(count)
         except KeyboardInterrupt:
+            self.interrupted = True
             log.warning("Interrupted: stopping the work and keeping what finished.")
-            with contextlib.suppress(ApiError):
-                if self._state == "queued" and self._api.get(self._path)["state"] == "queued":
-                    self._api.delete(self._path)
-                    return True
-                self._api.patch(self._path, json={"state": "failed"})
-                self._follow()
-            return True
-        return False
+            try:
+                if self._stop():
+                    self._await_end(count)
+            except (ApiError, KeyboardInterrupt) as error:
+                why = f": {error}" if isinstance(error, ApiError) else ""
+                log.warning("The run was not seen to stop%s\nIt may go on; look at %s", why, self.page)
+                raise typer.Exit(INTERRUPTED) from None
 
-    def trouble(self) -> str | None:
-        """What the first task that failed said."""
-        failed = sorted(
-            (t for t in self._tasks if t["state"] == "failed" and t["end_date"]), key=lambda t: t["end_date"]
-        )
-        if not failed:
-            return "the DAG run was marked failed" if self._state == "failed" else None
-        task = failed[0]
+    @contextlib.contextmanager
+    def pointing_to_it(self, where: str = "") -> Iterator[None]:
+        """A server's run outlives this command, so an error says where it is."""
         try:
-            lines = self._api.get(f"{self._path}/taskInstances/{task['task_id']}/logs/{task['try_number']}")[
-                "content"
-            ]
-        except ApiError:
-            lines = []
-        said = [error["exc_value"] for line in lines for error in line.get("error_detail") or ()]
-        return f"the task {task['task_id']} failed: {said[0] if said else 'see its log in Airflow'}"
+            yield
+        except ApiError as error:
+            if not self.api.is_remote or (where and error.status == 404):
+                raise
+            raise _with(error, where or f"The run has ended; its verdict is at {self.page}") from None
 
-    def _follow(self) -> None:
-        shown, heard_at = "", time.monotonic()
+    def has_failed(self, task_id: str) -> bool:
+        return any(task["task_id"] == task_id and task["state"] == "failed" for task in self._tasks)
+
+    def trouble(self, task_id: str | None = None) -> str | None:
+        """What that task said, or else the first one that failed."""
+        failed = [
+            task
+            for task in self._tasks
+            if task["state"] == "failed" and task["end_date"] and task_id in (None, task["task_id"])
+        ]
+        if not failed:
+            return "the DAG run was marked failed" if self.state == "failed" and not task_id else None
+        task = min(failed, key=lambda each: each["end_date"])
+        try:
+            lines = self.api.get(f"{self.path}/taskInstances/{task['task_id']}/logs/{task['try_number']}")
+        except ApiError:
+            lines = {"content": []}
+        details = (line.get("error_detail") for line in lines["content"] if isinstance(line, dict))
+        said = [error["exc_value"] for errors in details for error in errors or ()]
+        text = f"the task {task['task_id']} failed: {said[0] if said else f'see its log at {self.page}'}"
+        return "\n".join(map(printable, text.splitlines()))
+
+    def _take(self, found: Mapping[str, Any]) -> None:
+        self.id, self.state = found["dag_run_id"], found["state"]
+        self.run_after = datetime.fromisoformat(found["run_after"])
+
+    def _stop(self) -> bool:
+        """Whether there is an end to wait for."""
+        self._take(self.api.get(self.path))
+        if self.state == "queued" and self._is_new:
+            with contextlib.suppress(ApiError):  # Deleting needs a right of its own.
+                self.api.delete(self.path)
+                return False
+        if self.state not in ENDED:
+            self.api.patch(self.path, json={"state": "failed"})
+        return True
+
+    def _await_end(self, count: CountCases) -> None:
+        shown, began = "", time.monotonic()
         with progress_bar() as bar:
-            row = bar.add_task(self._dag_id, total=None, doing="")
-            while self._state not in ("success", "failed"):
-                time.sleep(_POLL_S)
-                try:
-                    self._state = self._api.get(self._path)["state"]
-                    self._tasks = self._api.get(f"{self._path}/taskInstances", params={"limit": 100})[
-                        "task_instances"
-                    ]
-                    heard_at = time.monotonic()
-                except ApiError as error:
-                    if error.status == 404 or time.monotonic() - heard_at > _API_PATIENCE_S:
-                        raise
-                doing = ", ".join(task["task_id"] for task in self._tasks if task["state"] in _BUSY)
-                doing = (
-                    "queued; a suite never overlaps itself" if self._state == "queued" and shown else doing
+            row = bar.add_task(self.dag_id, total=None, doing="")
+            while True:
+                done, total = self._look(count)
+                doing = printable(
+                    ", ".join(each["task_id"] for each in self._tasks if each["state"] in _BUSY)
                 )
-                done, total = self._cases()
+                if self.state == "queued" and time.monotonic() - began > _SLOWEST_POLL_S:
+                    doing = "queued; an earlier run is going, or the scheduler is down"
                 bar.update(row, completed=done, total=total or None, doing=doing)
-                line = f"{doing or self._state}: {done} of {total} cases" if total else doing or self._state
+                line = printable(doing or self.state) + (f": {done} of {total} cases" if total else "")
                 if line != shown and (doing or not shown) and not sys.stderr.isatty():
                     log.info("%s", line)
                     shown = line
+                if self.state in ENDED:
+                    return
+                # A night takes hours, and the server is shared.
+                time.sleep(min(max(POLL_S, (time.monotonic() - began) / 100), _SLOWEST_POLL_S))
 
-    def _cases(self) -> tuple[int, int]:
-        self.run = self.run or find_run(
-            self._runs, dag_run_owner(self._dag_id, self._dag_run_id, ""), self._at
-        )
-        if self.run is None:
-            return 0, 0
-        counts = [
-            read_progress(self.run.folder, name)
-            or (0, sum(case.target == name for case in self.run.suite.cases))
-            for name in self.run.targets()
-        ]
-        return sum(done for done, _ in counts), sum(total for _, total in counts)
+    def _look(self, count: CountCases) -> tuple[int, int]:
+        """Bears with a server that is restarting."""
+        until = None
+        while True:
+            try:
+                self._take(self.api.get(self.path))
+                listed = self.api.get(f"{self.path}/taskInstances", params={"limit": 100})
+                self._tasks = listed["task_instances"]
+                return count(self)
+            except ApiError as error:
+                if not error.may_pass or (until and time.monotonic() > until):
+                    raise
+                if not until:
+                    log.warning("%s\nTrying again for %d minutes.", error, _API_PATIENCE_S // 60)
+                    until = time.monotonic() + _API_PATIENCE_S
+            time.sleep(POLL_S)
+
+
+def known_dag(api: AirflowApi, dag_id: str) -> Any:
+    """Its details; None if Airflow does not have it, or no longer."""
+    try:
+        dag = api.get(f"dags/{quote(dag_id, safe='')}/details")
+    except ApiError as error:
+        if error.status != 404:
+            raise
+        return None
+    return None if dag["is_stale"] else dag
+
+
+def _with(error: ApiError, sentence: str) -> ApiError:
+    return ApiError(f"{error}\n{sentence}", error.status)

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +22,18 @@ Server = Annotated[
         "--server", metavar="URL", help=f"An Airflow with nightbench's plugin. Needs a token in {TOKEN}."
     ),
 ]
+
+
+def refuse_options(beside: str, why: str, given: Mapping[str, object]) -> None:
+    """`given` has each option's value by its name."""
+    if names := [name for name, value in given.items() if value not in (None, "")]:
+        raise NightbenchError(f"{', '.join(names)} cannot be used with {beside}: {why}")
+
+
+def refuse_out(out: object) -> None:
+    refuse_options(
+        "--server", "the run's files stay on the server, where its page offers them", {"--out": out}
+    )
 
 
 def server_at(url: str) -> "AirflowApi":

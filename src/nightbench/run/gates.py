@@ -9,8 +9,11 @@ from pydantic import TypeAdapter
 from nightbench.run.folder import RunFolder
 from nightbench.tabular.units import Better
 
+GATE_DAG_ID = "nightbench_gate"
 GATE_FILE = "gate.json"
 GATE_TEXT_FILE = "gate.md"
+UNFINISHED = "unfinished"
+"""The XCom in which the task `verdict` leaves what a gate had found when it was stopped."""
 DEFAULT_MARGIN = 0.05
 DEFAULT_BUDGET_S = 1800.0
 
@@ -93,4 +96,9 @@ _GATE = TypeAdapter(Gate)
 def read_gate(folder: RunFolder) -> Gate | None:
     """None until it has ended."""
     recorded = folder.read_json(GATE_FILE)
-    return _GATE.validate_python(recorded) if recorded else None
+    return gate_of(recorded) if recorded else None
+
+
+def gate_of(recorded: object) -> Gate:
+    """From what `Gate.to_json` wrote, once that is decoded."""
+    return _GATE.validate_python(recorded)

@@ -78,11 +78,10 @@ def assigned(entries: Sequence[str] | None, flag: str) -> dict[str, str]:
 
 
 def select(suite: Suite, selection: Selection) -> Suite:
-    _check_known("target", selection.targets, suite.settings.targets)
-    _check_known("benchmark", selection.benchmarks, suite.benchmark_names())
-    _check_known("tag", selection.tags, suite.tags())
-    if selection.repeats is not None and not 1 <= selection.repeats <= MAX_REPEATS:
-        raise SuiteError(f"repeats is {selection.repeats}; choose 1 to {MAX_REPEATS}")
+    check_known("target", selection.targets, suite.settings.targets)
+    check_known("benchmark", selection.benchmarks, suite.benchmark_names())
+    check_known("tag", selection.tags, suite.tags())
+    check_repeats(selection.repeats)
     on_targets = [c for c in suite.cases if not selection.targets or c.target in selection.targets]
     chosen = {(case.target, case.id) for case in on_targets if _wanted(case, selection)}
     if not chosen:
@@ -127,7 +126,12 @@ def _needed(suite: Suite, chosen: set[tuple[str, str]]) -> set[tuple[str, str]]:
     return {(check.target, check.id) for case in needing for check in checks_of(case, candidates)}
 
 
-def _check_known(kind: str, wanted: Iterable[str], known: Iterable[str]) -> None:
+def check_repeats(repeats: int | None) -> None:
+    if repeats is not None and not 1 <= repeats <= MAX_REPEATS:
+        raise SuiteError(f"repeats is {repeats}; choose 1 to {MAX_REPEATS}")
+
+
+def check_known(kind: str, wanted: Iterable[str], known: Iterable[str]) -> None:
     for name in wanted:
         if name not in known:
             raise SuiteError(f'the suite has no {kind} "{name}"; {suggestion(name, known)}')

@@ -1,7 +1,7 @@
 import typer
 
-from nightbench.cli.following import run_on_stack
 from nightbench.cli.selection import suite_file
+from nightbench.cli.stack_runs import run_on_stack
 from nightbench.suite.cases import Selection
 
 

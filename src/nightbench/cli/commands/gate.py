@@ -1,4 +1,4 @@
-"""`nightbench gate`: two versions measured in turn, with no Airflow and no database."""
+"""`nightbench gate`: two versions measured in turn, with no Airflow and no database, or on a server."""
 
 import asyncio
 import logging
@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from nightbench.cli import selection as options
+from nightbench.cli.server import Server, refuse_out, server_at
 from nightbench.cli.summary import INTERRUPTED, Format, printable, text_table
 from nightbench.errors import NightbenchError
 from nightbench.run.gates import Gate, Version
@@ -47,7 +48,10 @@ def command(
     form: Annotated[Format, typer.Option("--format")] = Format.table,
     pull: Annotated[
         str | None,
-        typer.Option(metavar="URL", help="A pull request to tell, with the token in NIGHTBENCH_FORGE_TOKEN."),
+        typer.Option(
+            metavar="URL",
+            help="A pull request to tell, with the token in NIGHTBENCH_FORGE_TOKEN. A server uses its own.",
+        ),
     ] = None,
     target: options.Targets = None,
     benchmark: options.Benchmarks = None,
@@ -55,6 +59,7 @@ def command(
     cases: options.Cases = "",
     repeats: Annotated[int | None, typer.Option(help="On each side of a pair. Default: 1.")] = None,
     var: options.Variables = None,
+    server: Server = None,
 ) -> None:
     """Measure two versions in turn. Exit 1 if head is slower or breaks, and 2 if nothing could be compared."""
     from nightbench.actions import gating
@@ -70,6 +75,25 @@ def command(
         Version(head, assigned(head_var, "--head-var")),
     )
     terms = gating.terms_of(selection.variables, *sides, margin, budget, strict, secrets)
+    if server is not None:
+        refuse_out(out)
+        conf = {
+            **{
+                name: getattr(selection, name)
+                for name in ("targets", "benchmarks", "tags", "cases", "repeats")
+            },
+            "base": base,
+            "head": head,
+            "var": var,
+            "base_var": base_var,
+            "head_var": head_var,
+            "budget": budget,
+            "margin": margin,
+            "strict": strict,
+            "secrets": secrets,
+            "pull": pull,
+        }
+        raise typer.Exit(_on_server(server, suite, conf, form))
     request = Request(
         options.suite_file(suite), uuid.uuid4().hex, datetime.now(UTC), "gate", selection, gate=terms
     )
@@ -91,6 +115,15 @@ def command(
         again = shlex.join(["nightbench", "post", run.folder.url, "--pull", pull or ""])
         log.warning("The pull request was not told: %s. The verdict stands; send it with `%s`.", error, again)
     raise typer.Exit(INTERRUPTED if interrupted else gate.exit_code)
+
+
+def _on_server(server: str, suite: str, conf: dict[str, object], form: Format) -> int:
+    from nightbench.cli.server_runs import gate_on_server
+
+    gate, interrupted = gate_on_server(server_at(server), suite, conf)
+    if gate:
+        print(_written(gate, form), flush=True)
+    return gate.exit_code if gate and not interrupted else INTERRUPTED
 
 
 def _written(gate: Gate, form: Format) -> str:
