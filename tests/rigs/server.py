@@ -38,6 +38,6 @@ def serving(database_url, runs, dags=None, **rights):
 @pytest.fixture
 def server(database_url, tmp_path, monkeypatch):
     """The URL of one with an empty database, and with `tmp_path` for its run folders. The token is set."""
-    monkeypatch.setenv("NIGHTBENCH_TOKEN", "of ada")
+    monkeypatch.setenv("NIGHTBENCH_TOKEN", "of-ada")
     with serving(database_url, tmp_path) as url:
         yield url

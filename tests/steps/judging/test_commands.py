@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from nightbench.actions.accepting import unaccept
 from nightbench.cli.main import main
 from nightbench.run.executions import Execution
 from tests.rigs.nights import measured
+from tests.rigs.server import serving
 
 pytestmark = pytest.mark.slow
 
@@ -116,3 +118,26 @@ def test_accept_lists_the_open_regressions_and_accepts_one(nights, nightbench):
     assert (code, out[:32]) == (0, "Accepted score of bench on rig: ")
     assert nights.query("SELECT state, note FROM nightbench.findings") == [("accepted", "It's right; 100%s")]
     assert nightbench("accept")[:2] == (0, "")
+
+
+def test_a_server_lists_accepts_and_refuses_in_the_same_words(
+    nights, nightbench, database, database_url, tmp_path, monkeypatch
+):
+    nights.seed(measured(100))
+    nights.confirmed(80)
+    listed = nightbench("accept")
+    accepted = nightbench("accept", 1, "--note", "here")
+    unaccept(database, 1, "ada")
+    monkeypatch.delenv("AIRFLOW_CONN_NIGHTBENCH_DB")
+    monkeypatch.setenv("NIGHTBENCH_TOKEN", "of-ada")
+    with serving(database_url, tmp_path, edits="another") as url:
+        code, _, said = nightbench("accept", 1, "--note", "no right", "--server", url)
+        assert (code, "needs the permission to edit" in said) == (2, True)
+    with serving(database_url, tmp_path) as url:
+        assert nightbench("accept", "--server", url) == listed
+        assert "finding 1 has no commits" in nightbench("bisect", 1, "--server", url)[2]
+        assert "there is no finding 9" in nightbench("accept", 9, "--note", "?", "--server", url)[2]
+        assert "no open case" in nightbench("accept", 1, "--note", "?", "--cases", "x", "--server", url)[2]
+        assert nightbench("accept", 1, "--note", "there", "--server", url) == accepted
+        assert nightbench("accept", "--server", url)[:2] == (0, "")
+    assert nights.query("SELECT accepted_by, note FROM nightbench.findings") == [("ada", "there")]
