@@ -6,8 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel
 
+from nightbench.actions.logs import CaseLogs, LogChoice, logs_of
 from nightbench.actions.showing import ShownRun, stored_run
-from nightbench.pages.requests import Id, RunId, Visiting
+from nightbench.actions.trending import TrendFilter, Trends, trends_of
+from nightbench.pages.live import live_view
+from nightbench.pages.requests import Id, RunId, Visiting, readable_files, visible_run
 from nightbench.run.folder import RunFolder
 from nightbench.store import listings
 from nightbench.store.filters import (
@@ -30,7 +33,7 @@ from nightbench.store.items import (
     SuiteItem,
     WholeFinding,
 )
-from nightbench.store.listings import UnknownError
+from nightbench.store.names import UnknownError
 
 
 class Refusal(BaseModel):
@@ -67,9 +70,9 @@ def runs(visit: Visiting, asked: Annotated[RunFilter, Query()]) -> Listing[RunIt
 
 @router.get("/runs/{run_id}")
 def run(visit: Visiting, run_id: RunId) -> ShownRun:
-    found = listings.run(visit.scope, run_id)
-    may_read = visit.viewer.may_read_logs(found.dag_id or found.suite)
-    return stored_run(visit.scope, found, RunFolder(visit.site.runs_url).child(run_id) if may_read else None)
+    found, record = listings.run(visit.scope, run_id), visible_run(visit, run_id)
+    folder = RunFolder(visit.site.runs_url).child(run_id) if visit.viewer.may_read_logs(record.dag) else None
+    return stored_run(visit.scope, found, folder).model_copy(update={"live": live_view(visit, record)})
 
 
 @router.get("/runs/{run_id}/cases")
@@ -82,6 +85,14 @@ def cases(visit: Visiting, run_id: RunId, asked: Annotated[CaseFilter, Query()])
 def results(visit: Visiting, run_id: RunId, asked: Annotated[ResultFilter, Query()]) -> Listing[ResultItem]:
     """Every repeat's values, by case and series."""
     return listings.results(visit.scope, listings.run(visit.scope, run_id), asked)
+
+
+@router.get("/runs/{run_id}/logs")
+def logs(visit: Visiting, run_id: RunId, asked: Annotated[LogChoice, Query()]) -> CaseLogs:
+    """Of one attempt of one case. Needs the permission to read the DAG's task logs."""
+    found = listings.run(visit.scope, run_id)
+    files = readable_files(visit, run_id)
+    return logs_of(found, listings.executions(visit.scope, found), files, asked)
 
 
 @router.get("/findings")
@@ -105,3 +116,9 @@ def series(visit: Visiting, asked: Annotated[SeriesFilter, Query()]) -> Listing[
 def points(visit: Visiting, series_id: Id, asked: Annotated[Dated, Query()]) -> Listing[PointItem]:
     """Newest first."""
     return listings.points(visit.scope, series_id, asked)
+
+
+@router.get("/trends")
+def trends(visit: Visiting, asked: Annotated[TrendFilter, Query()]) -> Trends:
+    """The series of a case, each with its latest points."""
+    return trends_of(visit.scope, asked)

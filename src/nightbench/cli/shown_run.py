@@ -2,34 +2,30 @@
 
 import json
 from collections.abc import Iterator
-from datetime import datetime
 
 from nightbench.actions.showing import Number, ShownCase, ShownRun
+from nightbench.cli.listing import print_lines, when
 from nightbench.cli.summary import text_table
 from nightbench.presentation import gates
-from nightbench.presentation.wording import commit_name, duration, line, quantity
+from nightbench.presentation.wording import commit_name, counted, duration, quantity
 from nightbench.run.gates import Gate
+from nightbench.run.progress import LiveState
 from nightbench.store.items import FindingItem, RunItem
 from nightbench.suite.identity import metric_name, site_name
 
 _MOST_CASES = 40
-_LONGEST_LINE = 100_000
 _STATUSES = ("failed", "broken", "skipped", "passed")
-
-
-def print_lines(lines: Iterator[str] | list[str]) -> None:
-    """Text from a target must not steer the terminal, nor pass for a line of ours."""
-    for each in lines:
-        print(line(each, _LONGEST_LINE))
+_TROUBLES = {
+    "stale": "nothing has been heard for a while, so it may have stopped",
+    "not_started": "Airflow has not started that task",
+    "retrying": "that task failed and will be tried again",
+    "unreadable": "the server cannot read its progress",
+}
 
 
 def print_run(run: ShownRun, everything: bool = False) -> None:
     """`everything` lists all cases, however many."""
     print_lines(_lines(run, everything))
-
-
-def when(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M}"
 
 
 def kind_of_run(run: RunItem) -> str:
@@ -51,6 +47,8 @@ def _lines(run: ShownRun, everything: bool) -> Iterator[str]:
     yield from (
         f"{name}: {text}" for name, text in (("Commit", commit), ("With", chosen), ("Note", run.note)) if text
     )
+    if run.live:
+        yield from _live(run.live)
     if run.gate:
         yield from _gate(run.gate)
         return
@@ -60,11 +58,28 @@ def _lines(run: ShownRun, everything: bool) -> Iterator[str]:
     if run.remarks is None:
         yield "Its remarks, if any, need the permission to read the DAG's task logs."
     counts = ", ".join(f"{run.counts[each]:,} {each}" for each in reversed(_STATUSES) if each in run.counts)
+    if run.status == "failed" and run.counts.keys() - {"skipped"} == {"passed"}:
+        yield "No case failed it. The logs of its tasks in Airflow say what did."
     if run.status == "running":
-        yield f"{run.suite} has not ended{f'; so far {counts}' if counts else ''}"
+        yield f"{run.suite} has no verdict yet{f'; so far {counts}' if counts else ''}"
     else:
         status = run.status if run.status == "passed" else run.status.upper()
         yield f"{run.suite} {status}: {counts or 'nothing was measured'}"
+
+
+def _live(live: LiveState) -> Iterator[str]:
+    task = f" at the task {live.task}" if live.task else ""
+    if live.stage == "stopped":
+        yield f"It stopped before its end{task}; nothing more will come of it unless its tasks are cleared."
+        return
+    left = f", about {duration(live.left_s)} left" if live.left_s else ""
+    trouble = f"; {_TROUBLES[live.trouble]}" if live.trouble else ""
+    yield f"Now {live.stage}{task}{left}{trouble}"
+    for target in live.targets:
+        for site in (each for each in target.sites if not each.observes):
+            state = site.lost or site.waiting or ", ".join(each.case for each in site.running)
+            done = f"{site.done:,} of {counted(site.total, 'case')} done"
+            yield f"  {site_name(site.target, site.host)}: {done}{f'; {state}' if state else ''}"
 
 
 def _gate(gate: Gate) -> Iterator[str]:
@@ -78,7 +93,7 @@ def _cases(run: ShownRun, everything: bool) -> Iterator[str]:
     shown = ordered if everything else ordered[:_MOST_CASES]
     yield from (_case(each, several) for each in shown)
     if left := len(ordered) - len(shown):
-        yield f"... and {left:,} more; `nightbench show {run.run_id} --all` lists every case"
+        yield f"... and {left:,} more; `nightbench show` with --all lists every case"
 
 
 def _case(each: ShownCase, with_site: bool) -> str:
