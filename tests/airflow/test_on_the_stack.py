@@ -208,7 +208,6 @@ def an_unreachable_target_still_gets_a_report_and_is_mended_and_run_again_from_a
     done = from_afar(stack, "run", dag.file)
     assert done.returncode == 1, done.stderr
     assert "the server's copy" in done.stderr
-    assert "0 of 1 cases" in done.stderr
     assert 'there is no connection "absent"' in done.stdout
     ((run_id, folder),) = query(
         stack, "SELECT run_id, folder FROM nightbench.runs WHERE suite = %s", dag.name

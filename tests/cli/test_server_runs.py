@@ -65,7 +65,6 @@ class Script:
             "1": {"content": [{"error_detail": [{"exc_value": "it \x1b[2Jbroke"}]}]},
             "runs": {"items": [self.run] if self.run else []},
             "r": self.run,
-            "progress": {"done": 1, "total": 2},
         }[last]
 
 
@@ -99,6 +98,8 @@ def airflow(run_command, monkeypatch):
 
 def test_what_was_chosen_reaches_the_dag_and_a_restart_is_sat_out(airflow):
     airflow.states = ["running", lambda: (502, "<html>"), "success"]
+    site = {"target": "rig", "host": "", "heard_at": AT, "done": 1, "total": 2}
+    airflow.run["live"] = {"stage": "measuring", "targets": [{"target": "rig", "sites": [site]}]}
     code, out, said = airflow.ask("run", "s", "--target", "rig", "--var", "size=4", "--note", "why")
     assert (code, out.splitlines()[-2]) == (0, "s passed: 1 passed")
     assert airflow.changes[0][2]["conf"] == {"targets": ["rig"], "var_size": "4", "note": "why"}

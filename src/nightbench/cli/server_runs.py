@@ -131,8 +131,12 @@ def _stored(dag_run: DagRun) -> ShownRun | None:
     # After a failed `load`, what is stored is not what was measured.
     if dag_run.has_failed("load") or not (run_id := stored_id(dag_run)):
         return None
+    return _shown(dag_run.api, run_id)
+
+
+def _shown(api: AirflowApi, run_id: str) -> ShownRun:
     try:
-        return ShownRun.model_validate(dag_run.api.nightbench("GET", f"runs/{run_id}"))
+        return ShownRun.model_validate(api.nightbench("GET", f"runs/{run_id}"))
     except ValidationError:
         raise ApiError(
             "the server describes runs in another way; use the server's version of nightbench"
@@ -147,9 +151,9 @@ class _ThroughApi:
         # Measuring goes on while the database is down, and so does following it.
         with contextlib.suppress(ApiError):
             self._run_id = self._run_id or stored_id(dag_run)
-            if self._run_id:
-                progress = dag_run.api.nightbench("GET", f"runs/{self._run_id}/progress")
-                return progress["done"], progress["total"]
+            if self._run_id and (live := _shown(dag_run.api, self._run_id).live):
+                counts = [target.counts() for target in live.targets]
+                return sum(done for done, _ in counts), sum(total for _, total in counts)
         return 0, 0
 
     def verdict(self, dag_run: DagRun) -> Verdict | None:

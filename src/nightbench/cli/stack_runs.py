@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-from nightbench.actions.counting import cases_done
 from nightbench.cli.following import POLL_S, DagRun, known_dag
 from nightbench.cli.stack import embedded_stack, running
 from nightbench.cli.suite_runs import Verdict, conf_of, run_again, run_anew
@@ -14,6 +13,7 @@ from nightbench.cli.summary import print_verdict
 from nightbench.errors import NightbenchError, SuiteError
 from nightbench.run.executions import read_outcome
 from nightbench.run.folder import RunFolder
+from nightbench.run.progress import read_progress
 from nightbench.run.record import Run
 from nightbench.stack import AirflowApi, ApiError, Stack
 from nightbench.steps.prepare import dag_run_owner, find_run
@@ -56,8 +56,13 @@ class _InFolder:
         return self._run
 
     def count(self, dag_run: DagRun) -> tuple[int, int]:
-        run = self._find(dag_run)
-        return cases_done(run) if run else (0, 0)
+        if not (run := self._find(dag_run)):
+            return 0, 0
+        counts = [
+            read_progress(run.folder, name) or (0, sum(case.target == name for case in run.suite.cases))
+            for name in run.targets()
+        ]
+        return sum(done for done, _ in counts), sum(total for _, total in counts)
 
     def verdict(self, dag_run: DagRun) -> Verdict | None:
         run = self._find(dag_run)
