@@ -19,7 +19,8 @@ def create_api(site: Site, authenticate: Callable[..., Viewer]) -> FastAPI:
     app = guarded_app(site, authenticate, _explain)
     app.title, app.version = "nightbench", "1"
     for module in (reading, acting, pushing, digests):
-        app.include_router(module.router, dependencies=[Depends(refuse_forgery)])
+        app.include_router(module.router, dependencies=[Depends(refuse_forgery)], responses=reading.REFUSALS)
+    app.servers = [{"url": site.root + API_PREFIX}]
     app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
     return app
 
