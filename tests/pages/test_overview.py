@@ -107,7 +107,8 @@ def run(hours=0, trigger="scheduled", schedule="0 2 * * 1-5", took_h=1):
         ([run(72, "manual"), run()], 73, 71),
         ([run(took_h=80)], 80.5, None),
         ([run(5, "manual", None), run()], 500, None),
-        ([run(5, "manual")], 500, None),
+        ([run(5, "manual")], 500, 71),
+        ([run(72, "manual"), run(5, "manual")], 73, 71),
         ([run(60, "manual", "@daily"), run()], 69, None),
     ],
 )

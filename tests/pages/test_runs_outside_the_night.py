@@ -38,7 +38,7 @@ def test_a_gates_page_has_its_verdict_and_leads_to_its_pairs(newcomer, suite):
     assert "Gate failed: 1 slower Measured fix (bbbbbbbbbb) against main (aaaaaaaaaa), in turn" in text
     assert "slower b rig tflops 100 80 -20.0% -25.0% to -15.0% 12" in text
     assert f"tflops of b: {MARKUP}" in text
-    assert "1: gate, base passed 2: gate, head passed" in newcomer.read(link(newcomer.page(page), "b<"))
+    assert "1: gate, base measured 2: gate, head measured" in newcomer.read(link(newcomer.page(page), "b<"))
     assert newcomer.read("/").startswith("No results yet")
 
 

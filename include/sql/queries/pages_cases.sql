@@ -17,6 +17,12 @@ FROM nightbench_data.executions
 WHERE run_id = %(run_id)s AND target = %(target)s AND host = %(host)s AND case_id = %(case)s
 ORDER BY attempt;
 
+-- name: has_regressed
+SELECT EXISTS (
+    SELECT FROM nightbench_data.verdicts
+    WHERE run_id = %(run_id)s AND execution_id = ANY (%(ids)s) AND state = 'regressed'
+);
+
 -- name: last_good
 -- The case's execution in the latest of the 30 runs before `before` in which it passed.
 SELECT e.id, r.build

@@ -26,7 +26,7 @@ ORDER BY started_at DESC, run_id
 LIMIT %(most)s OFFSET %(skip)s;
 
 -- name: telling
--- Each suite's latest runs, and with them its latest scheduled run and its latest whole one, however old.
+-- Each suite's latest runs, and with them its latest scheduled, its latest whole and its running ones, however old.
 -- A backfill would hide the last night, so it counts only until there is one. Gates and forgotten runs do not.
 WITH seen AS (
     SELECT *, bool_or(trigger NOT IN ('import', 'backfill') AND baseline AND status <> 'running')
@@ -35,7 +35,7 @@ WITH seen AS (
     WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger <> 'gate' AND forgotten_at IS NULL
 )
 SELECT run_id FROM (
-    SELECT run_id, trigger, baseline AND whole_suite AND status <> 'running' AS is_whole,
+    SELECT run_id, trigger, status, baseline AND whole_suite AND status <> 'running' AS is_whole,
            row_number() OVER (PARTITION BY suite ORDER BY started_at DESC) AS among_all,
            row_number() OVER (PARTITION BY suite, trigger ORDER BY started_at DESC) AS among_trigger,
            row_number() OVER (
@@ -44,10 +44,44 @@ SELECT run_id FROM (
     FROM seen WHERE NOT (trigger = 'backfill' AND has_night)
 ) ranked
 WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1
+   OR status = 'running'
 UNION
 -- A forgotten run did start on time.
 (SELECT DISTINCT ON (suite) run_id FROM nightbench_data.runs
  WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger = 'scheduled' ORDER BY suite, started_at DESC);
+
+-- name: of_dag_runs
+SELECT run_id FROM nightbench_data.runs
+JOIN unnest(%(dag_ids)s::text[], %(dag_run_ids)s::text[]) given (dag_id, dag_run_id) USING (dag_id, dag_run_id);
+
+-- name: unjudged
+-- A suite that has never been judged may be in a DAG without that task.
+SELECT run_id, awaits FROM nightbench_data.runs r
+WHERE run_id = ANY (%(ids)s) AND (
+    awaits IS NOT NULL
+    OR judged_at IS NULL AND status = 'passed' AND trigger IN ('scheduled', 'manual')
+       AND EXISTS (SELECT FROM nightbench_data.runs WHERE suite = r.suite AND judged_at IS NOT NULL)
+);
+
+-- name: latest_counts
+-- As in `problems`, a case counts as these runs last tried it.
+SELECT status, count(*) FROM (
+    SELECT DISTINCT ON (target COLLATE "C", host COLLATE "C", case_id COLLATE "C") status
+    FROM nightbench_data.executions WHERE run_id = ANY (%(ids)s) AND standing
+    ORDER BY target COLLATE "C", host COLLATE "C", case_id COLLATE "C", status = 'skipped',
+             array_position(%(ids)s::text[], run_id)
+) latest
+GROUP BY status;
+
+-- name: no_longer_measured
+SELECT e.id, e.run_id, e.target, e.host, e.benchmark, e.case_id AS "case", e.status, e.reason_code,
+       left(e.reason, 600) AS reason, e.quarantined, e.duration_s
+FROM nightbench_data.executions e
+WHERE NOT e.quarantined AND e.run_id = ANY (%(ids)s) AND e.id = ANY (ARRAY(
+    SELECT DISTINCT lapse_execution_id FROM nightbench_data.present_series
+    WHERE suite = ANY (%(skipping)s) AND lapse = 'skipped'
+))
+ORDER BY e.id;
 
 -- name: gate
 SELECT found FROM nightbench_data.gates WHERE run_id = %(run_id)s;

@@ -5,15 +5,18 @@ WITH found AS (
     SELECT s.id, s.suite, s.target, s.host, s.benchmark, s.case_id, s.metric, s.labels, s.kind, s.params, s.unit,
            s.better, s.judged, p.execution_id, p.started_at, p.value, p.low, p.high, p.repeats,
            CASE
+               WHEN s.lapse IS NOT NULL AND coalesce(s.lapse_run_id <> ALL (%(hidden)s), true) THEN s.lapse
                WHEN v.state = 'regressed' AND EXISTS (
                    SELECT FROM nightbench_data.acceptances WHERE series_id = s.id AND since >= v.change_at
                ) THEN 'accepted'
                ELSE coalesce(v.state, 'not judged')
            END AS state,
-           v.reason, v.level, v.low AS band_low, v.high AS band_high, v.unit AS band_unit, v.change_at, v.size,
+           coalesce(CASE WHEN coalesce(s.lapse_run_id <> ALL (%(hidden)s), true) THEN s.lapse_reason END, v.reason) AS reason,
+           v.level, v.low AS band_low, v.high AS band_high, v.unit AS band_unit, v.change_at, v.size,
            v.sensitivity, v.sensitivity_nights, v.advice,
-           p.started_at < max(p.started_at) OVER (PARTITION BY s.suite) - interval '14 days' AS ended
-    FROM nightbench_data.series s
+           s.lapse_execution_id IS NULL
+               AND p.started_at < max(p.started_at) OVER (PARTITION BY s.suite) - interval '14 days' AS ended
+    FROM nightbench_data.present_series s
     CROSS JOIN LATERAL (
         (SELECT * FROM nightbench_data.points
          WHERE series_id = s.id AND baseline AND run_id <> ALL (%(hidden)s) ORDER BY started_at DESC LIMIT 1)
@@ -36,8 +39,10 @@ WITH found AS (
                JOIN nightbench_data.findings f ON f.id = m.finding_id AND f.state = m.state
                WHERE f.id = %(finding)s
            ))
-      AND concat_ws(' ', s.suite, s.target || '/' || s.host, s.case_id, s.metric, s.kind,
-                    translate(replace(s.labels, '": "', '='), '"', '')) ILIKE ALL (%(patterns)s::text[])
+      AND (%(patterns)s::text[] = '{}' OR concat_ws(
+          ' ', s.suite, s.target || '/' || s.host, s.case_id, s.metric, s.kind,
+          (SELECT string_agg(key || '=' || value, ' ') FROM json_each_text(s.labels::json))
+      ) ILIKE ALL (%(patterns)s::text[]))
 )
 SELECT id, suite, target, host, benchmark, case_id, metric, labels, kind, params, unit, better, judged, execution_id,
        started_at, value, low, high, repeats, state, reason, level, band_low, band_high, band_unit, change_at, size,
@@ -116,8 +121,11 @@ CROSS JOIN LATERAL (
 JOIN nightbench_data.runs r USING (run_id)
 ORDER BY p.started_at;
 
+-- name: lapse
+SELECT lapse_execution_id FROM nightbench_data.present_series WHERE id = %(id)s AND lapse_run_id <> ALL (%(hidden)s);
+
 -- name: bands
-SELECT started_at, state, disturbed, level, low, high, unit FROM nightbench_data.verdicts
+SELECT started_at, state, disturbed, confirmation, level, low, high, unit FROM nightbench_data.verdicts
 WHERE series_id = %(id)s AND baseline AND started_at >= %(since)s AND run_id <> ALL (%(hidden)s)
 ORDER BY started_at;
 

@@ -8,7 +8,7 @@ SELECT run_id, build_number FROM nightbench_data.runs WHERE suite = %(suite)s;
 INSERT INTO nightbench_data.runs SELECT * FROM json_populate_recordset(
     json_populate_record(NULL::nightbench_data.runs, json_build_object('stored_at', now())), %(rows)s
 )
-ON CONFLICT (run_id) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at
+ON CONFLICT (run_id) DO UPDATE SET status = excluded.status, ended_at = excluded.ended_at, awaits = NULL
 WHERE excluded.status <> 'running';
 
 -- name: put_hardware
@@ -43,3 +43,21 @@ DELETE FROM nightbench_data.hardware WHERE run_id = %(run_id)s;
 
 -- name: clear_executions
 DELETE FROM nightbench_data.executions WHERE run_id = %(run_id)s;
+
+-- name: reopen
+UPDATE nightbench_data.runs SET status = 'running', ended_at = NULL, awaits = NULL WHERE run_id = %(run_id)s;
+
+-- name: await_judge
+UPDATE nightbench_data.runs SET status = 'running', awaits = 'judge' WHERE run_id = %(run_id)s;
+
+-- name: conclude
+UPDATE nightbench_data.runs SET status = %(status)s, awaits = NULL WHERE run_id = %(run_id)s AND awaits = 'confirm';
+
+-- name: awaited
+SELECT awaits FROM nightbench_data.runs WHERE run_id = %(run_id)s;
+
+-- name: unended
+SELECT run_id, dag_run_id FROM nightbench_data.runs WHERE dag_id = %(dag_id)s AND status = 'running';
+
+-- name: give_up
+UPDATE nightbench_data.runs SET status = 'failed' WHERE run_id = %(run_id)s AND status = 'running';

@@ -1,7 +1,7 @@
 -- Every statement here looks back from one run, so judging an old run again gives what it gave then.
 
 -- name: standing
-SELECT r.status <> 'running' AND r.forgotten_at IS NULL, EXISTS (
+SELECT (r.status <> 'running' OR r.ended_at IS NOT NULL) AND r.forgotten_at IS NULL, EXISTS (
     SELECT FROM nightbench_data.runs later
     WHERE later.suite = r.suite AND later.started_at > r.started_at AND later.baseline
       AND EXISTS (SELECT FROM nightbench_data.verdicts WHERE run_id = later.run_id)
@@ -82,4 +82,6 @@ WHERE run_id = %(run_id)s AND reason_code = 'regression';
 UPDATE nightbench_data.executions e SET status = 'failed', reason_code = 'regression', reason = given.reason
 FROM unnest(%(ids)s::bigint[], %(reasons)s::text[]) given (id, reason)
 WHERE e.id = given.id AND e.status = 'passed';
-UPDATE nightbench_data.runs SET status = %(status)s, judged_at = clock_timestamp() WHERE run_id = %(run_id)s;
+UPDATE nightbench_data.runs SET status = %(status)s, judged_at = clock_timestamp(),
+    awaits = CASE WHEN %(status)s = 'running' THEN 'confirm' END
+WHERE run_id = %(run_id)s;

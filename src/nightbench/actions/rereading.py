@@ -36,7 +36,7 @@ def reread(
         run = run.correct(later, _READING_KEYS)
         outcome = read_again(run)
         if connection:
-            load(run, outcome, connection)
+            load(run, outcome, connection, final=False)
             judge(run, outcome, connection)
             outcome = read_outcome(run.folder) or outcome
         return outcome, build_report(run, outcome, connection)

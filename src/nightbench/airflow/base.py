@@ -1,11 +1,13 @@
 """What nightbench's operators share: finding their run, and failing without a retry on bad input."""
 
+import contextlib
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from airflow.sdk import BaseOperator, Context, conf
+from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from nightbench import locations
@@ -17,6 +19,8 @@ from nightbench.steps.prepare import Request, dag_run_owner, find_run
 from nightbench.suite.cases import Selection
 
 NO_RUN = "no run was opened; see the log of prepare"
+# The XCom in which a task that refused its input says why.
+ERROR_KEY = "error"
 # Every step can be repeated safely, and a retry is what carries a run over a killed worker.
 RETRIES: dict[str, Any] = {"retries": 5, "retry_delay": timedelta(seconds=15)}
 
@@ -60,6 +64,8 @@ class StepOperator(BaseOperator):
             run = run_of(context, self.run_name)
             return self.without_run(context) if run is None else self.step(run, context)
         except NightbenchError as error:
+            with contextlib.suppress(Exception):  # The error itself matters more than showing it on a page.
+                context["ti"].xcom_push(ERROR_KEY, redact(str(error)))
             raise AirflowFailException(str(error)) from None
 
     def step(self, run: Run, context: Context) -> Any:

@@ -10,7 +10,7 @@ from airflow.sdk import DAG, CronTriggerTimetable, get_parsing_context
 
 from nightbench.airflow.bisect import bisect_dag
 from nightbench.airflow.gate import GATE_DAG_ID, gate_dag_of
-from nightbench.airflow.group import add_tasks
+from nightbench.airflow.group import add_tasks, show_error
 from nightbench.airflow.operators import PrepareOperator
 from nightbench.airflow.outline import Outline, last_outline, name_from_file, outline_of
 from nightbench.airflow.params import params_of
@@ -150,4 +150,5 @@ def _dag(
         prepare, _ = add_tasks(file, outline, notifiers=notifiers)
     if isinstance(suite, SuiteError):
         prepare.refusal = str(suite)
+        show_error(prepare, suite)
     return dag

@@ -48,6 +48,12 @@ def add_tasks(
     return prepare, closing[-1]
 
 
+def show_error(prepare: BaseOperator, error: SuiteError) -> None:
+    """Where the overview finds it, before any run."""
+    prepare.dag.tags.add("invalid")
+    prepare.doc_md = str(error)
+
+
 class SuiteTaskGroup(TaskGroup):
     """A suite's tasks inside a DAG of your own.
 
@@ -66,10 +72,15 @@ class SuiteTaskGroup(TaskGroup):
         **kwargs: Any,
     ) -> None:
         file = Path(suite).absolute()
+        refusal = None
         try:
             outline = outline_of(load_suite(file))
-        except SuiteError:
+        except SuiteError as error:
+            refusal = error
             outline = last_outline(file)  # `prepare` then fails with the error, and the DAG still loads
         super().__init__(group_id=group_id or outline.name.replace(".", "_"), **kwargs)
         with self:
             self.prepare, self.report = add_tasks(file, outline, self.group_id or "", notifiers)
+        self.prepare.dag.tags.add("nightbench")
+        if refusal:
+            show_error(self.prepare, refusal)

@@ -14,6 +14,7 @@ from nightbench.airflow.base import NO_RUN, StepOperator, request_of
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
+from nightbench.airflow.verdicts import JudgeOperator, is_to_come
 from nightbench.errors import NightbenchError, SuiteError
 from nightbench.presentation.wording import printable
 from nightbench.run import pending
@@ -143,8 +144,9 @@ class LoadOperator(StepOperator):
         outcome = read_outcome(run.folder)
         if outcome is None:
             raise NightbenchError("there is nothing to load; see the log of aggregate")
+        final = not is_to_come(self, JudgeOperator, context)
         with database() as connection:
-            load(run, outcome, connection)
+            load(run, outcome, connection, final=final)
         pending.settle(run.info)
 
 
@@ -159,9 +161,11 @@ class ReportOperator(StepOperator):
         from nightbench.airflow.database import optional_database
         from nightbench.report.build import build_report
         from nightbench.steps.aggregate import read_again
+        from nightbench.steps.judging.unjudged import end_unjudged
 
         outcome = read_outcome(run.folder) or read_again(run)
         with optional_database() as connection:
+            unjudged = end_unjudged(run, connection)
             report = build_report(run, outcome, connection)
             prune_after(run, connection, INSIDE_AIRFLOW)
         for problem in report.problems:
@@ -179,4 +183,6 @@ class ReportOperator(StepOperator):
             raise AirflowFailException(
                 "every case passed, but the run is not all in Postgres; see the log of load"
             )
+        if unjudged:
+            raise AirflowFailException(f"every case passed its limits, but {unjudged}")
         return {"report": report.address, **outcome.counts()}

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import yaml
@@ -13,6 +14,7 @@ from nightbench.pages.files import RunFiles
 from nightbench.pages.series import sparklines
 from nightbench.pages.telemetry import gpu_name, nodes_of, telemetry_of
 from nightbench.pages.visit import Page, Visit
+from nightbench.presentation.remeasuring import status_shown
 from nightbench.run.executions import Execution
 from nightbench.steps.gpu_notes import probe_errors
 from nightbench.store import pages_cases, pages_findings, pages_runs, pages_series
@@ -55,12 +57,16 @@ def case_page(
     faults = _faults(case, details.facts)
     of_readings = reading_notes(case.telemetry) if case.telemetry else []
     notes = _notes(files, case) if files and 0 < sizes.get("case.yaml", 0) <= _MAX_CASE_BYTES else []
+    attempts = pages_cases.attempts(scope, case)
+    regressed = pages_cases.has_regressed(scope, run, attempts)
     values = {
         "case": case,
         "run": run,
         "differences": details.differences,
         "disturbed": details.disturbed,
-        "attempts": pages_cases.attempts(scope, case),
+        "attempts": attempts,
+        "regressed": regressed,
+        "status_shown": partial(status_shown, case_regressed=regressed),
         "readings": readings[:_METRICS_SHOWN],
         "reading_count": len(readings),
         "sparks": sparklines(scope, readings[:_METRICS_SHOWN], run.started_at),

@@ -1,25 +1,29 @@
 """Whether anything needs the reader, across all their suites."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from nightbench.pages import findings
-from nightbench.pages.dags import DagState
-from nightbench.pages.punctuality import missed_start
+from nightbench.pages import findings, troubles
+from nightbench.pages.dags import Dag, DagState
+from nightbench.pages.punctuality import missed_start, overdue
+from nightbench.pages.troubles import KINDS, Trouble
 from nightbench.pages.visit import Visit
 from nightbench.presentation.categories import REGRESSION
 from nightbench.presentation.palette import Tone
 from nightbench.presentation.problems import ProblemGroup, group_problems
 from nightbench.presentation.wording import counted
 from nightbench.run.record import RunRecord
-from nightbench.store import pages_findings, pages_runs
+from nightbench.store import pages_findings, pages_runs, pages_series
+from nightbench.store.other_hardware import HardwareChange, hardware_changes
 from nightbench.store.pages_findings import FindingRow
 
 RUNS_SHOWN = 20
 # A suite whose DAG was removed this long ago was meant to end.
 _RETIRED_AFTER = timedelta(days=14)
+# Long enough to outlast a weekend and a holiday.
+_SLOWER_HARDWARE_SHOWN = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,16 @@ class SuiteState:
     missed_at: datetime | None
     dag_state: DagState
     retired: bool
+    status: str = "passed"
+    """That of its last run, with the cases that were run again since."""
+    trouble: Trouble | None = None
+    """The gravest reason why that status is not the last word."""
 
     @property
     def last(self) -> RunRecord:
-        return self.current[-1] if self.current else self.runs[0]
+        if not self.current:
+            return self.runs[0]
+        return self.current[-1] if self.current[-1].whole_suite else self.current[0]
 
 
 class Alert(NamedTuple):
@@ -51,13 +61,34 @@ class Morning:
     suites: Sequence[SuiteState]
     """Those that have a stored run."""
     alerts: Sequence[Alert]
-    """Every reason why the headline is not green, whatever its tone."""
+    """Every reason why the headline is not green, whatever its tone. The bad ones come first."""
     findings: Sequence[FindingRow]
     problems: Sequence[tuple[SuiteState, ProblemGroup]]
     counts: Mapping[str, Mapping[str, int]]
-    """The cases of each suite's last run, by run id and status."""
+    """The cases of each suite's last run, by run id and status. One that was run again since counts as it did then."""
     knows_dags: bool
     """False without Airflow: an invalid suite, or one that has never run, then goes unseen."""
+    troubles: Sequence[Trouble] = ()
+    """The gravest first."""
+    unrun: Sequence[Dag] = ()
+    """Suites' DAGs with no stored run."""
+    skipped: Sequence[tuple[SuiteState, ProblemGroup]] = ()
+    """Cases that used to be measured."""
+    hardware: Sequence[HardwareChange] = ()
+    series: tuple[int, int] = (0, 0)
+    """How many that can fail a case the last runs measured, and how many of those had a baseline."""
+
+
+def current_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:
+    """Of one suite, as `SuiteState.current` has them."""
+    finished = [r for r in newest_first if r.baseline and r.status != "running" and not r.forgotten_at]
+    whole = next((at for at, run in enumerate(finished) if run.whole_suite), len(finished))
+    return finished[: whole + 1]
+
+
+def news_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:
+    """Those of one suite whose findings are new."""
+    return [*(run for run in newest_first if run.status == "running"), *current_runs(newest_first)]
 
 
 def morning_of(visit: Visit) -> Morning:
@@ -65,62 +96,166 @@ def morning_of(visit: Visit) -> Morning:
     by_suite: dict[str, list[RunRecord]] = {name: [] for name in scope.suites}
     for run in pages_runs.telling_runs(scope, RUNS_SHOWN):
         by_suite[run.suite].append(run)
-    suites = [
-        _suite_state(visit, name, runs)
-        for name, runs in by_suite.items()
-        if not all(run.forgotten_at for run in runs)
-    ]
+    by_suite = {name: runs for name, runs in by_suite.items() if not all(r.forgotten_at for r in runs)}
+    known = visit.site.dags.of_suites({runs[0].dag for runs in by_suite.values()})
+    readable = set(visit.viewer.readable([dag.id for dag in known])) if known else set()
+    dags = {dag.id: dag for dag in known or () if dag.id in readable}
+    suites = [_suite_state(visit, name, runs, dags.get(runs[0].dag)) for name, runs in by_suite.items()]
     live = [suite for suite in suites if not suite.retired]
-    names = {suite.name for suite in live}
-    current = pages_findings.current(scope, [run for suite in live for run in suite.current])
-    found = findings.ordered([finding for finding in current if finding.suite in names])
+    names, news = [suite.name for suite in live], [run for suite in live for run in news_runs(suite.runs)]
+    found = findings.ordered([f for f in pages_findings.current(scope, news) if f.suite in names])
     # A regression's cases are in its finding already.
     told = {finding.suite for finding in found if finding.kind == "regression"}
-    problems = [
-        (suite, group)
-        for suite in live
-        for group in group_problems(
-            pages_runs.problems(scope, suite.current), [REGRESSION] * (suite.name in told)
-        )
-    ]
+    cases = {suite.name: pages_runs.problems(scope, suite.current) for suite in live}
     counts = pages_runs.counts(scope, [suite.last for suite in suites])
-    stopped = [suite for suite in live if suite.missed_at]
-    idle = [suite for suite in live if measured_nothing(suite.last, counts[suite.last.run_id])]
-    alerts = _alerts(found, [group for _, group in problems], len(stopped), len(idle))
-    return Morning(suites, alerts, found, problems, counts, visit.site.dags.of_suites(()) is not None)
+    counts |= {s.last.run_id: pages_runs.latest_counts(scope, s.current) for s in live if len(s.current) > 1}
+    failing = {name for name, rows in cases.items() if not all(row.quarantined for row in rows)}
+    wrong = sorted(
+        [*_of_dags(visit, dags, live), *_of_runs(visit, live, counts, failing)],
+        key=lambda each: list(KINDS).index(each.kind),
+    )
+    suites = [_concluded(s, wrong, s.name in failing, counts[s.last.run_id]) for s in suites]
+    live, has_runs = [suite for suite in suites if not suite.retired], {suite.runs[0].dag for suite in suites}
+    morning = Morning(
+        suites,
+        (),
+        found,
+        [
+            (s, group)
+            for s in live
+            for group in group_problems(cases[s.name], [REGRESSION] * (s.name in told))
+        ],
+        counts,
+        known is not None,
+        wrong,
+        [dag for dag in dags.values() if dag.id not in has_runs],
+        _skipped(
+            visit, [suite for suite in live if counts[suite.last.run_id].get("skipped") or suite.current[1:]]
+        ),
+        _hardware(visit, names, news),
+        pages_series.judged_count(scope, [suite.last for suite in live]),
+    )
+    return replace(morning, alerts=_alerts(morning))
 
 
-def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord]) -> SuiteState:
-    missed_at = missed_start(runs, visit.now)
+def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord], dag: Dag | None) -> SuiteState:
+    missed_at = missed_start(runs, visit.now, dag)
     runs = [run for run in runs if not run.forgotten_at]
-    finished = [run for run in runs if run.baseline and run.status != "running"]
-    whole = next((at for at, run in enumerate(finished) if run.whole_suite), 0)
     is_old = visit.now - runs[0].started_at > _RETIRED_AFTER
-    state = visit.site.dags.state(runs[0].dag) if missed_at or is_old else "active"
-    return SuiteState(name, runs, finished[: whole + 1], missed_at, state, is_old and state == "gone")
+    state = dag.state if dag else visit.site.dags.state(runs[0].dag) if missed_at or is_old else "active"
+    return SuiteState(
+        name, runs, current_runs(runs), missed_at, state, is_old and state == "gone" and not dag
+    )
 
 
-def measured_nothing(run: RunRecord, counts: Mapping[str, int]) -> bool:
-    """Such a run has failed with no case to show for it."""
-    return run.status == "failed" and set(counts) <= {"skipped"}
+def _concluded(
+    suite: SuiteState, wrong: Sequence[Trouble], fails: bool, counts: Mapping[str, int]
+) -> SuiteState:
+    status = suite.last.status
+    if len(suite.current) > 1 and not suite.retired:
+        status = "failed" if fails or not counts.get("passed") else "passed"
+    own = (each for each in wrong if each.name in (suite.name, suite.runs[0].dag) and each.kind != "idle")
+    return replace(suite, status=status, trouble=next(own, None))
 
 
-def _alerts(
-    found: Sequence[FindingRow], groups: Sequence[ProblemGroup], stopped: int, idle: int
-) -> list[Alert]:
-    opened = [finding for finding in found if finding.state == "open" and not finding.quarantined]
+def _of_dags(visit: Visit, dags: Mapping[str, Dag], live: Sequence[SuiteState]) -> Iterator[Trouble]:
+    stored = pages_runs.of_dag_runs(visit.scope, [(d.id, run.id) for d in dags.values() for run in d.runs])
+    explained = set()
+    for dag in dags.values():
+        own = [run for run in stored if run.dag_id == dag.id]
+        suites = [suite for suite in live if suite.runs[0].dag == dag.id]
+        if trouble := troubles.invalid(dag, visit.viewer):
+            explained.add(dag.id)
+            yield trouble
+            continue
+        yield from filter(None, [troubles.last_unstarted(dag, own, visit.viewer)])
+        yield from troubles.waiting(dag, own, visit.now)
+        if any(suite.missed_at for suite in suites):
+            continue
+        if missed_at := overdue(dag, visit.now):
+            is_busy = any(run.state == "running" for run in dag.runs)
+            yield troubles.late(dag.id, dag.id, dag.state, missed_at, is_busy, visit.now)
+        elif trouble := troubles.unscheduled(dag, [run for suite in suites for run in suite.runs]):
+            yield trouble
+    for suite in live:
+        newest = suite.runs[0]
+        if suite.missed_at and newest.dag not in explained:
+            is_busy = newest.status == "running"
+            yield troubles.late(suite.name, newest.dag, suite.dag_state, suite.missed_at, is_busy, visit.now)
+
+
+def _of_runs(
+    visit: Visit, live: Sequence[SuiteState], counts: Mapping[str, Mapping[str, int]], failing: set[str]
+) -> Iterator[Trouble]:
+    running = {run.run_id: run for suite in live for run in suite.runs if run.status == "running"}
+    unjudged = pages_runs.unjudged(visit.scope, [*running.values(), *(r for s in live for r in s.current)])
+    dag_runs = visit.site.dags.runs([(run.dag, run.dag_run_id or "") for run in running.values()])
+    for run in running.values():
+        dag_run = (dag_runs or {}).get((run.dag, run.dag_run_id or ""))
+        is_left = dag_runs is not None and (dag_run is None or dag_run.has_ended)
+        yield troubles.unended(run, unjudged.get(run.run_id), is_left)
+    for suite in live:
+        last, statuses = suite.last, set(counts[suite.last.run_id])
+        if run := next((each for each in suite.current if each.run_id in unjudged), None):
+            awaits = unjudged[run.run_id]
+            yield troubles.unended(run, awaits, True) if awaits else troubles.loaded_late(run)
+        elif last.status == "failed" and suite.name not in failing and "passed" not in statuses:
+            # Such a run has failed with no case to show for it.
+            text = (
+                "Every case of its last run was skipped."
+                if statuses == {"skipped"}
+                else "No case of its last run passed."
+            )
+            yield Trouble("idle", suite.name, text, run_id=last.run_id)
+
+
+def _skipped(visit: Visit, suites: Sequence[SuiteState]) -> list[tuple[SuiteState, ProblemGroup]]:
+    suite_of = {run.run_id: suite.name for suite in suites for run in suite.current}
+    runs = [run for suite in suites for run in suite.current]
+    rows = pages_runs.no_longer_measured(visit.scope, runs) if runs else []
+    return [
+        (suite, replace(group, used_to_run=True))
+        for suite in suites
+        for group in group_problems(row for row in rows if suite_of[row.run_id] == suite.name)
+    ]
+
+
+def _hardware(visit: Visit, suites: Sequence[str], news: Sequence[RunRecord]) -> list[HardwareChange]:
+    scope, ids, since = visit.scope, [run.run_id for run in news], visit.now - _SLOWER_HARDWARE_SHOWN
+    changes = hardware_changes(scope.connection, suites, hidden=scope.hidden, since=since, run_ids=ids)
+    return [change for change in changes if change.is_worse or change.run_id in ids]
+
+
+def _alerts(morning: Morning) -> list[Alert]:
+    opened = [each for each in morning.findings if each.state == "open" and not each.quarantined]
     regressions = [finding for finding in opened if finding.kind == "regression"]
     new = sum(finding.is_new for finding in regressions)
-    statuses = [row.status for g in groups if g.tone == "bad" for _, rows in g.reasons for row in rows]
-    doubts = [finding for finding in opened if findings.tone_of(finding) == "warn"]
+    groups = [group for _, group in morning.problems if group.tone == "bad"]
+    statuses = [row.status for group in groups for _, rows in group.reasons for row in rows]
+    slower = {(each.target, each.host) for each in morning.hardware if each.is_worse}
+    changed = {(each.target, each.host) for each in morning.hardware} - slower
     wanted: list[tuple[int, str, str, str, Tone]] = [
         (new, "new regression", "", "findings", "bad"),
         (len(regressions) - new, "regression", " still open", "findings", "bad"),
         (sum(f.kind == "outlier" for f in opened), "outlier", "", "findings", "bad"),
         (statuses.count("failed"), "failed case", "", "problems", "bad"),
         (statuses.count("broken"), "broken case", "", "problems", "bad"),
-        (stopped, "suite", " not running", "stopped", "bad"),
-        (idle, "suite", " measured nothing", "stopped", "bad"),
-        (len(doubts), "change", " to watch", "other", "warn"),
+        *(
+            (len({t.name for t in morning.troubles if t.kind == kind}), "suite", f" {said}", "stopped", tone)
+            for kind, (said, _, tone) in KINDS.items()
+        ),
+        (len(slower), "host", " slower on changed hardware", "hardware", "bad"),
+        (sum(group.count for _, group in morning.skipped), "case", " no longer measured", "skipped", "bad"),
+        (len(changed), "host", " with changed hardware", "hardware", "warn"),
+        (
+            sum(findings.tone_of(finding) == "warn" for finding in opened),
+            "change",
+            " to watch",
+            "other",
+            "warn",
+        ),
     ]
-    return [Alert(counted(n, noun) + rest, anchor, tone) for n, noun, rest, anchor, tone in wanted if n]
+    alerts = [Alert(counted(n, noun) + rest, anchor, tone) for n, noun, rest, anchor, tone in wanted if n]
+    if not alerts and not morning.series[0]:
+        return [Alert("Nothing has been measured lately", "suites", "muted")]
+    return sorted(alerts, key=lambda alert: alert.tone != "bad")

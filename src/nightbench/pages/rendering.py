@@ -44,8 +44,8 @@ def ago(moment: datetime, now: datetime) -> str:
     return f"{round(minutes / 60)} h ago" if minutes < 48 * 60 else f"{minutes // (24 * 60):,} days ago"
 
 
-def _moment(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+def moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def _size(count: int) -> str:
@@ -60,7 +60,7 @@ def _environment() -> jinja2.Environment:
     environment = environment_of(__package__)
     environment.filters |= {
         "ago": ago,
-        "moment": _moment,
+        "moment": moment,
         "size": _size,
         "segment": lambda text: quote(text, safe=""),
         "tone": lambda word: _TONE_OF.get(word, "muted"),

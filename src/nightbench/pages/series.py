@@ -1,16 +1,19 @@
 """The list of series, and the trend of one."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
 from nightbench.pages import findings, set_up
 from nightbench.pages.charts import BandStretch, Chart, Line, Mark, Sparkline, colour, sparkline
+from nightbench.pages.morning import RUNS_SHOWN, news_runs
 from nightbench.pages.visit import Page, Paging, Visit
-from nightbench.presentation.wording import commit_name, direction, line, percent
-from nightbench.store import pages_findings, pages_series
+from nightbench.presentation.wording import commit_name, direction, line, naturally, percent
+from nightbench.store import pages_findings, pages_runs, pages_series
+from nightbench.store.other_hardware import HardwareChange, hardware_changes
 from nightbench.store.pages_findings import FindingRow
 from nightbench.store.pages_runs import Scope
 from nightbench.store.pages_series import DatedPoint, Reading, Sibling, VerdictRow
@@ -24,6 +27,8 @@ _USUAL_DAYS = 90
 _USUAL_POINTS = 20
 _DAY_S = 86400
 _AFTERMATH = timedelta(days=10)
+_PHONE_LETTERS = 36
+_PIECE = re.compile(r"[^,\[=_/:]*[,\[=_/:]+|.+")
 _CHANGE_POINTS = ("regression", "faint", "improvement", "change", "drift")
 
 
@@ -68,6 +73,8 @@ def series_list_page(
         "readings": readings,
         "sparks": sparklines(scope, readings),
         "states": judged,
+        "lapses": pages_series.LAPSES,
+        "pieces": _pieces,
         "noisy": states.get(pages_series.TOO_NOISY, 0),
         "total": states.get(state, 0) if state else sum(judged.values()),
         "cards": findings.cards(scope, chosen),
@@ -77,12 +84,19 @@ def series_list_page(
     return Page("series_list.html", values)
 
 
+def _pieces(name: str) -> list[str]:
+    """Where a name that is too long for a phone may wrap: after its punctuation."""
+    return _PIECE.findall(name) if len(name) > _PHONE_LETTERS else [name]
+
+
 def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
     scope = visit.scope
     series = next(iter(pages_series.search(scope, ids=[series_id])[0]), None)
     if series is None:
         return None
-    siblings = pages_series.siblings(scope, series)
+    siblings = sorted(
+        pages_series.siblings(scope, series), key=lambda s: naturally(site_name(s.target, s.host))
+    )
     # What the same host measured on other hardware is the same story, so it is always drawn.
     rebuilt = [s for s in siblings if (s.target, s.host) == (series.target, series.host)]
     others = [s for s in siblings if s not in rebuilt]
@@ -92,7 +106,7 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
     most = min(_MOST_POINTS, max(10, _MOST_OVERLAID_POINTS // max(1, len(overlaid))))
     points |= pages_series.points(scope, [s.id for s in overlaid], most)
     verdicts = pages_series.verdicts(scope, series, own[0].measured_at)
-    found = sorted(pages_findings.of_series(scope, series.id), key=lambda f: f.first_at, reverse=True)
+    found = sorted(_findings_of(scope, series), key=lambda f: f.first_at, reverse=True)
     changes = [finding for finding in found if finding.kind in _CHANGE_POINTS]
     parts = pages_findings.changes(scope, changes, 1, [series.id])
     events = _events(scope, here)
@@ -124,6 +138,9 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
         "names": names,
         "colours": colours,
         "rebuilt": rebuilt,
+        "hardware": _hardware_changes(scope, series) if rebuilt else [],
+        "has_lapsed": series.state in pages_series.LAPSES,
+        "lapse_id": pages_series.lapse(scope, series) if series.state in pages_series.LAPSES else None,
         "others": others,
         "overlaid": [str(s.id) for s in overlaid],
         "open_cards": findings.cards(
@@ -139,6 +156,28 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
         "from_zero": view.from_zero,
     }
     return Page("series.html", values)
+
+
+def _findings_of(scope: Scope, series: Reading) -> list[FindingRow]:
+    """New by the overview's rule."""
+    found = pages_findings.of_series(scope, series.id)
+    if not found:
+        return []
+    runs = news_runs(pages_runs.telling_runs(replace(scope, suites=[series.suite]), RUNS_SHOWN))
+    new = {each.id for each in pages_findings.described(scope, [f.id for f in found], runs) if each.is_new}
+    return [each._replace(is_new=each.id in new) for each in found]
+
+
+def _hardware_changes(scope: Scope, series: Reading) -> list[HardwareChange]:
+    """The one with which it began or ended."""
+    return [
+        replace(change, levels=[each])
+        for change in hardware_changes(
+            scope.connection, [series.suite], hidden=scope.hidden, case=series.case
+        )
+        for each in change.levels
+        if series.id in (each.series_id, each.old_series_id)
+    ]
 
 
 def _names(series: Sequence[Sibling]) -> dict[int, str]:

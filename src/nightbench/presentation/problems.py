@@ -13,6 +13,8 @@ class ProblemGroup:
     name: str
     reasons: Sequence[tuple[str, Sequence[Execution]]]
     """The commonest first."""
+    used_to_run: bool = False
+    """For skipped cases: whether they used to be measured."""
 
     @property
     def count(self) -> int:
@@ -20,7 +22,7 @@ class ProblemGroup:
 
     @property
     def tone(self) -> Tone:
-        return "muted" if self.name in (QUARANTINED, SKIPPED) else "bad"
+        return "muted" if self.name in (QUARANTINED, SKIPPED) and not self.used_to_run else "bad"
 
 
 def group_problems(cases: Iterable[Execution], without: Collection[str] = ()) -> list[ProblemGroup]:

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from nightbench.agent.reasons import Reason
 from nightbench.presentation.categories import category
+from nightbench.presentation.remeasuring import status_shown
 from nightbench.presentation.wording import line, printable, shortened
 from nightbench.report.attachments import Attachment, attach
 from nightbench.report.identity import case_key, history_key, result_key
@@ -163,6 +165,9 @@ class Cases:
         for check in self._checks.get(each.place, []) if stands else ():
             alike = (check.side, check.revision, check.status) if check.side else check.attempt
             checks.setdefault(alike, []).append(check)
+        regressed = each.reason_code == Reason.REGRESSION or any(
+            one and one.finding and one.finding.kind == "regression" for *_, one in shown
+        )
         description = render(
             "case.html",
             each=each,
@@ -171,7 +176,10 @@ class Cases:
             findings=list(
                 {id(one.finding): one.finding for *_, one in shown if one and one.finding}.values()
             ),
-            checks=[(alike[0], len(alike), _medians(alike)) for alike in list(checks.values())[: self._rows]],
+            checks=[
+                (alike[0], status_shown(alike[0], regressed), len(alike), _medians(alike))
+                for alike in list(checks.values())[: self._rows]
+            ],
             most_letters=self._rows * 100,
         )
         return {"descriptionHtml": description.strip(), "steps": _steps(each, self._rows)}

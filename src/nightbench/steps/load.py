@@ -12,7 +12,7 @@ from nightbench.run.remarks import write_remarks
 from nightbench.store import telemetry
 from nightbench.store.continuity import continuity
 from nightbench.store.gates import save_gate
-from nightbench.store.runs import save_run
+from nightbench.store.runs import await_judge, save_run
 from nightbench.store.telemetry import ExecutionTelemetry
 from nightbench.telemetry.buckets import buckets
 from nightbench.telemetry.reading import read_samples
@@ -20,11 +20,16 @@ from nightbench.telemetry.reading import read_samples
 log = logging.getLogger(__name__)
 
 
-def load(run: Run, outcome: Outcome, connection: Connection) -> None:
-    """Results commit before samples, so that trouble with samples costs no result."""
+def load(run: Run, outcome: Outcome, connection: Connection, *, final: bool = True) -> None:
+    """Unless it is `final`, the run stays `running` until it is judged.
+
+    Results commit before samples, so that trouble with samples costs no result.
+    """
     record = run.record(outcome)
     with connection:
         ids = save_run(connection, record, run.whole_suite)
+        if not final:
+            await_judge(connection, record.run_id)
         remarks = [] if run.info.gate else continuity(connection, record)
     write_remarks(run.folder, "series", remarks)
     with connection:
@@ -38,7 +43,7 @@ def load(run: Run, outcome: Outcome, connection: Connection) -> None:
 
 
 def load_gate(run: Run, outcome: Outcome, gate: Gate, connection: Connection) -> None:
-    load(run, outcome, connection)
+    load(run, outcome, connection, final=False)
     with connection:
         save_gate(connection, gate)
 

@@ -12,7 +12,7 @@ from nightbench.run import pending
 from nightbench.run.executions import read_outcome
 from nightbench.run.record import Run
 from nightbench.steps.credentials import Credentials
-from nightbench.store.runs import open_run
+from nightbench.store.runs import awaited, give_up, open_run, unended
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +37,22 @@ def register(
         if connection:
             with connection:
                 open_run(connection, run.record(), run.whole_suite)
+                left = unended(connection, run.info.dag_id or "")
+            for run_id, dag_run_id in left.items():
+                if dag_run_id != run.info.dag_run_id and not is_active(dag_run_id):
+                    log.warning("The earlier run %s ended without a verdict, so it has failed.", run_id)
+                    with connection:
+                        give_up(connection, run_id)
     except psycopg2.OperationalError as error:
         log.warning("Going on without the database: %s", error)
+
+
+def reopen(run: Run, connection: Connection | None) -> None:
+    """For a run that is measured again without `prepare`. It reads `running` until it has a verdict again."""
+    pending.mark(run.info)
+    if connection:
+        with connection:
+            open_run(connection, run.record(), run.whole_suite)
 
 
 def _finish(run: Run, connection: Connection | None, credentials: Credentials) -> None:
@@ -49,7 +63,9 @@ def _finish(run: Run, connection: Connection | None, credentials: Credentials) -
     log.info("Finishing the earlier run %s, which never reached the database.", run.info.run_id)
     outcome = read_outcome(run.folder) or asyncio.run(aggregate(run, credentials))
     if connection:
-        load(run, outcome, connection)
+        with connection:
+            was_left_unjudged = bool(awaited(connection, run.info.run_id))
+        load(run, outcome, connection, final=not was_left_unjudged)
         pending.settle(run.info)
     if connection or not run.folder.exists("summary.md"):
         build_report(run, outcome, connection)

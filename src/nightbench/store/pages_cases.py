@@ -31,6 +31,12 @@ def attempts(scope: Scope, of: Execution) -> list[Execution]:
     return [Execution(**row) for row in scope.named_rows("pages_cases.attempts", run_id=of.run_id, **place)]
 
 
+def has_regressed(scope: Scope, run: RunRecord, attempts: Sequence[Execution]) -> bool:
+    """Whether the run found a series of this case regressed."""
+    ids = [each.id for each in attempts]
+    return bool(scope.rows("pages_cases.has_regressed", run_id=run.run_id, ids=ids)[0][0])
+
+
 def last_good(scope: Scope, of: Execution, run: RunRecord, before: datetime) -> tuple[int, str] | None:
     """The id and build of the case's last passed execution."""
     place = {"target": of.target, "host": of.host, "case": of.case}

@@ -61,6 +61,28 @@ def telling_runs(scope: Scope, most: int) -> list[RunRecord]:
     return runs(scope, ids=[run_id for (run_id,) in scope.rows("pages_runs.telling", most=most)])
 
 
+def of_dag_runs(scope: Scope, keys: Sequence[tuple[str, str]]) -> list[RunRecord]:
+    """By the ids of a DAG and of its run. Forgotten runs are among them."""
+    chosen = {"dag_ids": [key[0] for key in keys], "dag_run_ids": [key[1] for key in keys]}
+    return runs(scope, ids=[run_id for (run_id,) in scope.rows("pages_runs.of_dag_runs", **chosen)])
+
+
+def unjudged(scope: Scope, of: Sequence[RunRecord]) -> dict[str, str | None]:
+    """Those with results and no verdict, and the task that owes it. One that was loaded late awaits none."""
+    return dict(scope.rows("pages_runs.unjudged", ids=[run.run_id for run in of]))
+
+
+def latest_counts(scope: Scope, newest_first: Sequence[RunRecord]) -> dict[str, int]:
+    """The cases of one suite, by the status that they had when these runs last tried them."""
+    return dict(scope.rows("pages_runs.latest_counts", ids=[run.run_id for run in newest_first]))
+
+
+def no_longer_measured(scope: Scope, of: Sequence[RunRecord]) -> list[Execution]:
+    """The cases that these runs skipped, and that have been measured before but not since."""
+    chosen = {"ids": [run.run_id for run in of], "skipping": list({run.suite for run in of})}
+    return [Execution(**row) for row in scope.named_rows("pages_runs.no_longer_measured", **chosen)]
+
+
 def neighbours(scope: Scope, run: RunRecord) -> tuple[str | None, str | None]:
     """The suite's runs before and after it."""
     earlier, later = scope.rows("pages_runs.neighbours", suite=run.suite, at=run.started_at)[0]

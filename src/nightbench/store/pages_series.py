@@ -15,6 +15,9 @@ from nightbench.tabular.units import in_unit
 # Most important first.
 STATES = (
     "regressed",
+    "failed",
+    "broken",
+    "skipped",
     "suspect",
     "faint",
     "drifting",
@@ -23,7 +26,10 @@ STATES = (
     "accepted",
     "stable",
     "not judged",
+    "ended",
 )
+LAPSES = ("failed", "broken", "skipped", "ended")
+"""The states of a series that its suite has since run without."""
 TOO_NOISY = "too noisy"
 """Chosen and counted like a state, though each such series has one of those too."""
 SPARKLINE_POINTS = 40
@@ -88,6 +94,7 @@ class DatedPoint(NamedTuple):
 class VerdictRow(NamedTuple):
     state: str
     disturbed: bool
+    confirmation: str | None
     band: Band | None
 
 
@@ -127,7 +134,9 @@ def search(
     skip: int = 0,
 ) -> tuple[list[Reading], dict[str, int]]:
     """Series that hold every word of `text`, most important first, and how many there are in each state."""
-    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in text.split()]
+    # Without what a page puts between the parts of a name, and where it shortens one.
+    words = filter(None, (word.strip(":,()·") for word in text.replace("…", " ").split()))
+    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in words]
     chosen = {"patterns": patterns, "suite": suite, "state": state, "finding": finding, "ids": ids}
     rows = scope.rows(
         "pages_series.search", states=list(STATES), noisy=TOO_NOISY, most=most, skip=skip, **chosen
@@ -159,6 +168,11 @@ def recent(scope: Scope, ids: Sequence[int], until: datetime | None = None) -> d
     return {number: values[::-1] for number, values in rows}
 
 
+def lapse(scope: Scope, series: Reading) -> int | None:
+    """The id of the execution that last gave it no point, if none has since."""
+    return next((number for (number,) in scope.rows("pages_series.lapse", id=series.id)), None)
+
+
 def siblings(scope: Scope, series: Reading) -> list[Sibling]:
     return [Sibling(*row) for row in scope.rows("pages_series.siblings", id=series.id)]
 
@@ -174,7 +188,7 @@ def points(scope: Scope, ids: Sequence[int], most: int) -> dict[int, list[DatedP
 def verdicts(scope: Scope, series: Reading, since: datetime) -> dict[datetime, VerdictRow]:
     """By the start of their runs, oldest first."""
     rows = scope.rows("pages_series.bands", id=series.id, since=since)
-    return {row[0]: VerdictRow(row[1], row[2], _band(row[3:], series.unit)) for row in rows}
+    return {row[0]: VerdictRow(row[1], row[2], row[3], _band(row[4:], series.unit)) for row in rows}
 
 
 def set_ups(scope: Scope, execution_ids: Sequence[int]) -> list[tuple[int, Mapping[str, Any]]]:

@@ -75,9 +75,35 @@ def save_run(connection: Connection, run: RunRecord, suite: Suite | None = None)
 
 
 def open_run(connection: Connection, run: RunRecord, suite: Suite | None = None) -> None:
-    """Gives a run that has no results yet its build number. One that is stored stays as it is."""
+    """Gives a new run its build number. One that is stored keeps its results, and is running again."""
     _lock(connection, run, suite)
     write_rows(connection, "runs.put_runs", [_BuildNumbers(connection, run.suite).row_of(run)])
+    execute(connection, "runs.reopen", run_id=run.run_id)
+
+
+def await_judge(connection: Connection, run_id: str) -> None:
+    """Keeps a saved run `running` until it is judged."""
+    execute(connection, "runs.await_judge", run_id=run_id)
+
+
+def conclude(connection: Connection, run_id: str, passed: bool) -> None:
+    """For a run that awaited only `confirm`."""
+    execute(connection, "runs.conclude", run_id=run_id, status="passed" if passed else "failed")
+
+
+def awaited(connection: Connection, run_id: str) -> str | None:
+    """The task that still owes the run its verdict."""
+    return next((task for (task,) in execute(connection, "runs.awaited", run_id=run_id)), None)
+
+
+def unended(connection: Connection, dag_id: str) -> dict[str, str]:
+    """Airflow's id of each running run."""
+    return dict(execute(connection, "runs.unended", dag_id=dag_id))
+
+
+def give_up(connection: Connection, run_id: str) -> None:
+    """Fails a run that is still running."""
+    execute(connection, "runs.give_up", run_id=run_id)
 
 
 def execution_ids(connection: Connection, run_id: str) -> dict[object, int]:

@@ -159,8 +159,7 @@ def replace_verdicts(connection: Connection, run: RunRecord, verdicts: Iterable[
     )
 
 
-def fail_cases(connection: Connection, run_id: str, reasons: Mapping[int, str], passed: bool) -> None:
-    """Makes these executions the only ones of the run that a regression fails."""
-    status = "passed" if passed else "failed"
+def fail_cases(connection: Connection, run_id: str, reasons: Mapping[int, str], status: str) -> None:
+    """Makes these executions the only ones of the run that a regression fails. A running run awaits `confirm`."""
     ids, texts = list(reasons), list(reasons.values())
     execute(connection, "verdicts.fail_cases", run_id=run_id, ids=ids, reasons=texts, status=status)

@@ -25,6 +25,7 @@ from nightbench.steps.load import load
 from nightbench.steps.pairing.batches import Ask, next_pairs
 from nightbench.steps.pairing.cases import PairedCase, between, paired_cases
 from nightbench.steps.source import snapshot
+from nightbench.store.runs import conclude
 
 log = logging.getLogger(__name__)
 
@@ -54,10 +55,12 @@ class _Night:
     def __init__(self, run: Run, connect: Connect, is_cancelled: Callable[[], bool]) -> None:
         self._run, self._connect, self._is_cancelled = run, connect, is_cancelled
         self._remarks: list[str] = []
+        self._is_judged = True
 
     def decide(self) -> dict[str, NextRound]:
         run = self._run
         follow_up = self._judged_again() if budget.has_begun(run) else read_follow_up(run.folder)
+        self._is_judged = follow_up is not None
         outcome = read_outcome(run.folder)
         if (
             not (outcome and follow_up and follow_up.wants_measuring())
@@ -86,15 +89,20 @@ class _Night:
             pending.mark(run.info)  # so that the next run loads it if this cannot
             with self._connect() as connection:
                 if connection:
-                    load(run, outcome, connection)
+                    load(run, outcome, connection, final=self._is_judged)
                     pending.settle(run.info)
+        elif outcome := read_outcome(run.folder):
+            with self._connect() as connection:
+                if connection:
+                    with connection:
+                        conclude(connection, run.info.run_id, outcome.passed())
 
     def _judged_again(self) -> FollowUp | None:
         """None without the database. The verdicts then stand as they were."""
         run, outcome = self._run, read_again(self._run)
         try:
             with self._connect() as connection:
-                return judge(run, outcome, connection) if connection else None
+                return judge(run, outcome, connection, confirms=True) if connection else None
         except (psycopg2.OperationalError, psycopg2.InterfaceError) as error:
             log.warning("Going on without the database: %s", error)
             return None

@@ -57,8 +57,13 @@ class Judged:
     follow_up: FollowUp
 
 
-def judge_record(connection: Connection, record: RunRecord, settings: JudgingSettings) -> Judged | None:
-    """Stores verdicts and findings, and fails the cases that have regressed. None if the run is not stored."""
+def judge_record(
+    connection: Connection, record: RunRecord, settings: JudgingSettings, *, confirms: bool = False
+) -> Judged | None:
+    """Stores verdicts and findings, and fails the cases that have regressed. None if the run is not stored.
+
+    `confirms` says that `confirm` is still to come. The run then stays `running` if that has anything to measure.
+    """
     with connection:
         lock_suite(connection, record.suite)
         standing = verdicts.standing(connection, record.run_id)
@@ -75,14 +80,16 @@ def judge_record(connection: Connection, record: RunRecord, settings: JudgingSet
         outcome = with_regressions(record.outcome, follow_up)
         reasons = {place: reason for place, _, reason in follow_up.regressions}
         failed = {one.execution_id: reasons[one.place] for one in judged.series if one.place in reasons}
-        verdicts.fail_cases(connection, record.run_id, failed, outcome.passed())
+        status = "passed" if outcome.passed() else "failed"
+        is_open = confirms and follow_up.wants_measuring()
+        verdicts.fail_cases(connection, record.run_id, failed, "running" if is_open else status)
     return Judged(outcome, stored, conclusion.findings, follow_up)
 
 
-def judge(run: Run, outcome: Outcome, connection: Connection) -> FollowUp | None:
+def judge(run: Run, outcome: Outcome, connection: Connection, *, confirms: bool = False) -> FollowUp | None:
     """The step: judges a run that nightbench measured, and writes the result into its folder."""
     record, suite = run.record(outcome), run.whole_suite
-    judged = judge_record(connection, record, JudgingSettings.of(suite))
+    judged = judge_record(connection, record, JudgingSettings.of(suite), confirms=confirms)
     if judged is None:
         return None
     write_follow_up(run.folder, judged.follow_up)
