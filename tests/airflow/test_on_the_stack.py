@@ -76,7 +76,10 @@ def a_typo_or_a_cleared_watch_during_a_run_loses_nothing_and_other_suites_still_
     broken = dag.trigger()
     assert broken.await_end() == "failed"
     assert 'did you mean "repeats"' in broken.log("prepare")
-    assert stack.api().get("importErrors")["import_errors"] == []
+    # Another test breaks a DAG file of its own.
+    assert "benchmarks.py" not in [
+        each["filename"] for each in stack.api().get("importErrors")["import_errors"]
+    ]
 
 
 def marking_watch_failed_cancels_and_clearing_submit_measures_only_what_broke(stack):

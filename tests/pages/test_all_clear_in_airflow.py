@@ -81,9 +81,11 @@ def test_a_typo_shows_on_the_overview_and_in_the_report_tab(page, stack, databas
     expect(card(page, stack, "clear_typo", "could not start")).to_contain_text(error)
 
 
-def test_suites_that_never_ran_show_why(page, stack):
-    SuiteDag(stack, "clear_paused", {"a": {"command": "true"}}, schedule="0 2 * * *").details()
-    assert "first start is due" in card(page, stack, "clear_paused", "never started a run").inner_text()
+def test_a_schedule_that_never_started_a_run_shows_whether_it_is_on_or_paused(page, stack):
+    SuiteDag(stack, "clear_paused", {"a": {"command": "true"}}, schedule="0 2 29 2 *").details()
+    expect(card(page, stack, "clear_paused", "never started a run")).to_contain_text("-02-29 02:00 UTC")
+    stack.api().patch("dags/clear_paused", json={"is_paused": True})
+    card(page, stack, "clear_paused", "Nothing starts until its DAG is turned on")
     expect(row(page, "clear_paused").locator(".badge")).to_have_text("paused")
 
 

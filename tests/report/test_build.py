@@ -1,4 +1,5 @@
 import json
+import re
 import os
 import re
 import subprocess
@@ -55,6 +56,21 @@ def test_an_allure_that_does_not_work_is_a_problem_and_no_error(tmp_path, monkey
     assert "nothing was measured" in (tmp_path / "summary.md").read_text()
 
 
+def test_what_proved_a_regression_has_not_passed(tmp_path, without_allure):
+    run = run_at(tmp_path)
+    executions = (
+        measured("gemm", 5).with_status("failed", "regression", "tflops regressed"),
+        measured("gemm", 5, attempt=2, purpose="confirm"),
+        measured("gemm", 9, attempt=3, purpose="control", side="base", pair=1),
+        measured("gemm", 5, attempt=4, purpose="control", side="head", pair=1),
+    )
+
+    build_report(run, Outcome(executions), None)
+
+    [result] = allure_results(run)
+    assert re.findall(r"\): (\w+);", result["descriptionHtml"]) == ["regressed", "measured", "regressed"]
+
+
 def test_the_last_attempt_stands_though_it_never_started(tmp_path, without_allure):
     run, later = run_at(tmp_path), START + timedelta(hours=1)
     executions = (
@@ -71,8 +87,8 @@ def test_the_last_attempt_stands_though_it_never_started(tmp_path, without_allur
     skipped, first, second = sorted(allure_results(run), key=lambda result: result["start"])
     assert (skipped["name"], first["testCaseId"]) == ("tests::one", second["testCaseId"])
     assert "unreachable" in second["statusDetails"]["trace"]
-    assert "Confirm</b> (attempt 3): passed; tflops 5 TFLOP/s" in second["descriptionHtml"]
-    assert "Control</b> (base, 3 executions): passed; tflops 5 TFLOP/s" in second["descriptionHtml"]
+    assert "Confirm</b> (attempt 3): measured; tflops 5 TFLOP/s" in second["descriptionHtml"]
+    assert "Control</b> (base, 3 executions): measured; tflops 5 TFLOP/s" in second["descriptionHtml"]
     [rule] = [
         rule
         for rule in json.loads(run.folder.read("allure-results/categories.json"))

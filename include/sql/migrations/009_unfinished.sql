@@ -9,6 +9,8 @@ SELECT run_id, suite, dag_id, dag_run_id, trigger, build, build_number, note, re
        folder, revision_tag, forgotten_at
 FROM nightbench_data.runs;
 
+CREATE INDEX ON nightbench_data.executions (run_id) WHERE standing AND NOT trended AND status <> 'passed';
+
 -- Every series, with its `lapse` if its suite has since run without giving it a point: the status of the execution
 -- that should have, or `ended` if there was none. Only each suite's last whole run and those since are read.
 -- They are looked up in JSON objects, since a join may become a nested loop on tables that have no statistics yet.
@@ -23,10 +25,9 @@ WITH counted AS (
     SELECT c.* FROM counted c LEFT JOIN whole w USING (suite) WHERE c.started_at >= coalesce(w.started_at, '-infinity')
 ), unmeasured AS (
     SELECT jsonb_object_agg(ARRAY[r.suite, e.target, e.host, e.case_id]::text, e.id ORDER BY r.started_at) AS ids
-    FROM lately r CROSS JOIN LATERAL (
-        SELECT id, target, host, case_id FROM nightbench_data.executions
-        WHERE run_id = r.run_id AND standing AND NOT trended AND status <> 'passed' OFFSET 0
-    ) e
+    FROM nightbench_data.executions e JOIN nightbench_data.runs r USING (run_id)
+    -- The planner takes an array to be short. Taking it for a third of all runs, it would spend seconds on compiling.
+    WHERE e.run_id = ANY (ARRAY(SELECT run_id FROM lately)) AND e.standing AND NOT e.trended AND e.status <> 'passed'
 ), nights AS (
     -- An import may hold only some of a suite's cases without saying so.
     SELECT jsonb_object_agg(suite, started_at) AS starts FROM whole WHERE trigger IN ('scheduled', 'manual')

@@ -13,6 +13,7 @@ from nightbench.run.record import Run
 from nightbench.steps.aggregate import read_again
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
+from nightbench.store.runs import unended
 from nightbench.suite.loader import load_suite
 
 _READING_KEYS = ("results", "metrics", "work")
@@ -36,7 +37,9 @@ def reread(
         run = run.correct(later, _READING_KEYS)
         outcome = read_again(run)
         if connection:
+            with connection:
+                is_going = run.info.run_id in unended(connection, run.info.dag_id or "")
             load(run, outcome, connection, final=False)
-            judge(run, outcome, connection)
+            judge(run, outcome, connection, confirms=is_going)
             outcome = read_outcome(run.folder) or outcome
         return outcome, build_report(run, outcome, connection)

@@ -66,7 +66,7 @@ class _ImportErrors:
         self._texts = {(row.bundle_name, row.filename): row.stacktrace or "" for row in rows}
         self._dags: dict[object, dict[str, datetime]] = {}
         file = (DagModel.bundle_name, DagModel.relative_fileloc)
-        query = select(*file, DagModel.dag_id, DagModel.last_parsed_time).where(DagModel.has_import_errors)
+        query = select(*file, DagModel.dag_id, DagModel.last_parsed_time).filter_by(has_import_errors=True)
         for bundle, name, dag_id, parsed_at in session.execute(query) if self._texts else ():
             self._dags.setdefault((bundle, name), {})[dag_id] = parsed_at or datetime.now(UTC)
 

@@ -196,9 +196,9 @@ def _of_runs(
         yield troubles.unended(run, unjudged.get(run.run_id), is_left)
     for suite in live:
         last, statuses = suite.last, set(counts[suite.last.run_id])
-        if run := next((each for each in suite.current if each.run_id in unjudged), None):
-            awaits = unjudged[run.run_id]
-            yield troubles.unended(run, awaits, True) if awaits else troubles.loaded_late(run)
+        if owed := next((each for each in suite.current if each.run_id in unjudged), None):
+            awaits = unjudged[owed.run_id]
+            yield troubles.unended(owed, awaits, True) if awaits else troubles.loaded_late(owed)
         elif last.status == "failed" and suite.name not in failing and "passed" not in statuses:
             # Such a run has failed with no case to show for it.
             text = (

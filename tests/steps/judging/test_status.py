@@ -4,12 +4,14 @@ import contextlib
 
 import pytest
 
+from nightbench.actions.forgetting import forget
 from nightbench.run.executions import read_outcome
 from nightbench.run.remarks import read_remarks
 from nightbench.steps.judging.judge import judge
 from nightbench.steps.judging.unjudged import end_unjudged
 from nightbench.steps.load import load
 from nightbench.steps.opening import register
+from nightbench.store.exporting import stored_run
 from nightbench.store.runs import open_run
 from tests.pages.nights import Nights
 from tests.rigs.nights import measured
@@ -47,6 +49,8 @@ def test_with_nothing_in_doubt_the_judge_has_the_last_word_until_the_run_is_clea
 def test_with_a_doubt_the_run_waits_for_confirm_even_if_that_cannot_measure(nights):
     run = loaded(nights, 50)
     assert judged(nights, run) == "running"
+    forget(nights.connection, [stored_run(nights.connection, "suite-3")])
+    assert status(nights, run) == "running"
     nights.confirm(run, is_cancelled=lambda: True, connect=lambda: contextlib.nullcontext())
     assert status(nights, run) == "running"
     nights.confirm(run, is_cancelled=lambda: True)

@@ -81,7 +81,8 @@ def judge_record(
         reasons = {place: reason for place, _, reason in follow_up.regressions}
         failed = {one.execution_id: reasons[one.place] for one in judged.series if one.place in reasons}
         status = "passed" if outcome.passed() else "failed"
-        is_open = confirms and follow_up.wants_measuring()
+        # A stored run that is judged again, as when another is forgotten, may be waiting for `confirm` itself.
+        is_open = (confirms or record.status == "running") and follow_up.wants_measuring()
         verdicts.fail_cases(connection, record.run_id, failed, "running" if is_open else status)
     return Judged(outcome, stored, conclusion.findings, follow_up)
 
