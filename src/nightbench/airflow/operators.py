@@ -14,7 +14,7 @@ from nightbench.airflow.base import NO_RUN, StepOperator, request_of
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
-from nightbench.airflow.verdicts import JudgeOperator, is_to_come
+from nightbench.airflow.verdicts import JudgeOperator, is_owed
 from nightbench.errors import NightbenchError, SuiteError
 from nightbench.presentation.wording import printable
 from nightbench.run import pending
@@ -144,7 +144,7 @@ class LoadOperator(StepOperator):
         outcome = read_outcome(run.folder)
         if outcome is None:
             raise NightbenchError("there is nothing to load; see the log of aggregate")
-        final = not is_to_come(self, JudgeOperator, context)
+        final = not is_owed(self, JudgeOperator, context)
         with database() as connection:
             load(run, outcome, connection, final=final)
         pending.settle(run.info)

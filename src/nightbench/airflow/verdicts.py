@@ -22,8 +22,8 @@ _UNJUDGED = (
 )
 
 
-def is_to_come(task: StepOperator, kind: type[StepOperator], context: Context) -> bool:
-    """Whether a later task of that kind is still to run. A DAG may lack it, and a task may be cleared without it."""
+def is_owed(task: StepOperator, kind: type[StepOperator], context: Context) -> bool:
+    """Whether a later task of that kind has yet to succeed. A DAG may lack it, and a task may be cleared without it."""
     later = [
         each.task_id
         for each in task.get_flat_relatives(upstream=False)
@@ -33,7 +33,7 @@ def is_to_come(task: StepOperator, kind: type[StepOperator], context: Context) -
         return False
     ti = context["ti"]
     states = ti.get_task_states(ti.dag_id, task_ids=later, run_ids=[ti.run_id]).get(ti.run_id, {})
-    return any(states.get(task_id) not in ("success", "failed", "skipped") for task_id in later)
+    return any(states.get(task_id) != "success" for task_id in later)
 
 
 class _VerdictOperator(StepOperator):
@@ -56,7 +56,7 @@ class JudgeOperator(_VerdictOperator):
         from nightbench.steps.judging.judge import judge
 
         outcome = read_outcome(run.folder)
-        confirms = is_to_come(self, ConfirmOperator, context)
+        confirms = is_owed(self, ConfirmOperator, context)
         with self._despite_outage(), optional_database() as connection:
             if outcome and connection and (follow_up := judge(run, outcome, connection, confirms=confirms)):
                 return {"regressed": len(follow_up.regressions), "to_measure_again": len(follow_up.remeasure)}

@@ -29,6 +29,7 @@ def overview_page(visit: Visit, everything: bool) -> Page:
         "troubles": list(alike.values()),
         "hardware": morning.hardware[:most],
         "hardware_count": len(morning.hardware),
+        "rebuilt": {change.suite for change in morning.hardware},
         "skipped": morning.skipped,
         "counts": morning.counts,
         "measured": morning.series[0],
