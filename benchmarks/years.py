@@ -11,6 +11,7 @@ import re
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ from nightbench.steps.judging.judge import judge
 from nightbench.steps.load import load
 from nightbench.tools import ensure_allure
 
-STEPS = {"load": load, "judge": judge, "report": build_report}
+STEPS: dict[str, Callable[..., object]] = {"load": load, "judge": judge, "report": build_report}
 
 
 def time_step(name: str, url: str, folder: str) -> None:
