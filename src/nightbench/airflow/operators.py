@@ -102,7 +102,9 @@ class SubmitOperator(_TargetOperator):
     backend: ClassVar[str | None] = None
 
     def step(self, run: Run, context: Context) -> dict[str, int]:
+        from nightbench.airflow.database import optional_database
         from nightbench.steps.edits import warn_of_edits
+        from nightbench.steps.opening import reopen
         from nightbench.steps.submit import submit
 
         self._require_cases(run)
@@ -111,6 +113,9 @@ class SubmitOperator(_TargetOperator):
             self.log.warning('The target "%s" has the back end %s, so that is used.', self.target, backend)
         if context["dag_run"].clear_number:
             warn_of_edits(run)
+        if run.folder.exists(OUTCOME_FILE):
+            with optional_database() as connection:
+                reopen(run, connection)
         return {"round": asyncio.run(submit(run, self.target, INSIDE_AIRFLOW, occasion_of(context))).number}
 
 

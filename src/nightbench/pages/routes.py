@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse, Response
 
 from nightbench.pages import responses
 from nightbench.pages.case import case_page
+from nightbench.pages.dag_run import dag_run_page
 from nightbench.pages.files import ALLURE_FILE, DOWNLOADS
 from nightbench.pages.gate import gate_list_page
 from nightbench.pages.overview import overview_page
@@ -25,7 +26,7 @@ from nightbench.pages.requests import (
 from nightbench.pages.run import Choice, run_list_page, run_page
 from nightbench.pages.series import View, series_list_page, series_page
 from nightbench.pages.visit import Page, Paging
-from nightbench.store import pages_cases, pages_runs
+from nightbench.store import pages_cases
 
 _ROWS = 100
 _RUNS = 30
@@ -89,12 +90,12 @@ def dag_run(request: Request, visit: Visiting, dag_id: Text, run_id: Text, allur
     """A DAG of the user's own may hold several suites, or none."""
     if not visit.viewer.readable([dag_id]):
         raise HTTPException(403, "You may not see the runs of this DAG. Ask an Airflow administrator.")
-    runs = pages_runs.runs(visit.scope, dag_run=(dag_id, run_id))
-    if len(runs) != 1:
-        return shown(request, Page("dag_run.html", {"runs": runs}))
-    files = visit.files(runs[0])
+    found = dag_run_page(visit, dag_id, run_id)
+    if isinstance(found, Page):
+        return shown(request, found)
+    files = visit.files(found)
     suffix = "/allure" if allure and files and files.size(ALLURE_FILE) else ""
-    return RedirectResponse(f"{visit.site.root}/runs/{quote(runs[0].run_id, safe='')}{suffix}")
+    return RedirectResponse(f"{visit.site.root}/runs/{quote(found.run_id, safe='')}{suffix}")
 
 
 @router.get("/runs/{run_id}")

@@ -61,7 +61,9 @@ def _finish(run: Run, connection: Connection | None, credentials: Credentials) -
     from nightbench.steps.load import load
 
     log.info("Finishing the earlier run %s, which never reached the database.", run.info.run_id)
-    outcome = read_outcome(run.folder) or asyncio.run(aggregate(run, credentials))
+    # The outcome of a run that was cleared may be from before that, and its new work may still be going.
+    outcome = read_outcome(run.folder) if run.info.snapshot == 1 else None
+    outcome = outcome or asyncio.run(aggregate(run, credentials))
     if connection:
         with connection:
             was_left_unjudged = bool(awaited(connection, run.info.run_id))

@@ -45,9 +45,9 @@ async def confirm(
     return {}
 
 
-def _was_cancelled(outcome: Outcome) -> bool:
+def _was_cancelled(outcome: Outcome, snapshot: int) -> bool:
     """Of the measuring itself, only standing attempts count: someone may have started it again since."""
-    further = [each for each in outcome.executions if each.purpose != "measure"]
+    further = [each for each in outcome.executions if each.purpose != "measure" and each.snapshot == snapshot]
     return any(each.reason_code == Reason.CANCELLED for each in (*outcome.standing(), *further))
 
 
@@ -67,7 +67,7 @@ class _Night:
             or not run.suite.settings.confirm.budget
         ):
             return {}
-        if self._is_cancelled() or _was_cancelled(outcome):
+        if self._is_cancelled() or _was_cancelled(outcome, run.info.snapshot):
             self._remarks = ["Suspect cases were not measured again, since the run was cancelled."]
             return {}
         further = {target: self._next_round(target, follow_up, outcome) for target in run.targets()}
@@ -147,7 +147,10 @@ def _controls(
     follow_up: FollowUp, outcome: Outcome, revision: str | None
 ) -> dict[tuple[Place, str], tuple[int, PairedCase]]:
     """The series of one case share their pairs. Each has the fewest that can tell, and those so far."""
-    cases, found = paired_cases(outcome.executions), dict[tuple[Place, str], tuple[int, PairedCase]]()
+    standing = {each.planned_place: each.attempt for each in outcome.standing()}
+    # Pairs from before a case was measured again are no evidence for the new attempt.
+    cases = paired_cases(e for e in outcome.executions if e.attempt >= standing.get(e.planned_place, 0))
+    found: dict[tuple[Place, str], tuple[int, PairedCase]] = {}
     for each in follow_up.controls:
         if (key := (each.place, each.good_revision)) not in found:
             found[key] = each.pairs, between(cases[each.place].executions, each.good_revision, revision)
