@@ -10,6 +10,10 @@ SELECT * FROM (
     JOIN nightbench_data.findings f ON f.id = m.finding_id
     LEFT JOIN nightbench_data.runs raised ON raised.run_id = m.raised_run_id
     WHERE coalesce(raised.started_at < %(started_at)s, true)
+      -- A night lacks the series that are pushed, and must not end their findings for that.
+      AND (raised.trigger IS DISTINCT FROM 'push' OR EXISTS (
+          SELECT FROM nightbench_data.points WHERE series_id = m.series_id AND started_at = %(started_at)s
+      ))
 ) parts
 WHERE is_open OR kind = 'regression' AND series_id = ANY(%(regressed)s::bigint[]);
 

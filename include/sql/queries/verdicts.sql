@@ -5,6 +5,11 @@ SELECT r.status <> 'running' AND r.forgotten_at IS NULL, EXISTS (
     SELECT FROM nightbench_data.runs later
     WHERE later.suite = r.suite AND later.started_at > r.started_at AND later.baseline
       AND EXISTS (SELECT FROM nightbench_data.verdicts WHERE run_id = later.run_id)
+      -- A push may come at any time, and speaks only for its own series.
+      AND ('push' NOT IN (r.trigger, later.trigger) OR EXISTS (
+          SELECT FROM nightbench_data.points own JOIN nightbench_data.points other USING (series_id)
+          WHERE own.run_id = r.run_id AND other.run_id = later.run_id
+      ))
 )
 FROM nightbench_data.runs r WHERE r.run_id = %(run_id)s;
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import cast
 
 from psycopg2.extensions import connection as Connection
 
@@ -15,6 +15,7 @@ from nightbench.store import findings, forgetting
 from nightbench.store.exporting import Filter, bare_runs, stored_run
 from nightbench.store.findings import Described
 from nightbench.store.runs import lock_suite
+from nightbench.store.transactions import joined
 
 log = logging.getLogger(__name__)
 
@@ -88,15 +89,15 @@ def _change(connection: Connection, suite: str, run_ids: Sequence[str], undo: bo
     forgetting.rewind(connection, suite, [each.run_id for each in affected])
     forgetting.set_forgotten(connection, run_ids, not undo)
     due = [each for each in affected if undo or each.run_id not in run_ids]
-    joined = cast(Connection, _Joined(connection))
+    whole = joined(connection)
     for count, (each, settings) in enumerate(zip(due, _settings([each.run_id for each in due]), strict=True)):
         if count and count % _PROGRESS_EVERY == 0:
             log.info("%s: judged %d of %s again.", suite, count, counted(len(due), "run"))
         record = cast(RunRecord, stored_run(connection, each.run_id))
         if record.baseline and not forgetting.accept_again(connection, suite, each.at, without_finding=False):
-            judge_record(joined, record, settings)  # It raised what was accepted, and was then judged again.
+            judge_record(whole, record, settings)  # It raised what was accepted, and was then judged again.
             forgetting.accept_again(connection, suite, each.at, without_finding=True)
-        judge_record(joined, record, settings)
+        judge_record(whole, record, settings)
         forgetting.mark_rejudged(connection, each)
     forgetting.accept_again(connection, suite, None, without_finding=True)
     findings.settle(connection, suite)
@@ -123,19 +124,3 @@ def _snapshot_settings(run_id: str) -> JudgingSettings | None:
     except (NightbenchError, FileNotFoundError):
         return None
     return replace(JudgingSettings.of(suite), bisect=False)
-
-
-class _Joined:
-    """A connection whose `with` commits nothing, so that judging many runs is one transaction."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._connection, name)
-
-    def __enter__(self) -> "_Joined":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        return None

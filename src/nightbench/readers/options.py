@@ -59,7 +59,7 @@ class ReaderOptions(BaseModel):
 
     @field_validator("format")
     @classmethod
-    def _known_format(cls, name: str) -> str:
+    def known_format(cls, name: str) -> str:
         if name in built_in() or name in (known := formats()):
             return name
         close = difflib.get_close_matches(name.lower(), known, 1) or [
