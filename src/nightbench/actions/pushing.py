@@ -33,7 +33,7 @@ from nightbench.suite.values import first_few
 # Without a build or a time, the same bytes after this long are another night's.
 _SAME_SENDING = timedelta(hours=12)
 _SUITES = Path("include/suites")
-_DEFAULTS = "the file's headline metrics are judged, with no limits"
+_DEFAULTS = "the format's headline metrics are judged, or else all, with no limits"
 
 
 class _Rules(NamedTuple):

@@ -37,6 +37,11 @@ def pushed_execution(upload: Upload, content: bytes, suite: Suite | None) -> Exe
     known = _known_case(blank, suite)
     whole = known.spec if known else Benchmark()
     reading = _reading(upload.format, content, whole)
+    if not known and not any(each.headline for each in reading.measurements):
+        # Or else nothing would be judged. An import of the same table does likewise.
+        reading = replace(
+            reading, measurements=tuple(replace(m, headline=True) for m in reading.measurements)
+        )
     # A file need not hold a wall time or telemetry, which the agent adds to a night's results.
     given = {each.metric for each in reading.measurements}
     own = {name: metric for name, metric in whole.metrics.items() if name in given or not is_built_in(name)}

@@ -1,6 +1,5 @@
 """`nightbench push`: has results that were measured elsewhere stored and judged. With --server it runs on Windows."""
 
-import getpass
 import sys
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from pydantic import ValidationError
 
 from nightbench import locations
 from nightbench.cli.server import Server, server_at
+from nightbench.cli.user import user_name
 from nightbench.errors import NightbenchError
 from nightbench.importing.upload import DEFAULT_TARGET, MAX_UPLOAD_BYTES, Receipt, Upload, check_upload_size
 from nightbench.presentation.wording import counted, line
@@ -79,7 +79,7 @@ def _store(upload: Upload, content: bytes) -> Receipt:
     from nightbench.cli.database import database
 
     with database() as connection:
-        return push(connection, upload, content, getpass.getuser(), locations.runs_url())
+        return push(connection, upload, content, user_name(), locations.runs_url())
 
 
 def _print(suite: str, receipt: Receipt) -> None:
