@@ -6,16 +6,19 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, cast
 
 from airflow.sdk import BaseNotifier, Connection, Context, Variable
 from airflow.sdk.exceptions import AirflowNotFoundException
 from airflow.sdk.log import mask_secret
+from psycopg2.extensions import connection as Database
 
 from nightbench.errors import NightbenchError
+from nightbench.run.record import Run
 from nightbench.steps.judging.notify import Message, Send, post_to_webhook
-from nightbench.suite.verdicts import Channel
+from nightbench.suite.verdicts import Channel, Topic
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +28,12 @@ _SLACK_TOKEN = re.compile(r"/?T\w+/B\w+/\w+/?")
 
 
 def channels_of(
-    named: Sequence[Channel], notifiers: Sequence[BaseNotifier], context: Context
+    named: Sequence[Channel],
+    notifiers: Sequence[BaseNotifier],
+    context: Context,
+    topic: Topic = "regressions",
 ) -> dict[str, Send]:
-    """Nothing is looked up until there is something to send."""
+    """Those that want the topic, each named as among all. Nothing is looked up until there is something to send."""
     listed: list[tuple[str, Send]] = [
         (f"notifier {type(notifier).__name__}", partial(_call, notifier, context)) for notifier in notifiers
     ]
@@ -41,11 +47,21 @@ def channels_of(
                 f"connection {channel.connection}" if channel.connection else f"Variable {channel.variable}"
             )
             listed.append((name, partial(_post, channel)))
+    wanted = [topic == "regressions"] * len(notifiers) + [topic in channel.send for channel in named]
     channels: dict[str, Send] = {}
     for place, (name, send) in enumerate(listed):
         before = [other for other, _ in listed[:place]].count(name)
-        channels[f"{name} ({before + 1})" if before else name] = send
+        if wanted[place]:
+            channels[f"{name} ({before + 1})" if before else name] = send
     return channels
+
+
+def send_digests(run: Run, database: Database | None, context: Context) -> None:
+    """For a task that comes after the run's verdict. `database` is None during an outage."""
+    if database and (channels := channels_of(run.whole_suite.settings.notify, (), context, "digest")):
+        from nightbench.pages.weekly import send_weekly
+
+        send_weekly(run, database, channels, datetime.now(UTC))
 
 
 def _call(notifier: BaseNotifier, context: Context, message: Message) -> None:

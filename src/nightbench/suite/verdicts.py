@@ -1,14 +1,15 @@
 """The keys that steer verdicts: the source under test, measuring again, bisecting, and whom to tell."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from nightbench.suite.section import Section, at_key
-from nightbench.suite.values import PositiveSeconds, Seconds, Shell, Text
+from nightbench.suite.values import Many, PositiveSeconds, Seconds, Shell, Text
 
 BISECT_DAG_ID = "nightbench_bisect"
+Topic = Literal["regressions", "digest"]
 
 
 class Source(Section):
@@ -41,7 +42,7 @@ BisectSetting = Annotated[Bisect, BeforeValidator(_switch, json_schema_input_typ
 
 
 class Channel(Section):
-    """Where a regression and its recovery are announced."""
+    """Where a regression and its recovery are announced, or the weekly digest is sent."""
 
     connection: Text | None = None
     """An Airflow connection that holds the URL of a Slack-compatible webhook."""
@@ -51,6 +52,8 @@ class Channel(Section):
     """The import path of an Airflow notifier class."""
     arguments: dict[str, Text | list[Text]] = Field(default_factory=dict)
     """The notifier's. Its templated ones can use {{ nightbench.title }} and {{ nightbench.text }}."""
+    send: Annotated[Many[Topic], Field(min_length=1)] = ("regressions",)
+    """regressions, with their recoveries; digest, with the suite's first run of each week; or both."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

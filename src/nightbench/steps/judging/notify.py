@@ -31,12 +31,12 @@ _DISCORD_MOST_CHARACTERS = 2000
 @dataclass(frozen=True)
 class Message:
     event: str
-    """regression or recovery."""
+    """regression, recovery or digest."""
     suite: str
-    finding_id: int
+    finding_id: int | None
     title: str
     text: str
-    """The title, sizes, causes and link, as plain lines."""
+    """The title, sizes, causes and link, as plain lines. For a digest, its Markdown and the link."""
     link: str
 
 
@@ -51,24 +51,29 @@ def notify(run: Run, connection: Connection, channels: Mapping[str, Send]) -> No
     for name, send in channels.items():
         with connection:
             untold = findings.untold(connection, run.info.run_id, run.info.suite, name)
-            due = [_message(run, connection, *each) for each in untold]
-        for message in due:
+            due = [(number, _message(run, connection, number, event)) for number, event in untold]
+        for number, message in due:
             try:
                 send(message)
             except Exception as error:  # whatever a notifier raises, the run goes on
-                # Another's error may quote an address, and a remark ends up in the report.
-                why = (
-                    str(error)
-                    if isinstance(error, NightbenchError)
-                    else f"{type(error).__name__}; see the log"
+                remarks.append(
+                    f"The {name} could not be notified: {cause_of(error)}. The next run tries again."
                 )
-                remarks.append(f"The {name} could not be notified: {why}. The next run tries again.")
                 log.warning("%s", remarks[-1])
                 break
             with connection:
-                findings.mark_told(connection, message.finding_id, message.event, name)
+                findings.mark_told(connection, number, message.event, name)
             log.info("Told the %s: %s", name, message.title)
     write_remarks(run.folder, "notifications", remarks)
+
+
+def cause_of(error: Exception) -> str:
+    """Another's error may quote an address, and a remark ends up in the report."""
+    return str(error) if isinstance(error, NightbenchError) else f"{type(error).__name__}; see the log"
+
+
+def link_of(run: Run) -> str:
+    return run.info.url or run.folder.address("report/index.html")
 
 
 def _message(run: Run, connection: Connection, finding_id: int, event: str) -> Message:
@@ -81,7 +86,7 @@ def _message(run: Run, connection: Connection, finding_id: int, event: str) -> M
         lines += [f"- and {len(parts) - _MOST_LINES} more series"] if len(parts) > _MOST_LINES else []
         lines += [cause["text"] for cause in finding.causes[:_MOST_LINES]]
         lines.append(f"If it is intended: nightbench accept {finding_id} --note WHY")
-    link = run.info.url or run.folder.address("report/index.html")
+    link = link_of(run)
     text = "\n".join(" ".join(line.split()) for line in (title, *lines, link))
     return Message(event, run.info.suite, finding_id, " ".join(title.split()), text, link)
 
@@ -125,8 +130,10 @@ def _request(url: str, message: Message) -> urllib.request.Request:
 
 
 def _for_discord(message: Message) -> dict[str, Any]:
-    """The link is kept whole and as it is; the rest is cut to fit, and is not read as Markdown."""
+    """The link is kept whole and as it is; the rest is cut to fit, and only a digest is read as Markdown."""
     words, _, link = message.text.rpartition("\n")
-    words, room = re.sub(r"[\\*_~`|\[<]", r"\\\g<0>", words), _DISCORD_MOST_CHARACTERS - len(link) - 1
+    if message.event != "digest":
+        words = re.sub(r"[\\*_~`|\[<]", r"\\\g<0>", words)
+    room = _DISCORD_MOST_CHARACTERS - len(link) - 1
     words = words if len(words) <= room else words[: max(0, room - 1)].rstrip("\\") + "…"
     return {"content": f"{words}\n{link}"[:_DISCORD_MOST_CHARACTERS], "allowed_mentions": {"parse": []}}
