@@ -116,3 +116,12 @@ def test_a_wrong_notifier_is_named(path, message):
     [send] = channels_of([Channel(notifier=path)], [], {}).values()
     with pytest.raises(NightbenchError, match=message):
         send(Message("regression", "suite", 1, "", "", ""))
+
+
+def test_a_channel_gets_only_what_it_asks_for_and_keeps_its_name():
+    from nightbench.airflow.notifiers import channels_of
+
+    named = [Channel(notifier="a.Mail", send="digest"), Channel(notifier="a.Mail")]
+    named.append(Channel(variable="hook", send=["regressions", "digest"]))
+    assert list(channels_of(named, [], {})) == ["notifier Mail (2)", "Variable hook"]
+    assert list(channels_of(named, [], {}, "digest")) == ["notifier Mail", "Variable hook"]

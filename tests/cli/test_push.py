@@ -18,7 +18,10 @@ main()
 
 
 @pytest.mark.slow
-def test_a_file_from_windows_is_sent_with_nothing_that_windows_lacks(server, database_url, tmp_path):
+def test_a_file_from_windows_is_sent_with_nothing_that_windows_lacks(
+    server, database_url, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("NIGHTBENCH_TOKEN", "ada")
     file = tmp_path / "out.csv"
     file.write_text("größe;Latency (ms)\ngroß;1,5\n", encoding="utf-16", newline="\r\n")
     arguments = [

@@ -52,7 +52,7 @@ class Channel(Section):
     """The import path of an Airflow notifier class."""
     arguments: dict[str, Text | list[Text]] = Field(default_factory=dict)
     """The notifier's. Its templated ones can use {{ nightbench.title }} and {{ nightbench.text }}."""
-    send: Annotated[Many[Topic], Field(min_length=1)] = ("regressions",)
+    send: Many[Topic] = ("regressions",)
     """regressions, with their recoveries; digest, with the suite's first run of each week; or both."""
 
     @model_validator(mode="after")
@@ -67,6 +67,8 @@ class Channel(Section):
                 raise at_key(key, "a webhook's URL is a secret; keep it in Airflow, and give its name here")
         if self.notifier and not re.fullmatch(r"\w+(\.\w+)+", self.notifier):
             raise at_key("notifier", "not the path of a class; write one such as my_package.MyNotifier")
+        if not self.send:
+            raise at_key("send", "the channel would get nothing; write regressions, digest or both")
         if self.arguments and not self.notifier:
             raise at_key("arguments", "only a notifier takes arguments; remove them")
         return self
