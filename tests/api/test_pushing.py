@@ -80,7 +80,10 @@ def test_a_push_is_a_run_that_says_who_sent_it(push):
     receipt = push(7, case="gemm[size=4]", target="win", host="a", commit="abc123", build="41")
     assert (receipt["stored"], receipt["status"], receipt["states"]) == (True, "passed", {"not judged": 1})
     assert receipt["remarks"][0].startswith("No file in include/suites/ has the suite suite, so the format's")
-    assert receipt["remarks"][1] == "With no direction, score can never regress; give --better."
+    assert (
+        receipt["remarks"][1]
+        == "With no direction, score cannot regress; give --better with the next results."
+    )
     row = "SELECT concat_ws(' ', target, host, \"case\", params, revision, value) FROM nightbench.results"
     assert push.one(row) == 'win a gemm[size=4] {"size": "4"} abc123 7'
     assert push.one("SELECT pushed_by FROM nightbench_data.pushes WHERE pushed_at <= now()") == "ada"

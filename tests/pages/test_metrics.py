@@ -57,6 +57,8 @@ def test_an_invalid_suite_needs_attention_though_every_run_passed(newcomer, data
 
 def test_a_name_stays_inside_its_label(newcomer, database):
     seed(database, 'a"}1\\\nb', [measured(1)], nights=1)
+    with database, database.cursor() as cursor:
+        cursor.execute("UPDATE nightbench_data.runs SET dag_id = 'plain'")
     assert samples(newcomer)[r'last_run_cases{suite="a\"}1\\\nb",status="passed"}'] == 1
 
 

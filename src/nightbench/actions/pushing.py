@@ -149,7 +149,9 @@ def _receipt(connection: Connection, run_id: str, is_new: bool, remarks: list[st
     if not judged:
         remarks.append("No metric of it is judged; declare one under `metrics` in the suite file.")
     if aimless := list(dict.fromkeys(value.metric for value in judged if not value.better)):
-        remarks.append(f"With no direction, {first_few(aimless)} can never regress; give --better.")
+        remarks.append(
+            f"With no direction, {first_few(aimless)} cannot regress; give --better with the next results."
+        )
     return Receipt(
         run_id=run_id,
         stored=is_new,
