@@ -21,6 +21,7 @@ from tests.rigs.runs import Bench, local_target
 pytestmark = pytest.mark.slow
 
 ROUTE = "/api/v1/pushes"
+CONFIRMED = ("measure", "confirm", "confirm")
 GEMM = {
     "command": "true",
     "matrix": {"size": [1, 2]},
@@ -146,17 +147,16 @@ def test_nights_and_pushes_leave_each_others_findings_alone(push, nights):
     nights.seed(measured(100))
     push.history(case="ci")
     night = nights.made_up(
-        *(measured(80, attempt=n, purpose=p) for n, p in enumerate(_CONFIRMED, 1)), judged=False
+        *(measured(80, attempt=n, purpose=p) for n, p in enumerate(CONFIRMED, 1)), judged=False
     )
     push.until_failed(case="ci")
-    nights.judge(night)
-    nights.made_up(measured(80))
-    push(70, case="ci", build="later")
     opened = "SELECT \"case\" FROM nightbench.finding_series WHERE kind = 'regression' AND state = 'open' ORDER BY 1"
+    nights.judge(night)  # It began before those pushes.
     assert nights.query(opened) == [("bench",), ("ci",)]
-
-
-_CONFIRMED = ("measure", "confirm", "confirm")
+    nights.made_up(measured(80))
+    assert nights.query(opened) == [("bench",), ("ci",)]
+    push(70, case="ci", build="later")
+    assert nights.query(opened) == [("bench",), ("ci",)]
 
 
 def test_the_same_bytes_are_new_with_another_build_or_on_another_night(push, database):
