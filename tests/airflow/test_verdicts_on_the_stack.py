@@ -61,6 +61,7 @@ def slow_commit(stack, folder, hook):
     stack.api().post("variables", json={"key": "planted_hook", "value": hook.url})
     (stack.project / "plugins/file_notifier.py").write_text(NOTIFIER)
     arguments = {"path": str(folder / "told"), "text": "{{ nightbench.event }}: {{ nightbench.title }}"}
+    weekly = {"path": str(folder / "digest"), "text": "{{ nightbench.text }}"}
     dag = SuiteDag(
         stack,
         "planted",
@@ -70,6 +71,7 @@ def slow_commit(stack, folder, hook):
         notify=[
             {"variable": "planted_hook"},
             {"notifier": "file_notifier.FileNotifier", "arguments": arguments},
+            {"notifier": "file_notifier.FileNotifier", "arguments": weekly, "send": "digest"},
         ],
     )
     return dag, commits[19]
@@ -164,6 +166,12 @@ def test_the_regression_is_announced_once_on_each_channel_and_the_url_is_kept_se
     assert text.endswith(night.planted.run.info.url)
     assert (night.folder / "told").read_text() == f"regression: {text.splitlines()[0]}\n"
     assert "very-secret" not in night.planted.log("confirm")
+
+
+def test_the_weeks_digest_is_sent_with_the_verdict_of_its_run(night):
+    digest = (night.folder / "digest").read_text()
+    assert digest.startswith("# Benchmarks: 1 new regression\n")
+    assert digest.count("# Benchmarks") == 1
 
 
 def test_a_cpu_hog_is_reported_as_foreign_load_and_not_as_code(night):

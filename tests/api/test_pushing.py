@@ -285,3 +285,22 @@ def test_every_format_is_taken(push):
     for format in sorted(built_in() - {"regex"}):
         file = min((shipped() / "tests/readers/outputs" / format).iterdir())
         assert push(file.read_bytes(), format=format)["results"], file
+
+
+def test_a_failed_push_is_hidden_neither_by_a_night_nor_by_other_pushes(push, nights, project):
+    project.write({"gemm": GEMM})
+    push(40, case="gemm[size=1]")
+    nights.made_up(measured(1))
+    assert push.visitor.read("/").startswith("1 failed case ")
+    assert push.one("SELECT state FROM nightbench.series WHERE target = 'pushed'") == "not judged"
+    for build in range(21):
+        push(60, case="gemm[size=2]", build=build)
+    assert push.visitor.read("/").startswith("1 failed case ")
+    push(60, case="gemm[size=1]")
+    assert push.visitor.read("/").startswith("Nothing needs you ")
+
+
+def test_after_an_imported_history_the_last_run_is_the_last_push(push, nights):
+    nights.seed(measured(100), nights=1)
+    push(100, build="fresh")
+    assert "build fresh" in push.visitor.read("/")

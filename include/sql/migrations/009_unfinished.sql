@@ -39,10 +39,15 @@ SELECT s.*, CASE WHEN e.id IS NOT NULL THEN e.status WHEN p.started_at < n.start
        END AS lapse_reason,
        e.id AS lapse_execution_id, e.run_id AS lapse_run_id
 FROM nightbench_data.series s
-CROSS JOIN LATERAL (SELECT ((SELECT starts FROM nights) ->> s.suite)::timestamptz AS started_at OFFSET 0) n
 LEFT JOIN LATERAL (
-    SELECT started_at FROM nightbench_data.points WHERE series_id = s.id AND baseline ORDER BY started_at DESC LIMIT 1
+    SELECT started_at, run_id FROM nightbench_data.points WHERE series_id = s.id AND baseline
+    ORDER BY started_at DESC LIMIT 1
 ) p ON true
+-- No night is expected to have a series that is pushed.
+LEFT JOIN LATERAL (
+    SELECT ((SELECT starts FROM nights) ->> s.suite)::timestamptz AS started_at
+    WHERE (SELECT trigger FROM nightbench_data.runs WHERE run_id = p.run_id) <> 'push' OFFSET 0
+) n ON true
 -- A pytest run may break before it names its tests, and a cluster before it names its nodes.
 CROSS JOIN LATERAL (
     SELECT coalesce(

@@ -29,7 +29,7 @@ LIMIT %(most)s OFFSET %(skip)s;
 -- Each suite's latest runs, and with them its latest scheduled, its latest whole and its running ones, however old.
 -- A backfill would hide the last night, so it counts only until there is one. Gates and forgotten runs do not.
 WITH seen AS (
-    SELECT *, bool_or(trigger NOT IN ('import', 'backfill') AND baseline AND status <> 'running')
+    SELECT *, bool_or(trigger NOT IN ('import', 'backfill', 'push') AND baseline AND status <> 'running')
         OVER (PARTITION BY suite) AS has_night
     FROM nightbench_data.runs
     WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger <> 'gate' AND forgotten_at IS NULL
@@ -45,6 +45,14 @@ SELECT run_id FROM (
 ) ranked
 WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1
    OR status = 'running'
+UNION
+-- A pushed case that failed stays so until it is pushed again.
+SELECT run_id FROM (
+    SELECT DISTINCT ON (suite COLLATE "C", target COLLATE "C", host COLLATE "C", case_id COLLATE "C") run_id, r.status
+    FROM seen r JOIN nightbench_data.executions USING (run_id) WHERE trigger = 'push'
+    ORDER BY suite COLLATE "C", target COLLATE "C", host COLLATE "C", case_id COLLATE "C", r.started_at DESC
+) pushed
+WHERE status = 'failed'
 UNION
 -- A forgotten run did start on time.
 (SELECT DISTINCT ON (suite) run_id FROM nightbench_data.runs

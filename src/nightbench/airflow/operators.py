@@ -177,6 +177,7 @@ class ReportOperator(StepOperator):
     def step(self, run: Run, context: Context) -> dict[str, Any]:
         from nightbench.actions.pruning import prune_after
         from nightbench.airflow.database import optional_database
+        from nightbench.airflow.notifiers import send_digests
         from nightbench.report.build import build_report
         from nightbench.steps.aggregate import read_again
         from nightbench.steps.judging.unjudged import end_unjudged
@@ -184,6 +185,7 @@ class ReportOperator(StepOperator):
         outcome = read_outcome(run.folder) or read_again(run)
         with optional_database() as connection:
             unjudged = end_unjudged(run, connection)
+            send_digests(run, connection, context)
             report = build_report(run, outcome, connection)
             prune_after(run, connection, INSIDE_AIRFLOW)
         for problem in report.problems:

@@ -45,7 +45,10 @@ class SuiteState:
     def last(self) -> RunRecord:
         if not self.current:
             return self.runs[0]
-        return self.current[-1] if self.current[-1].whole_suite else self.current[0]
+        whole = next((run for run in self.current if run.whole_suite), self.current[0])
+        # Pushes may carry on an imported history, which no night will.
+        is_past = whole.trigger in ("import", "backfill") and self.current[0].trigger == "push"
+        return self.current[0] if is_past else whole
 
 
 class Alert(NamedTuple):
@@ -83,7 +86,8 @@ def current_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:
     """Of one suite, as `SuiteState.current` has them."""
     finished = [r for r in newest_first if r.baseline and r.status != "running" and not r.forgotten_at]
     whole = next((at for at, run in enumerate(finished) if run.whole_suite), len(finished))
-    return finished[: whole + 1]
+    # A night says nothing of the cases that are pushed.
+    return finished[: whole + 1] + [run for run in finished[whole + 1 :] if run.trigger == "push"]
 
 
 def news_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:
