@@ -149,7 +149,7 @@ def live_state(
     if task.stage not in ("starting", "measuring", "confirming"):
         return state
     try:
-        targets = [_latest(files, name, now) for name in files.names("rounds")]
+        targets = [each for name in files.names("rounds") if (each := _latest(files, name, tasks, now))]
     except ConnectionError:
         return replace(state, trouble="unreadable")
     return _measuring(state, targets, tasks, now)
@@ -164,7 +164,7 @@ def _ended(run: RunRecord, files: RunFolder, tasks: DagRunTasks | None) -> LiveS
     except ConnectionError:
         if run.status != "running":
             return None
-    return LiveState("stopped", tasks and tasks.changed_at, tasks and tasks.first_failed())
+    return LiveState("stopped", tasks.changed_at, tasks.first_failed()) if tasks else LiveState("stopped")
 
 
 def _delay(task: Task, unchanged: timedelta) -> Trouble | None:
@@ -173,24 +173,23 @@ def _delay(task: Task, unchanged: timedelta) -> Trouble | None:
     return "not_started" if not task.is_active and unchanged > _LATE_AFTER else None
 
 
-def _latest(files: RunFolder, target: str, now: datetime) -> TargetProgress:
+def _latest(files: RunFolder, target: str, tasks: DagRunTasks, now: datetime) -> TargetProgress | None:
+    """None if it has no part in what the run does now, as when another target was cleared."""
     found = read_target_progress(files, target) or TargetProgress(target)
     if later := files.read_json(f"rounds/{target}/{found.round + 1}/round.json"):
         return TargetProgress(target, later["number"], later["occasion"])
-    return replace(found, sites=tuple(site.at(now) for site in found.sites))
+    if found.going() or any(site.heard_at > tasks.queued_at for site in found.sites):
+        return replace(found, sites=tuple(site.at(now) for site in found.sites))
+    return found if not found.round and tasks.is_starting() else None
 
 
 def _measuring(
     state: LiveState, targets: Sequence[TargetProgress], tasks: DagRunTasks, now: datetime
 ) -> LiveState:
-    # What ended before the run was last cleared is no part of what it does now.
-    targets = [e for e in targets if e.going() or all(site.heard_at > tasks.queued_at for site in e.sites)]
     if state.stage == "confirming":
         targets = [each for each in targets if each.occasion.startswith("confirm:")]
         if not targets:  # on most nights it has nothing to measure
             return replace(state, stage="judging")
-    if state.stage == "starting":
-        targets = [each for each in targets if each.going() or not each.sites]
     going = [site for each in targets for site in each.going()]
     is_whole = all(each.sites for each in targets) and not tasks.is_starting()
     lefts_s = [site.left_s for site in going if site.left_s is not None]
