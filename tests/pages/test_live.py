@@ -71,9 +71,7 @@ def test_a_gate_has_only_its_rounds_time_and_may_end_with_no_verdict(newcomer, s
     publish(run.folder, BUSY)
     assert "about 30 min left in this round" in newcomer.read(PATH)
     newcomer.dags.dag_run_tasks = tasks_at("watch", "failed", has_ended=True)
-    assert "no verdict will come to this page unless they are cleared. The log of watch" in newcomer.read(
-        PATH
-    )
+    assert "It has no verdict, and none of its tasks will start" in newcomer.read(PATH)
 
 
 class Browsing:
