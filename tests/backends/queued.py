@@ -9,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from nightbench.agent import transfer
 from nightbench.agent.detached import wind_up
 from nightbench.agent.plan import together
@@ -51,7 +53,7 @@ class QueuedBackend:
             return Progress(len(work.plan.steps), 0, False, waiting="queued")
         while not self._schedule(folder) and time.monotonic() < until:
             await asyncio.sleep(0.05)
-        return Progress(**progress(folder))
+        return TypeAdapter(Progress).validate_python(progress(folder))
 
     async def cancel(self, work):
         folder = self._folder(work)
