@@ -21,17 +21,36 @@
     return found;
   }
 
+  /** A control in view and its height in the window, since what is above it may grow or shrink. */
+  function place() {
+    const inView = [...controls()].filter(([, each]) => {
+      const { top, height } = each.getBoundingClientRect();
+      return scrollY > 0 && height > 0 && top + height > 0 && top < innerHeight;
+    });
+    const [name, each] = inView.find(([, each]) => each === document.activeElement) ?? inView[0] ?? [];
+    return [name, each?.getBoundingClientRect().top];
+  }
+
+  function returnTo([name, top]) {
+    const each = controls().get(name);
+    if (each) scrollBy(0, each.getBoundingClientRect().top - top);
+  }
+
+  function show(complaint, fresh) {
+    const before = place();
+    fault.hidden = !complaint || hasEnded();
+    if (fault.textContent !== complaint) fault.textContent = complaint;
+    if (fresh && !fresh.isEqualNode(state())) state().replaceWith(fresh);
+    returnTo(before);
+  }
+
   function reload() {
-    const kept = { address: location.href, scroll: [scrollX, scrollY], changes: [] };
+    const kept = { address: location.href, scroll: [scrollX, scrollY], place: place(), changes: [] };
     for (const [name, each] of controls()) {
       if (each.matches("input, textarea") && each.value !== each.defaultValue) kept.changes.push([name, "value", each.value]);
       if (each.checked !== each.defaultChecked) kept.changes.push([name, "checked", each.checked]);
       if (each.matches("details[open] > summary")) kept.changes.push([name, "open", true]);
       if (each === document.activeElement) kept.focus = [name, each.selectionStart, each.selectionEnd];
-      // What is above it may grow or shrink, so the place is kept by something that is in view.
-      const { top, height } = each.getBoundingClientRect();
-      const isInView = scrollY > 0 && height > 0 && top + height > 0 && top < innerHeight;
-      if (isInView && (!kept.anchor || each === document.activeElement)) kept.anchor = [name, top];
     }
     history.scrollRestoration = "manual";
     sessionStorage.setItem(source, JSON.stringify(kept));
@@ -51,32 +70,25 @@
     found.get(name)?.focus({ preventScroll: true });
     if (Number.isInteger(start)) found.get(name)?.setSelectionRange(start, end);
     scrollTo(...kept.scroll);
-    const [anchor, top] = kept.anchor ?? [];
-    if (found.has(anchor)) scrollBy(0, found.get(anchor).getBoundingClientRect().top - top);
+    returnTo(kept.place);
     addEventListener("load", () => setTimeout(() => (history.scrollRestoration = "auto")));
-  }
-
-  function complain(text) {
-    fault.hidden = hasEnded();
-    if (fault.textContent !== text) fault.textContent = text;
   }
 
   async function refresh() {
     const response = await fetch(source, { signal: AbortSignal.timeout(PATIENCE_MS) });
     isRefused = [401, 403, 404].includes(response.status);
-    if (isRefused) return complain("This page has stopped following the run. Load it again, and log in if you are asked to.");
+    if (isRefused) return show("This page has stopped following the run. Load it again, and log in if you are asked to.");
     if (!response.ok) throw new Error(response.statusText);
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live-state");
     if (fresh.dataset.page !== state().dataset.page) return reload();
-    fault.hidden = true;
-    if (!fresh.isEqualNode(state())) state().replaceWith(fresh);
+    show("", fresh);
   }
 
   async function look() {
     if (isLooking || isRefused || document.hidden) return;
     isLooking = true;
     clearTimeout(timer);
-    await refresh().catch(() => complain("Airflow does not answer, so what follows is old. This page keeps trying."));
+    await refresh().catch(() => show("Airflow does not answer, so what follows is old. This page keeps trying."));
     isLooking = false;
     plan();
   }
