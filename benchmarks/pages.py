@@ -138,8 +138,13 @@ def addresses(database_url: str) -> dict[str, str]:
         "run, with sweeps and heat map": "runs/night-0",
         "case, with 8 GPUs": f"cases/{case}",
         "finding": f"findings/{finding}",
+        "two runs compared": "compare?base=night-5&candidate=night-0",
+        "two hosts compared": "compare?suite=nightly&by=host&base=gpu01&candidate=gpu02",
+        "gates": "gates",
         "metrics": "metrics",
         **{f"API: {path}": f"api/v1/{path}" for path in ("runs", "findings", "series")},
+        "API: one run": "api/v1/runs/night-0",
+        "API: a week's digest": "api/v1/digest?since=7d",
     }
 
 

@@ -1,4 +1,4 @@
-"""Whether a night costs more as history grows: its closing steps, and the pages, after one year and after ten.
+"""Whether a night costs more as history grows: its closing steps after one year and after ten.
 
 The history is made up, as in pages.py. Each step runs in a process of its own, as a task does.
 """
@@ -48,7 +48,6 @@ def measure(folder: Path, series: int, years: int) -> None:
         with contextlib.closing(psycopg2.connect(server.url)) as connection:
             pages.fill(connection, runs, series, 365 * years)
         print(f"== {series} series for {years} years", flush=True)
-        pages.measure(server, runs.url, tries=5)
         run, outcome = pages.night(runs, -1, series, np.random.default_rng(2))
         write_outcome(run, outcome)
         for name in STEPS:

@@ -76,7 +76,8 @@ def test_its_results_are_stored_and_enter_no_trend(stack, gated):
     def rows(statement):
         return query(stack, f"{statement} WHERE suite = 'gated'")
 
-    assert rows("SELECT trigger, status, baseline FROM nightbench.runs") == [("gate", "failed", False)]
+    # The gate that was stopped is stored too, with no verdict.
+    assert rows("SELECT trigger, status, baseline FROM nightbench.runs") == [("gate", "failed", False)] * 2
     assert rows("SELECT verdict, pairs, head_revision FROM nightbench.gates") == [
         ("slower", 9, gated.pull.head)
     ]

@@ -60,7 +60,7 @@ def test_a_dag_run_leads_to_its_run_or_lists_its_suites(newcomer, database):
         with database:
             open_run(database, record_of(run.info))
         assert newcomer.read(path).startswith(expected)
-    assert "Still running" in newcomer.read("/runs/first-0")
+    assert "Airflow no longer has its DAG run" in newcomer.read("/runs/first-0")
 
 
 def test_a_case_has_each_gpu_over_time_with_its_throttling_and_energy(visitor):

@@ -1,7 +1,7 @@
 """Makes a regression's level the baseline, or takes that back."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from psycopg2.extensions import connection as Connection
 
@@ -26,6 +26,7 @@ def accept(
     by: str,
     cases: str = "",
     series: Collection[int] | None = None,
+    tell: Callable[[str], None] = log.info,
 ) -> list[SeriesChange]:
     """Accepts the finding's open series, or those of them that `cases` and `series` choose, and returns them."""
     if not note.strip():
@@ -47,7 +48,7 @@ def accept(
             count = counted(len(chosen), "series") if number == finding_id else f"with finding {finding_id}"
             actions.record(connection, Action(by, "accept", number, detail=f"{count}: {note}"))
     for number in earlier:
-        log.info("That level includes their earlier step in finding %d, which is accepted with it.", number)
+        tell(f"That level includes their earlier step in finding {number}, which is accepted with it.")
     return chosen
 
 

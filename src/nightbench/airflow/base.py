@@ -38,6 +38,12 @@ def occasion_of(context: Context) -> str:
     return f"{ti.task_id} {ti.max_tries}"
 
 
+def is_active(context: Context, dag_run_id: str) -> bool:
+    """Whether that run of the task's DAG is still going."""
+    ti = context["ti"]
+    return bool(ti.get_dr_count(ti.dag_id, run_ids=[dag_run_id], states=["queued", "running"]))
+
+
 def request_of(
     context: Context, suite_file: Path, run_name: str, selection: Selection, gate: Terms | None = None
 ) -> Request:

@@ -5,6 +5,7 @@ import contextlib
 import json
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundExceptio
 from airflow.sdk.log import mask_secret
 
 from nightbench import locations
-from nightbench.airflow.base import StepOperator, request_of
+from nightbench.airflow.base import StepOperator, is_active, request_of
 from nightbench.airflow.bisect import inline_patience_s, wait_for
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.params import gate_params, selection_from, versions_from
@@ -68,6 +69,8 @@ class _Measure(StepOperator):
 
     def without_run(self, context: Context) -> Any:
         from nightbench.actions import gating
+        from nightbench.airflow.database import optional_database
+        from nightbench.steps.opening import store_as_running
 
         params = dict(context["params"])
         name = params.get("suite") or ""
@@ -80,6 +83,8 @@ class _Measure(StepOperator):
         pull = _pull_request(context)
         request = request_of(context, Path(self.files[name]), self.run_name, selection, terms)
         run = asyncio.run(prepare(request, RunFolder(locations.runs_url()), INSIDE_AIRFLOW))
+        with optional_database() as connection:
+            store_as_running(run, connection, partial(is_active, context))
         gating.mark_pending(run, pull)
         return self.step(run, context)
 
@@ -129,10 +134,16 @@ class _Verdict(StepOperator):
 
     def step(self, run: Run, context: Context) -> str:
         from nightbench.actions.gating import Gating
+        from nightbench.airflow.database import optional_database
         from nightbench.presentation import gates
+        from nightbench.store.runs import give_up
 
         gate = read_gate(run.folder)
         if gate is None:
+            with optional_database() as connection:
+                if connection:
+                    with connection:
+                        give_up(connection, run.info.run_id)
             # Only a deferred `measure` cancels its own work.
             so_far = Gating(run, INSIDE_AIRFLOW).conclude(interrupted=True)
             context["ti"].xcom_push(UNFINISHED, json.loads(so_far.to_json()))

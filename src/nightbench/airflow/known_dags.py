@@ -18,13 +18,14 @@ from sqlalchemy import func, or_, select, tuple_
 from sqlalchemy.orm import Session
 
 from nightbench.airflow.base import ERROR_KEY
+from nightbench.airflow.stages import tasks_of
 from nightbench.pages.dags import Dag, DagRun, DagRunKey, DagState, Start
+from nightbench.run.stages import ENDED, DagRunTasks
 
 _RUNS_KEPT = 10
 _PREPARE = "PrepareOperator"
 # A task that comes before one of these and is cleared takes it along.
 _STEPS = (_PREPARE, "LoadOperator", "JudgeOperator", "ConfirmOperator")
-_ENDED = ("success", "failed", "skipped", "upstream_failed", "removed")
 _ONE_PARSE = timedelta(minutes=1)
 _SHIPPED_FILE = "benchmarks.py"
 
@@ -58,6 +59,9 @@ class KnownDags:
             return {}
         with create_session(scoped=False) as session:
             return _runs(session, tuple_(DagRunModel.dag_id, DagRunModel.run_id).in_(list(keys)))
+
+    def tasks(self, dag_id: str, dag_run_id: str) -> DagRunTasks | None:
+        return tasks_of(dag_id, dag_run_id)
 
 
 class _ImportErrors:
@@ -174,7 +178,7 @@ def _runs(session: Session, chosen: Any) -> dict[DagRunKey, DagRun]:
             bool(is_scheduled),
             ended_at,
             [each for operator, each in own if operator == _PREPARE],
-            any(operator and each.state not in _ENDED for operator, each in own),
+            any(operator and each.state not in ENDED for operator, each in own),
         )
         for (dag_id, run_id, at, state, is_scheduled, ended_at), own in tasks.items()
     }

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,7 +11,7 @@ from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from nightbench import locations
-from nightbench.airflow.base import NO_RUN, StepOperator, occasion_of, request_of
+from nightbench.airflow.base import NO_RUN, StepOperator, is_active, occasion_of, request_of
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
@@ -57,15 +58,11 @@ class PrepareOperator(StepOperator):
         from nightbench.steps.mending import keep_findings, mend
         from nightbench.steps.opening import register
 
-        def is_active(dag_run_id: str) -> bool:
-            ti = context["ti"]
-            return bool(ti.get_dr_count(ti.dag_id, run_ids=[dag_run_id], states=["queued", "running"]))
-
         run = asyncio.run(mend(run, Path(self.suite), occasion_of(context), INSIDE_AIRFLOW))
         remember_outline(Path(self.suite), run.whole_suite)
         with optional_database() as connection:
             keep_findings(run, connection)
-            register(run, connection, INSIDE_AIRFLOW, is_active)
+            register(run, connection, INSIDE_AIRFLOW, partial(is_active, context))
         self.log.info("Run %s has %d cases, in %s", run.info.run_id, len(run.suite.cases), run.folder.url)
         return {"run_id": run.info.run_id, "folder": run.folder.url, "cases": len(run.suite.cases)}
 

@@ -51,6 +51,7 @@ class Bisection(_Body):
 
 class Changed(BaseModel):
     items: list[dict[str, Any]] = Field(description="Rows of the view nightbench.finding_series.")
+    notices: list[str] = Field([], description="What else was changed with them.")
 
 
 @router.post("/findings/{finding_id}/accept")
@@ -60,8 +61,10 @@ def accept(visit: Visiting, finding_id: Id, body: Acceptance) -> Changed:
     connection = editing(visit, dag_id)
     if not body.note:
         raise NightbenchError("the note is empty; say why the new level is right")
-    parts = accepting.accept(connection, finding_id, body.note, visit.viewer.name, body.cases, series)
-    return _changed(visit, finding_id, parts)
+    notices: list[str] = []
+    by = visit.viewer.name
+    parts = accepting.accept(connection, finding_id, body.note, by, body.cases, series, notices.append)
+    return Changed(items=_rows(visit, finding_id, parts), notices=notices)
 
 
 @router.post("/findings/{finding_id}/unaccept")
@@ -70,7 +73,7 @@ def unaccept(visit: Visiting, finding_id: Id, body: Choice | None = None) -> Cha
     body = body or Choice()
     dag_id, series = visible_finding(visit, finding_id).dag, _series(visit, finding_id, body, "accepted")
     parts = accepting.unaccept(editing(visit, dag_id), finding_id, visit.viewer.name, body.cases, series)
-    return _changed(visit, finding_id, parts)
+    return Changed(items=_rows(visit, finding_id, parts))
 
 
 def _series(visit: Visit, finding_id: int, choice: Choice, state: str) -> set[int]:
@@ -83,9 +86,9 @@ def _series(visit: Visit, finding_id: int, choice: Choice, state: str) -> set[in
     return choice.series
 
 
-def _changed(visit: Visit, finding_id: int, parts: list[SeriesChange]) -> Changed:
+def _rows(visit: Visit, finding_id: int, parts: list[SeriesChange]) -> list[dict[str, Any]]:
     ids = {part.series_id for part in parts}
-    return Changed(items=[r for r in pages_findings.parts(visit.scope, finding_id) if r["series_id"] in ids])
+    return [row for row in pages_findings.parts(visit.scope, finding_id) if row["series_id"] in ids]
 
 
 @router.post("/findings/{finding_id}/assign")

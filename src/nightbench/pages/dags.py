@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
+from nightbench.run.stages import DagRunTasks
+
 DagState = Literal["active", "paused", "gone"]
 DagRunKey = tuple[str, str]
 """The ids of a DAG and of one of its runs."""
@@ -62,6 +64,9 @@ class Dags(Protocol):
     def runs(self, keys: Collection[DagRunKey]) -> Mapping[DagRunKey, DagRun] | None:
         """Those that exist. None if that is not known."""
 
+    def tasks(self, dag_id: str, dag_run_id: str) -> DagRunTasks | None:
+        """None if there is no such DAG run."""
+
 
 class UnknownDags:
     """For a caller with no Airflow at hand. Only what is stored then counts."""
@@ -73,4 +78,7 @@ class UnknownDags:
         return None
 
     def runs(self, keys: Collection[DagRunKey]) -> None:
+        return None
+
+    def tasks(self, dag_id: str, dag_run_id: str) -> None:
         return None

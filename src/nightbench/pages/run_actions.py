@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nightbench.pages.visit import Visit
+from nightbench.run.progress import LiveState
 from nightbench.run.record import RunRecord
 from nightbench.store import actions
 from nightbench.store.actions import Action
@@ -15,6 +16,6 @@ class RunActions(NamedTuple):
     done: Sequence[Action]
 
 
-def run_actions(visit: Visit, run: RunRecord) -> RunActions:
+def run_actions(visit: Visit, run: RunRecord, live: LiveState | None) -> RunActions:
     done = actions.on(visit.scope.connection, run_id=run.run_id)
-    return RunActions(visit.viewer.may_edit(run.dag), run.status == "running", done)
+    return RunActions(visit.viewer.may_edit(run.dag), bool(live and live.stage != "stopped"), done)

@@ -9,7 +9,7 @@ Stage = Literal[
     "starting", "waiting", "measuring", "reading", "judging", "confirming", "reporting", "stopped"
 ]
 
-_ENDED = ("success", "failed", "skipped", "upstream_failed", "removed")
+ENDED = ("success", "failed", "skipped", "upstream_failed", "removed")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class DagRunTasks:
 
     def current(self) -> Task | None:
         """The furthest that is at work, or else the next to start. None once nothing more will come."""
-        to_do = [each for each in self._in_order() if each.state not in _ENDED]
+        to_do = [each for each in self._in_order() if each.state not in ENDED]
         active = [each for each in to_do if each.is_active]
         return None if self.has_ended or not to_do else active[-1] if active else to_do[0]
 
@@ -57,7 +57,7 @@ class DagRunTasks:
         return next((each.task_id for each in self._in_order() if each.state == "failed"), None)
 
     def is_starting(self) -> bool:
-        return any(each.stage == "starting" and each.state not in _ENDED for each in self.tasks)
+        return any(each.stage == "starting" and each.state not in ENDED for each in self.tasks)
 
     def is_deferred(self) -> bool:
         return any(each.state == "deferred" for each in self.tasks)

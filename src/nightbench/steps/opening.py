@@ -33,6 +33,11 @@ def register(
                 _finish(earlier, connection, credentials)
         except Exception:  # an old run's trouble must not cost tonight's
             log.exception("The earlier run %s could not be finished.", run_id)
+    store_as_running(run, connection, is_active)
+
+
+def store_as_running(run: Run, connection: Connection | None, is_active: Callable[[str], bool]) -> None:
+    """Also fails the runs of its DAG that ended without a verdict."""
     try:
         if connection:
             with connection:

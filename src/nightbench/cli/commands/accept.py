@@ -1,6 +1,5 @@
 """`nightbench accept`: makes a regression's level the baseline."""
 
-import getpass
 import logging
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from nightbench.cli.server import Server, server_at
 from nightbench.cli.summary import printable
+from nightbench.cli.user import user_name
 
 if TYPE_CHECKING:
     from nightbench.run.findings import SeriesChange
@@ -57,7 +57,7 @@ def _accept(finding: int, note: str, cases: str) -> list["SeriesChange"]:
     from nightbench.cli.database import database
 
     with database() as connection:
-        return accept(connection, finding, note, _user(), cases)
+        return accept(connection, finding, note, user_name(), cases)
 
 
 def _accept_on(api: "AirflowApi", finding: int, note: str, cases: str) -> list["SeriesChange"]:
@@ -65,10 +65,12 @@ def _accept_on(api: "AirflowApi", finding: int, note: str, cases: str) -> list["
     from nightbench.store.findings import change_of
 
     api.nightbench("GET", f"findings/{finding}")  # Its refusal names the finding.
-    rows = api.nightbench("POST", f"findings/{finding}/accept", json={"note": note, "cases": cases})["items"]
+    changed = api.nightbench("POST", f"findings/{finding}/accept", json={"note": note, "cases": cases})
+    for notice in changed["notices"]:
+        log.info("%s", printable(notice))
     return [
         change_of({name: row[name] for name in _OF_A_CHANGE} | {"labels": labels_text(row["labels"])})
-        for row in rows
+        for row in changed["items"]
     ]
 
 
@@ -88,10 +90,3 @@ def _open_on(api: "AirflowApi") -> list[tuple[int, str, str]]:
         found += [(each["finding_id"], each["suite"], each["title"]) for each in page["items"]]
         if not page["items"] or len(found) >= page["total"]:
             return sorted(found)
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "unknown"
