@@ -100,7 +100,8 @@ def test_steps_are_undone_together_or_the_later_first(newcomer, database, suite)
         finding_of(newcomer),
         "SELECT state FROM nightbench.finding_series WHERE \"case\" = 'big' AND kind = 'regression'",
     )
-    post(newcomer, "accept", finding=later, note="both")
+    [notice] = post(newcomer, "accept", finding=later, note="both")["notices"]
+    assert f"earlier step in finding {earlier}" in notice
     assert rows(database, states) == [("accepted",)] * 2
     post(newcomer, "unaccept", finding=earlier)
     assert rows(database, states) == [("open",)] * 2

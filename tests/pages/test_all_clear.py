@@ -8,6 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from nightbench.pages.dags import Dag, DagRun, Start, UnknownDags
+from nightbench.pages.morning import RUNS_SHOWN
 from nightbench.run.remarks import read_remarks
 from nightbench.steps.opening import reopen
 from nightbench.suite.cases import Selection
@@ -114,6 +115,13 @@ def test_a_run_is_no_all_clear_while_it_goes_on_or_when_airflow_has_left_it(newc
     assert headline(newcomer) == ("bad", "1 suite without a verdict")
     newcomer.app.state.site = replace(newcomer.app.state.site, dags=UnknownDags())
     assert headline(newcomer) == ("warn", "1 suite still running")
+
+
+def test_later_imports_do_not_hide_what_broke_last_night(newcomer, suite):
+    suite.add(-0.1, [suite.measured("a", 1), suite.broken("b", "timeout", "too slow")])
+    for number in range(RUNS_SHOWN + 1):
+        suite.add(-0.11 - number / 1000, [suite.measured("a", 1)], trigger="import")
+    assert headline(newcomer) == ("bad", "1 broken case")
 
 
 def test_a_run_that_was_loaded_late_is_not_known_to_be_fine(newcomer, suite):

@@ -35,13 +35,14 @@ WITH seen AS (
     WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger <> 'gate' AND forgotten_at IS NULL
 )
 SELECT run_id FROM (
-    SELECT run_id, trigger, status, baseline AND whole_suite AND status <> 'running' AS is_whole,
+    SELECT run_id, trigger, status, is_whole,
            row_number() OVER (PARTITION BY suite ORDER BY started_at DESC) AS among_all,
            row_number() OVER (PARTITION BY suite, trigger ORDER BY started_at DESC) AS among_trigger,
-           row_number() OVER (
-               PARTITION BY suite, baseline AND whole_suite AND status <> 'running' ORDER BY started_at DESC
-           ) AS among_whole
-    FROM seen WHERE NOT (trigger = 'backfill' AND has_night)
+           row_number() OVER (PARTITION BY suite, is_whole ORDER BY started_at DESC) AS among_whole
+    FROM seen, LATERAL (
+        SELECT baseline AND whole_suite AND status <> 'running' AND NOT (trigger = 'import' AND has_night) AS is_whole
+    ) whole
+    WHERE NOT (trigger = 'backfill' AND has_night)
 ) ranked
 WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1
    OR status = 'running'

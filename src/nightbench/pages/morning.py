@@ -45,7 +45,7 @@ class SuiteState:
     def last(self) -> RunRecord:
         if not self.current:
             return self.runs[0]
-        whole = next((run for run in self.current if run.whole_suite), self.current[0])
+        whole = _last_whole(self.current) or self.current[0]
         # Pushes may carry on an imported history, which no night will.
         is_past = whole.trigger in ("import", "backfill") and self.current[0].trigger == "push"
         return self.current[0] if is_past else whole
@@ -82,10 +82,17 @@ class Morning:
     """How many that can fail a case the last runs measured, and how many of those had a baseline."""
 
 
+def _last_whole(newest_first: Sequence[RunRecord]) -> RunRecord | None:
+    """A later import does not stand for a night, whose broken cases it would hide."""
+    whole = [run for run in newest_first if run.whole_suite]
+    return next((run for run in whole if run.trigger != "import"), next(iter(whole), None))
+
+
 def current_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:
     """Of one suite, as `SuiteState.current` has them."""
     finished = [r for r in newest_first if r.baseline and r.status != "running" and not r.forgotten_at]
-    whole = next((at for at, run in enumerate(finished) if run.whole_suite), len(finished))
+    last = _last_whole(finished)
+    whole = finished.index(last) if last else len(finished)
     # A night says nothing of the cases that are pushed.
     return finished[: whole + 1] + [run for run in finished[whole + 1 :] if run.trigger == "push"]
 
