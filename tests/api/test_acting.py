@@ -102,6 +102,7 @@ def test_steps_are_undone_together_or_the_later_first(newcomer, database, suite)
     )
     [notice] = post(newcomer, "accept", finding=later, note="both")["notices"]
     assert f"earlier step in finding {earlier}" in notice
+    assert f"and finding {earlier} with it: both" in newcomer.read(f"/findings/{later}")
     assert rows(database, states) == [("accepted",)] * 2
     post(newcomer, "unaccept", finding=earlier)
     assert rows(database, states) == [("open",)] * 2

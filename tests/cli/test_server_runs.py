@@ -141,8 +141,11 @@ def test_nothing_starts_on_a_server_that_could_not_give_the_verdict(airflow, arg
     assert (code, airflow.changes, "plugin is missing" in said) == (2, [], True)
 
 
-def test_an_empty_address_never_means_this_machine(run_command):
-    assert run_command("run", "s", "--server", "")[::2] == (
+@pytest.mark.parametrize(
+    "arguments", [("run", "s"), ("digest",), ("push", __file__, "--format", "csv", "--suite", "s")]
+)
+def test_an_empty_address_never_means_this_machine(run_command, arguments):
+    assert run_command(*arguments, "--server", "")[::2] == (
         2,
         "nightbench: --server is not a web address; give all of it, from https:// on\n",
     )

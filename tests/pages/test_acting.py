@@ -18,8 +18,8 @@ from tests.pages.nights import Nights, fleet_suite
 from tests.pages.visitor import words
 from tests.rigs.dags import PATIENCE_S, SuiteDag, answer, query
 from tests.rigs.fab import PASSWORD, client_of, fab_server
-from tests.rigs.nights import GitRepository
-from tests.rigs.runs import SCORE
+from tests.rigs.nights import GitRepository, measured, seed
+from tests.rigs.runs import SCORE, Sleeper
 from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
@@ -227,3 +227,24 @@ def test_measuring_again_stopping_that_and_running_what_broke_again(stack, url, 
         expect(page.locator("h1").first).to_contain_text("passed", timeout=PATIENCE_S * 1000)
     assert cases() == [("train[size=1]", "passed"), ("train[size=2]", "passed")]
     assert done(stack, run_id=run_id) == [("grace", "stop"), ("grace", "rerun")]
+
+
+def test_stopping_a_run_that_measures_a_suspect_again(stack, page):
+    with contextlib.closing(psycopg2.connect(stack.database_url)) as connection:
+        seed(connection, "halted", [measured(100)])
+    sleeper = Sleeper()
+    command = f'[ ! -e "$shared/ran" ] || {sleeper}; touch "$shared/ran"; {SCORE.format(50)}'
+    dag = SuiteDag(
+        stack, "halted", {"bench": {"command": command, "metrics": {"score": {"better": "higher"}}}}
+    )
+    run = dag.trigger()
+    run.await_task("confirm", "deferred")
+    assert sleeper.processes()
+    page.goto(f"{stack.url}/nightbench/runs/{run.run.info.run_id}")
+    expect(page.locator("#live")).to_contain_text("Measuring suspects again")
+    click(page, "Stop this run")
+    click(page, "Yes, stop it")
+    expect(page.locator("#actions")).to_contain_text("stopped this run")
+    assert run.await_end() == "failed"
+    wait_until(lambda: not sleeper.processes(), PATIENCE_S, 0.5)
+    expect(page.locator("h1").first).to_contain_text("failed")

@@ -15,9 +15,7 @@ from tests.rigs.progress import ago, publish, tasks_at
 pytestmark = pytest.mark.slow
 
 PATH = "/runs/s-0"
-PLACE = (
-    "e => [e.value, e === document.activeElement, e.selectionStart, Math.round(e.getBoundingClientRect().y)]"
-)
+PLACE = "e => [e.value, e === document.activeElement, `at ${e.selectionStart}`, e.getBoundingClientRect().y]"
 BUSY = {
     "running": (RunningCase("gemm[n=1]", None, "repeat 2 of 3", 400),),
     "left_s": 1800,
@@ -106,7 +104,7 @@ def test_it_refreshes_until_the_report_and_keeps_the_readers_place(chromium, new
         browsing, field = Browsing(page, newcomer), page.get_by_label("Filter")
         field.fill("half a wo")
         field.press("ArrowLeft")
-        before = field.evaluate(PLACE)
+        before = pytest.approx(field.evaluate(PLACE), abs=2)  # scrolling goes by whole pixels
         assert page.evaluate("window.isFirstLoad = true, scrollY") > 0
 
         browsing.status = 503
@@ -135,3 +133,19 @@ def test_it_says_so_when_the_login_has_ended(chromium, newcomer, folder):
         browsing = Browsing(page, newcomer)
         browsing.status = 401
         browsing.sees_next("This page has stopped following the run")
+
+
+@pytest.mark.parametrize(
+    ("tasks", "offered"),
+    [
+        (tasks_at("watch", "deferred"), ["Stop this run"]),
+        (tasks_at("aggregate"), []),
+        (tasks_at("judge", "failed", has_ended=True), ["Run failed and broken cases again"]),
+    ],
+)
+def test_a_running_run_has_only_the_button_that_would_work(newcomer, folder, tasks, offered):
+    newcomer.dags.dag_run_tasks = tasks
+    said = newcomer.read(PATH)
+    assert [
+        each for each in ("Stop this run", "Run failed and broken cases again") if each in said
+    ] == offered

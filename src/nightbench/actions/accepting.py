@@ -45,7 +45,8 @@ def accept(
         )
         for number in (finding_id, *earlier):
             _retitle(connection, number)
-            count = counted(len(chosen), "series") if number == finding_id else f"with finding {finding_id}"
+            own = counted(len(chosen), "series") + "".join(f", and finding {n} with it" for n in earlier)
+            count = own if number == finding_id else f"with finding {finding_id}"
             actions.record(connection, Action(by, "accept", number, detail=f"{count}: {note}"))
     for number in earlier:
         tell(f"That level includes their earlier step in finding {number}, which is accepted with it.")

@@ -10,9 +10,11 @@ from fastapi import HTTPException
 from pydantic import BaseModel
 
 from nightbench.errors import NightbenchError
+from nightbench.pages.live import live_view
 from nightbench.pages.visit import Visit
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run, RunRecord
+from nightbench.run.stages import BEFORE_TEARDOWN
 from nightbench.suite.identity import planned_case_of
 
 _GOING = ("queued", "running")
@@ -69,8 +71,19 @@ def stop(visit: Visit, run: RunRecord) -> DagRun:
     dag_run = _dag_run_of(run)
     if visit.viewer.ask_airflow("GET", dag_run.path)["state"] not in _GOING:
         raise HTTPException(409, "this run has ended; there is nothing to stop")
-    visit.viewer.ask_airflow("PATCH", dag_run.path, {"state": "failed"})
-    return dag_run
+    live = live_view(visit, run)
+    if live and live.stage in BEFORE_TEARDOWN:
+        visit.viewer.ask_airflow("PATCH", dag_run.path, {"state": "failed"})
+        return dag_run
+    # Only a deferred task cancels its work when it is marked failed.
+    if live and live.stage == "confirming":
+        task = f"{dag_run.path}/taskInstances/{live.task}"
+        if visit.viewer.ask_airflow("GET", task)["state"] == "deferred":
+            visit.viewer.ask_airflow("PATCH", task, {"new_state": "failed"})
+            return dag_run
+    raise HTTPException(
+        409, "this run is at its closing steps, which end by themselves; try again if it goes on measuring"
+    )
 
 
 def _dag_run_of(run: RunRecord) -> DagRun:

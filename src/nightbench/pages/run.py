@@ -70,15 +70,16 @@ def run_page(visit: Visit, run: RunRecord, choice: Choice) -> Page:
     shown = listed[paging.skip : paging.skip + paging.size]
     sweeps, fleet = sweeps_of(readings), heat_map(cases, readings)
     files, live = visit.files(run), live_view(visit, run)
+    counts = Counter(row.status for row in cases)
     told = any(finding.kind == "regression" for finding in found)
     values = {
         "run": run,
         "neighbours": pages_runs.neighbours(scope, run),
         "gate": gate_view(scope, run, paging),
-        "acts": run_actions(visit, run, live),
+        "acts": run_actions(visit, run, live, counts),
         "live": live,
         "attempts": earlier_attempts(visit, run),
-        "counts": Counter(row.status for row in cases),
+        "counts": counts,
         "remarks": read_remarks(RunFolder(visit.site.runs_url).child(run.run_id)) if files and cases else [],
         "cards": findings.cards(
             scope, found[: None if choice.everything else _FINDINGS_SHOWN], run.started_at

@@ -9,6 +9,8 @@ Stage = Literal[
     "starting", "waiting", "measuring", "reading", "judging", "confirming", "reporting", "stopped"
 ]
 
+# Marking a DAG run failed stops only these.
+BEFORE_TEARDOWN: tuple[Stage, ...] = ("starting", "waiting", "measuring")
 ENDED = ("success", "failed", "skipped", "upstream_failed", "removed")
 
 

@@ -1,4 +1,4 @@
-"""What each list may be asked for. A misspelt name or state is refused, since an empty list reads as good news."""
+"""What each list may be asked for. A misspelt parameter or state is refused: an empty list reads as good news."""
 
 from datetime import UTC, datetime
 from typing import Annotated, ClassVar, Literal

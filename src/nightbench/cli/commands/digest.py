@@ -19,7 +19,7 @@ def command(
     server: Server = None,
 ) -> None:
     """Print how the suites stand, what got slower and why, what recovered, and what is broken, as Markdown."""
-    if api := server_at(server) if server else _embedded_api():
+    if api := _embedded_api() if server is None else server_at(server):
         print(printable(api.nightbench("GET", "digest", params={"since": since})).rstrip())
     else:
         print(_from_the_database(since))

@@ -41,7 +41,7 @@ def command(
     named = {"case": case, "host": host, "commit": commit, "build": build, "better": better}
     upload = _upload(time, suite=suite, format=format, target=target, **named)
     content = _content(file)
-    receipt = _send(server, upload, content) if server else _store(upload, content)
+    receipt = _store(upload, content) if server is None else _send(server, upload, content)
     _print(suite, receipt)
     if receipt.status != "passed":
         raise typer.Exit(1)
