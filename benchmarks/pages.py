@@ -67,7 +67,7 @@ def night(runs: RunFolder, ago: int, series: int, noise: np.random.Generator) ->
     """A case for each series. Lately a twentieth are slower, and tonight a hundredth broke."""
     start = TONIGHT - timedelta(days=ago)
     info, folder = (
-        RunInfo(f"night-{ago}", "nightly", start, "scheduled", dag_id="nightly"),
+        RunInfo(f"night-{ago}", "nightly", start, "scheduled", dag_id="nightly", dag_run_id=f"night-{ago}"),
         runs.child(f"night-{ago}"),
     )
     times = start.timestamp() + np.arange(600.0)
@@ -141,9 +141,13 @@ def addresses(database_url: str) -> dict[str, str]:
         "two runs compared": "compare?base=night-5&candidate=night-0",
         "two hosts compared": "compare?suite=nightly&by=host&base=gpu01&candidate=gpu02",
         "gates": "gates",
+        "a run's progress": "runs/night-0/live",
+        "a Report tab": "dag-run?dag_id=nightly&run_id=night-0",
         "metrics": "metrics",
-        **{f"API: {path}": f"api/v1/{path}" for path in ("runs", "findings", "series")},
-        "API: one run": "api/v1/runs/night-0",
+        **{f"API: {path}": f"api/v1/{path}" for path in ("suites", "runs", "findings", "series")},
+        **{f"API: run{part}": f"api/v1/runs/night-0{part}" for part in ("", "/cases", "/results")},
+        "API: points": f"api/v1/series/{series}/points",
+        "API: trends": "api/v1/trends?suite=nightly&case=kernel3",
         "API: a week's digest": "api/v1/digest?since=7d",
     }
 

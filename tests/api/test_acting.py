@@ -187,3 +187,14 @@ def test_measuring_again_chooses_the_findings_cases(cases, chosen):
     assert [
         case for case in ("a[n=1]", "a[n=16]", "a[n=2]") if matches_case(choice["cases"], "a", case)
     ] == chosen
+
+
+@slow
+def test_a_second_dag_of_the_suite_gives_no_rights_and_no_all_clear(newcomer, suite):
+    night(suite, 9, 60, 80, dag_id="mine")
+    path = f"/api/v1/findings/{finding_of(newcomer)}"
+    for action, body in (("accept", {"note": "n"}), ("unaccept", {})):
+        refused = newcomer.post(f"{path}/{action}", json=body, headers={"edits": "mine"})
+        assert (refused.status_code, 'edit the DAG "s"' in refused.json()["detail"]) == (403, True)
+    assert "s has an open finding that you may not see" in newcomer.read("/", dags="s")
+    assert "may not see" not in newcomer.read("/")

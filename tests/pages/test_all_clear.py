@@ -117,10 +117,38 @@ def test_a_run_is_no_all_clear_while_it_goes_on_or_when_airflow_has_left_it(newc
     assert headline(newcomer) == ("warn", "1 suite still running")
 
 
-def test_later_imports_do_not_hide_what_broke_last_night(newcomer, suite):
-    suite.add(-0.1, [suite.measured("a", 1), suite.broken("b", "timeout", "too slow")])
+def bring(suite, trigger, days_ago=-0.2):
+    """A run that was measured elsewhere."""
+    selection = Selection(benchmarks=("a",) if trigger == "push" else ())
+    results = [suite.measured("c", 1, target="elsewhere")]
+    suite.add(days_ago, results, trigger=trigger, dag_id=None, dag_run_id=None, selection=selection)
+
+
+@pytest.mark.parametrize(("trigger", "chosen"), [("import", ()), ("push", ("a",))])
+def test_many_later_results_do_not_hide_what_broke(newcomer, suite, trigger, chosen):
+    suite.add(-0.1, [suite.broken("a", "timeout", "too slow")], selection=Selection(benchmarks=chosen))
+    suite.add(-0.15, [suite.measured("b", 1)], selection=Selection(benchmarks=("a",)))
     for number in range(RUNS_SHOWN + 1):
-        suite.add(-0.11 - number / 1000, [suite.measured("a", 1)], trigger="import")
+        bring(suite, trigger, -0.2 - number / 1000)
+    assert headline(newcomer) == ("bad", "1 broken case")
+
+
+@pytest.mark.parametrize("trigger", ["import", "push"])
+def test_results_from_elsewhere_do_not_make_up_for_a_night_or_a_dag(newcomer, suite, trigger):
+    suite.add(-0.1, [replace(suite.broken("a", "requires", "no GPU"), status="skipped")], dag_id="team")
+    newcomer.dags.dags = [Dag("team", suite_error="typo")]
+    bring(suite, trigger)
+    assert headline(newcomer) == (
+        "bad",
+        "1 suite invalid , 1 suite measured nothing , 1 case no longer measured",
+    )
+    assert "no results yet" not in newcomer.read("/")
+
+
+def test_a_suite_that_is_seldom_pushed_is_not_retired(newcomer, database):
+    pushed = Nights(database, newcomer.runs, "p", schedule=None)
+    pushed.add(30, [pushed.broken("a", "no_results", "empty")], trigger="push", dag_id=None, dag_run_id=None)
+    newcomer.dags.dag_state = "gone"
     assert headline(newcomer) == ("bad", "1 broken case")
 
 

@@ -20,7 +20,7 @@ WITH counted AS (
     WHERE baseline AND forgotten_at IS NULL AND trigger NOT IN ('gate', 'backfill')
       AND (status <> 'running' OR ended_at IS NOT NULL)
 ), whole AS (
-    SELECT DISTINCT ON (suite) * FROM counted WHERE whole_suite ORDER BY suite, started_at DESC
+    SELECT DISTINCT ON (suite) * FROM counted WHERE whole_suite ORDER BY suite, trigger = 'import', started_at DESC
 ), lately AS (
     SELECT c.* FROM counted c LEFT JOIN whole w USING (suite) WHERE c.started_at >= coalesce(w.started_at, '-infinity')
 ), unmeasured AS (

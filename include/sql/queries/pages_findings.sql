@@ -43,6 +43,14 @@ JOIN (
 ) m ON m.finding_id = f.id
 WHERE f.first_run_id <> ALL (%(hidden)s) AND f.last_run_id <> ALL (%(hidden)s);
 
+-- name: out_of_sight
+-- Suites with an open finding that a visible run raised, and that `described` leaves out.
+SELECT DISTINCT r.suite FROM nightbench_data.findings f
+JOIN nightbench_data.finding_series m ON m.finding_id = f.id AND m.state = 'open'
+JOIN nightbench_data.runs r ON r.run_id = m.raised_run_id
+WHERE f.kind IN ('regression', 'outlier') AND ARRAY[f.first_run_id, f.last_run_id] && %(hidden)s::text[]
+  AND r.suite = ANY (%(suites)s) AND r.run_id <> ALL (%(hidden)s);
+
 -- name: changes
 -- Each finding's largest, and the execution in which each first showed.
 SELECT f.id, m.series_id, m.target, m.host, m.case_id AS "case", m.metric, m.labels, m.series_unit AS unit, m.better,

@@ -26,7 +26,8 @@ ORDER BY started_at DESC, run_id
 LIMIT %(most)s OFFSET %(skip)s;
 
 -- name: telling
--- Each suite's latest runs, and with them its latest scheduled, its latest whole and its running ones, however old.
+-- Each suite's latest runs, and however old, its latest scheduled, manual and whole ones, those that it
+-- has measured since that, and its running ones.
 -- A backfill would hide the last night, so it counts only until there is one. Gates and forgotten runs do not.
 WITH seen AS (
     SELECT *, bool_or(trigger NOT IN ('import', 'backfill', 'push') AND baseline AND status <> 'running')
@@ -35,7 +36,8 @@ WITH seen AS (
     WHERE suite = ANY (%(suites)s) AND run_id <> ALL (%(hidden)s) AND trigger <> 'gate' AND forgotten_at IS NULL
 )
 SELECT run_id FROM (
-    SELECT run_id, trigger, status, is_whole,
+    SELECT run_id, trigger, status, is_whole, baseline,
+           started_at > coalesce(max(started_at) FILTER (WHERE is_whole) OVER (PARTITION BY suite), '-infinity') AS is_since,
            row_number() OVER (PARTITION BY suite ORDER BY started_at DESC) AS among_all,
            row_number() OVER (PARTITION BY suite, trigger ORDER BY started_at DESC) AS among_trigger,
            row_number() OVER (PARTITION BY suite, is_whole ORDER BY started_at DESC) AS among_whole
@@ -44,8 +46,8 @@ SELECT run_id FROM (
     ) whole
     WHERE NOT (trigger = 'backfill' AND has_night)
 ) ranked
-WHERE among_all <= %(most)s OR trigger = 'scheduled' AND among_trigger = 1 OR is_whole AND among_whole = 1
-   OR status = 'running'
+WHERE among_all <= %(most)s OR is_whole AND among_whole = 1 OR status = 'running'
+   OR trigger IN ('scheduled', 'manual') AND (among_trigger = 1 OR baseline AND is_since)
 UNION
 -- A pushed case that failed stays so until it is pushed again.
 SELECT run_id FROM (

@@ -9,7 +9,7 @@ from nightbench.actions import accepting, bisecting
 from nightbench.actions.gating import budget_of
 from nightbench.api import dag_runs
 from nightbench.api.dag_runs import DagRun
-from nightbench.api.rights import editing
+from nightbench.api.rights import editing, editing_baselines
 from nightbench.errors import NightbenchError
 from nightbench.pages.requests import NO_NUL, Id, RunId, Visiting, visible_finding, visible_run
 from nightbench.pages.visit import Visit
@@ -57,8 +57,8 @@ class Changed(BaseModel):
 @router.post("/findings/{finding_id}/accept")
 def accept(visit: Visiting, finding_id: Id, body: Acceptance) -> Changed:
     """Makes the level of a regression's series their baseline."""
-    dag_id, series = visible_finding(visit, finding_id).dag, _series(visit, finding_id, body, "open")
-    connection = editing(visit, dag_id)
+    finding, series = visible_finding(visit, finding_id), _series(visit, finding_id, body, "open")
+    connection = editing_baselines(visit, finding.suite, finding.dag)
     if not body.note:
         raise NightbenchError("the note is empty; say why the new level is right")
     notices: list[str] = []
@@ -71,8 +71,9 @@ def accept(visit: Visiting, finding_id: Id, body: Acceptance) -> Changed:
 def unaccept(visit: Visiting, finding_id: Id, body: Choice | None = None) -> Changed:
     """Undoes an acceptance. The runs since then are judged again."""
     body = body or Choice()
-    dag_id, series = visible_finding(visit, finding_id).dag, _series(visit, finding_id, body, "accepted")
-    parts = accepting.unaccept(editing(visit, dag_id), finding_id, visit.viewer.name, body.cases, series)
+    finding, series = visible_finding(visit, finding_id), _series(visit, finding_id, body, "accepted")
+    connection = editing_baselines(visit, finding.suite, finding.dag)
+    parts = accepting.unaccept(connection, finding_id, visit.viewer.name, body.cases, series)
     return Changed(items=_rows(visit, finding_id, parts))
 
 

@@ -11,11 +11,10 @@ from psycopg2.extensions import connection as Connection
 from starlette.requests import ClientDisconnect
 
 from nightbench.actions.pushing import push
-from nightbench.api.rights import editing
+from nightbench.api.rights import editing_baselines
 from nightbench.importing.upload import MAX_UPLOAD_BYTES, TOO_LARGE, Receipt, Upload
 from nightbench.pages.requests import database_of
 from nightbench.pages.visit import Site, Visit
-from nightbench.store import pushes
 from nightbench.store.pages_runs import Scope
 
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
@@ -29,15 +28,7 @@ def _writing_to(request: Request, suite: str) -> Iterator[Connection]:
     site: Site = request.app.state.site
     with database_of(site) as connection:
         visit = Visit(site, request.state.viewer, Scope(connection, [], []), datetime.now(UTC))
-        others = [each for each in pushes.dags_of(connection, suite) if site.dags.state(each) != "gone"]
-        for dag_id in (suite, *others):
-            editing(visit, dag_id)
-            if not visit.viewer.readable([dag_id]):
-                raise HTTPException(
-                    403,
-                    f'This needs the permission to read the runs of "{dag_id}". Ask an Airflow administrator.',
-                )
-        yield connection
+        yield editing_baselines(visit, suite, suite)
 
 
 def _permitted(request: Request, upload: Annotated[Upload, Query()]) -> Upload:

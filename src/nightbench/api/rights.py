@@ -4,6 +4,7 @@ from fastapi import HTTPException, Request
 from psycopg2.extensions import connection as Connection
 
 from nightbench.pages.visit import Visit
+from nightbench.store import pushes
 
 
 def refuse_forgery(request: Request) -> None:
@@ -25,3 +26,18 @@ def editing(visit: Visit, dag_id: str) -> Connection:
         )
     visit.scope.connection.rollback()
     return visit.scope.connection
+
+
+def editing_baselines(visit: Visit, suite: str, dag_id: str) -> Connection:
+    """As `editing`, for `dag_id` and every other DAG that runs the suite, since they share its baselines."""
+    runners = pushes.dags_of(visit.scope.connection, suite)
+    connection = editing(visit, dag_id)
+    for each in (dag_id, *(each for each in runners if visit.site.dags.state(each) != "gone")):
+        if not visit.viewer.readable([each]):
+            raise HTTPException(
+                403,
+                f"This needs the permission to read the runs of every DAG that runs {suite}. "
+                "Ask an Airflow administrator.",
+            )
+        editing(visit, each)
+    return connection

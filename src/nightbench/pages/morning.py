@@ -42,6 +42,10 @@ class SuiteState:
     """The gravest reason why that status is not the last word."""
 
     @property
+    def own(self) -> RunRecord:
+        return _own(self.runs)
+
+    @property
     def last(self) -> RunRecord:
         if not self.current:
             return self.runs[0]
@@ -82,6 +86,11 @@ class Morning:
     """How many that can fail a case the last runs measured, and how many of those had a baseline."""
 
 
+def _own(newest_first: Sequence[RunRecord]) -> RunRecord:
+    """The run that has a suite's DAG and schedule, which a push or an import lacks."""
+    return next((run for run in newest_first if run.dag_id), newest_first[0])
+
+
 def _last_whole(newest_first: Sequence[RunRecord]) -> RunRecord | None:
     """A later import does not stand for a night, whose broken cases it would hide."""
     whole = [run for run in newest_first if run.whole_suite]
@@ -108,10 +117,10 @@ def morning_of(visit: Visit) -> Morning:
     for run in pages_runs.telling_runs(scope, RUNS_SHOWN):
         by_suite[run.suite].append(run)
     by_suite = {name: runs for name, runs in by_suite.items() if not all(r.forgotten_at for r in runs)}
-    known = visit.site.dags.of_suites({runs[0].dag for runs in by_suite.values()})
+    known = visit.site.dags.of_suites({_own(runs).dag for runs in by_suite.values()})
     readable = set(visit.viewer.readable([dag.id for dag in known])) if known else set()
     dags = {dag.id: dag for dag in known or () if dag.id in readable}
-    suites = [_suite_state(visit, name, runs, dags.get(runs[0].dag)) for name, runs in by_suite.items()]
+    suites = [_suite_state(visit, name, runs, dags.get(_own(runs).dag)) for name, runs in by_suite.items()]
     live = [suite for suite in suites if not suite.retired]
     names, news = [suite.name for suite in live], [run for suite in live for run in news_runs(suite.runs)]
     found = findings.ordered([f for f in pages_findings.current(scope, news) if f.suite in names])
@@ -126,7 +135,7 @@ def morning_of(visit: Visit) -> Morning:
         key=lambda each: list(KINDS).index(each.kind),
     )
     suites = [_concluded(s, wrong, s.name in failing, counts[s.last.run_id]) for s in suites]
-    live, has_runs = [suite for suite in suites if not suite.retired], {suite.runs[0].dag for suite in suites}
+    live, has_runs = [suite for suite in suites if not suite.retired], {suite.own.dag for suite in suites}
     morning = Morning(
         suites,
         (),
@@ -152,8 +161,9 @@ def morning_of(visit: Visit) -> Morning:
 def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord], dag: Dag | None) -> SuiteState:
     missed_at = missed_start(runs, visit.now, dag)
     runs = [run for run in runs if not run.forgotten_at]
-    is_old = visit.now - runs[0].started_at > _RETIRED_AFTER
-    state = dag.state if dag else visit.site.dags.state(runs[0].dag) if missed_at or is_old else "active"
+    # Pushes need no DAG, and may be months apart.
+    is_old = visit.now - runs[0].started_at > _RETIRED_AFTER and runs[0].trigger != "push"
+    state = dag.state if dag else visit.site.dags.state(_own(runs).dag) if missed_at or is_old else "active"
     return SuiteState(
         name, runs, current_runs(runs), missed_at, state, is_old and state == "gone" and not dag
     )
@@ -162,11 +172,11 @@ def _suite_state(visit: Visit, name: str, runs: Sequence[RunRecord], dag: Dag | 
 def _concluded(
     suite: SuiteState, wrong: Sequence[Trouble], fails: bool, counts: Mapping[str, int]
 ) -> SuiteState:
-    status = suite.last.status
+    status, own = suite.last.status, [each for each in wrong if each.name in (suite.name, suite.own.dag)]
     if len(suite.current) > 1 and not suite.retired:
-        status = "failed" if fails or not counts.get("passed") else "passed"
-    own = (each for each in wrong if each.name in (suite.name, suite.runs[0].dag) and each.kind != "idle")
-    return replace(suite, status=status, trouble=next(own, None))
+        is_idle = not counts.get("passed") or any(each.kind == "idle" for each in own)
+        status = "failed" if fails or is_idle else "passed"
+    return replace(suite, status=status, trouble=next((each for each in own if each.kind != "idle"), None))
 
 
 def _of_dags(visit: Visit, dags: Mapping[str, Dag], live: Sequence[SuiteState]) -> Iterator[Trouble]:
@@ -174,7 +184,7 @@ def _of_dags(visit: Visit, dags: Mapping[str, Dag], live: Sequence[SuiteState]) 
     explained = set()
     for dag in dags.values():
         own = [run for run in stored if run.dag_id == dag.id]
-        suites = [suite for suite in live if suite.runs[0].dag == dag.id]
+        suites = [suite for suite in live if suite.own.dag == dag.id]
         if trouble := troubles.invalid(dag, visit.viewer):
             explained.add(dag.id)
             yield trouble
@@ -186,10 +196,12 @@ def _of_dags(visit: Visit, dags: Mapping[str, Dag], live: Sequence[SuiteState]) 
         if missed_at := overdue(dag, visit.now):
             is_busy = any(run.state == "running" for run in dag.runs)
             yield troubles.late(dag.id, dag.id, dag.state, missed_at, is_busy, visit.now)
-        elif trouble := troubles.unscheduled(dag, [run for suite in suites for run in suite.runs]):
+        elif trouble := troubles.unscheduled(
+            dag, [run for suite in suites for run in suite.runs if run.dag_id]
+        ):
             yield trouble
     for suite in live:
-        newest = suite.runs[0]
+        newest = suite.own
         if suite.missed_at and newest.dag not in explained:
             is_busy = newest.status == "running"
             yield troubles.late(suite.name, newest.dag, suite.dag_state, suite.missed_at, is_busy, visit.now)
@@ -205,8 +217,15 @@ def _of_runs(
         dag_run = (dag_runs or {}).get((run.dag, run.dag_run_id or ""))
         is_left = dag_runs is not None and (dag_run is None or dag_run.has_ended)
         yield troubles.unended(run, unjudged.get(run.run_id), is_left)
+    out_of_sight = pages_findings.out_of_sight(visit.scope)
     for suite in live:
+        if suite.name in out_of_sight:
+            yield troubles.hidden(suite.name)
         last, statuses = suite.last, set(counts[suite.last.run_id])
+        nights = [run for run in suite.current if run.dag_id]
+        if last.status == "failed" and last in nights and nights != suite.current:
+            # What was measured elsewhere does not make up for a night.
+            statuses = set(pages_runs.latest_counts(visit.scope, nights))
         if owed := next((each for each in suite.current if each.run_id in unjudged), None):
             awaits = unjudged[owed.run_id]
             yield troubles.unended(owed, awaits, True) if awaits else troubles.loaded_late(owed)

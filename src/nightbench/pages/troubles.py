@@ -12,7 +12,16 @@ from nightbench.presentation.palette import Tone
 from nightbench.run.record import RunRecord
 
 Kind = Literal[
-    "invalid", "unstarted", "late", "unfinished", "idle", "paused", "unproven", "unjudged", "running"
+    "invalid",
+    "unstarted",
+    "late",
+    "unfinished",
+    "idle",
+    "paused",
+    "unproven",
+    "unjudged",
+    "hidden",
+    "running",
 ]
 # What the headline and a card say after "1 suite" and the suite's name. Most important first.
 KINDS: dict[Kind, tuple[str, str, Tone]] = {
@@ -24,6 +33,7 @@ KINDS: dict[Kind, tuple[str, str, Tone]] = {
     "paused": ("paused", "is paused", "warn"),
     "unproven": ("yet to run on schedule", "has never run on its schedule", "warn"),
     "unjudged": ("not judged", "was not judged", "warn"),
+    "hidden": ("not all in sight", "has an open finding that you may not see", "warn"),
     "running": ("still running", "is still running", "warn"),
 }
 
@@ -178,3 +188,8 @@ def loaded_late(run: RunRecord) -> Trouble:
         "Clear its task judge to hold it against its history."
     )
     return Trouble("unjudged", run.suite, said, None, run.dag_id, run.dag_run_id)
+
+
+def hidden(suite: str) -> Trouble:
+    said = "It is also run by a DAG whose runs you may not read, and the finding holds that DAG's results."
+    return Trouble("hidden", suite, f"{said} Ask someone who may.")

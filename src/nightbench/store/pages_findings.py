@@ -73,3 +73,7 @@ def changes(
             change_of(row | {"before": row["before"] * times, "after": row["after"] * times})
         )
     return found
+
+
+def out_of_sight(scope: Scope) -> set[str]:
+    return {suite for (suite,) in scope.rows("pages_findings.out_of_sight")} if scope.hidden else set()

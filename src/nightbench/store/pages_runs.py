@@ -54,7 +54,7 @@ def runs(
 
 
 def telling_runs(scope: Scope, most: int) -> list[RunRecord]:
-    """The latest `most` of each suite, with its latest scheduled and its latest whole run.
+    """The latest `most` of each suite, with the older ones that still say how it stands.
 
     Of forgotten runs only the latest scheduled one is among them.
     """
