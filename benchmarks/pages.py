@@ -154,7 +154,7 @@ def addresses(database_url: str) -> dict[str, str]:
 
 def measure(stack: Stack, tries: int) -> None:
     login = dict(zip(("username", "password"), stack.login, strict=True))
-    with httpx.Client(base_url=stack.url, trust_env=False, timeout=60) as client:
+    with httpx.Client(base_url=stack.url, trust_env=False, timeout=60, follow_redirects=True) as client:
         # As a browser has it, which costs Airflow more than a bearer token.
         client.cookies["_token"] = client.post("/auth/token", json=login).json()["access_token"]
         for name, path in addresses(stack.database_url).items():

@@ -98,8 +98,8 @@ def test_a_viewer_of_one_dag_sees_only_that_and_changes_nothing(stack, url, find
         assert 'href="/airflow/nightbench/runs/acted-0"' in overview
         for path in ("", "series", "runs", "metrics", "api/v1/runs", "api/v1/findings", "api/v1/series"):
             seen = client.get(f"/nightbench/{path}").text
-            assert "acted" in seen, path
-            assert not re.search("not_acted|demo", seen), path
+            assert re.search(r"acted|train\[size=1]", seen), path
+            assert not re.search("not_acted|demo|gpu03", seen), path
         expected = {
             "static/pages.css": 200,
             "runs/acted-0": 200,

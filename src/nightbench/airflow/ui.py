@@ -1,5 +1,7 @@
 """Serves nightbench's pages from Airflow's API server, behind its login and its permissions for each DAG."""
 
+import functools
+import gc
 from collections.abc import Collection
 from typing import Any, Literal
 
@@ -21,10 +23,20 @@ from nightbench.pages.app import create_app
 from nightbench.pages.visit import Site
 
 
+@functools.cache
+def _freeze_heap() -> None:
+    """A large page sets off a full collection, which would spend half a second on the server's own objects.
+
+    Many of those are made after the plugins are loaded, so this waits for the first request.
+    """
+    gc.freeze()
+
+
 class _AirflowUser:
     """FastAPI makes one for each request, and only after Airflow has checked its token."""
 
     def __init__(self, user: GetUserDep) -> None:
+        _freeze_heap()
         self._user = user
 
     @property
