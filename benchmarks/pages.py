@@ -131,7 +131,7 @@ def addresses(database_url: str) -> dict[str, str]:
     return {
         "overview": "",
         "all series": "series",
-        "all series, filtered": "series?q=kernel3+gpu07",
+        "all series, filtered": "series?q=kernel0+gpu07",
         "one series": f"series/{series}",
         f"one series on {HOSTS} hosts": f"series/{series}?overlay=all&days=0",
         "runs": "runs",
@@ -147,7 +147,7 @@ def addresses(database_url: str) -> dict[str, str]:
         **{f"API: {path}": f"api/v1/{path}" for path in ("suites", "runs", "findings", "series")},
         **{f"API: run{part}": f"api/v1/runs/night-0{part}" for part in ("", "/cases", "/results")},
         "API: points": f"api/v1/series/{series}/points",
-        "API: trends": "api/v1/trends?suite=nightly&case=kernel3",
+        "API: trends": "api/v1/trends?suite=nightly&case=kernel0",
         "API: a week's digest": "api/v1/digest?since=7d",
     }
 
