@@ -10,7 +10,9 @@ import pytest
 
 from nightbench.run.executions import read_outcome
 from nightbench.run.remarks import read_remarks
-from tests.rigs.runs import Bench, local_target
+from nightbench.steps.judging.budget import CONFIRM
+from tests.rigs.runs import Bench, Sleeper, local_target
+from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -35,6 +37,35 @@ print(json.dumps({
     "heavy": [name for name in ("numpy", "pandas", "psycopg2") if name in sys.modules],
 }))
 """
+KILLED = """
+import asyncio, sys
+from nightbench.airflow.trigger import RoundTrigger
+
+class Failed(RoundTrigger):
+    def _task_state(self):
+        return "failed"
+
+async def as_the_triggerer_does():
+    killing = asyncio.create_task(Failed(sys.argv[1], {"rig": 1}).on_kill())
+    await asyncio.sleep(0)
+    killing.cancel()
+    await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
+
+asyncio.run(as_the_triggerer_does())
+"""
+REPORT = """
+import contextlib, sys
+from airflow.sdk import DAG
+from airflow.sdk.exceptions import AirflowFailException
+from nightbench.airflow import ConfirmOperator, ReportOperator
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import Run
+
+with DAG("any"):
+    report = ConfirmOperator(task_id="confirm") >> ReportOperator(task_id="report")
+with contextlib.suppress(AirflowFailException):
+    report.step(Run(RunFolder(sys.argv[1])), {})
+"""
 
 
 def python(script, argument, folder, **variables):
@@ -58,6 +89,17 @@ def test_with_postgres_down_both_tasks_succeed_and_the_report_is_told(tmp_path):
     [remark] = read_remarks(bench.last.folder)
     assert remark.startswith("This run was not judged")
     assert read_outcome(bench.last.folder).passed()
+
+
+@pytest.mark.parametrize("script", [KILLED, REPORT], ids=["on_kill is cut short", "on_kill is never called"])
+def test_the_round_of_a_confirm_that_was_marked_failed_ends(tmp_path, script):
+    bench, sleeper = Bench(tmp_path, local_target(tmp_path)), Sleeper()
+    run = bench.open({"bench": {"command": str(sleeper)}})
+    if script == REPORT:
+        bench.aggregate(run)
+    bench.watch_until(run, bench.submit(run, f"{CONFIRM}:1"), sleeper.processes)
+    python(script, run.folder.url, tmp_path)
+    wait_until(lambda: not sleeper.processes())
 
 
 def test_a_source_brings_the_ref_param_and_the_dag_that_bisects(tmp_path):

@@ -15,7 +15,7 @@ from nightbench.airflow.base import NO_RUN, StepOperator, is_active, occasion_of
 from nightbench.airflow.credentials import INSIDE_AIRFLOW
 from nightbench.airflow.outline import remember_outline
 from nightbench.airflow.params import selection_from
-from nightbench.airflow.verdicts import JudgeOperator, is_owed
+from nightbench.airflow.verdicts import JudgeOperator, end_confirming, is_owed
 from nightbench.errors import NightbenchError, SuiteError
 from nightbench.presentation.wording import printable
 from nightbench.run import pending
@@ -179,6 +179,7 @@ class ReportOperator(StepOperator):
         from nightbench.steps.aggregate import read_again
         from nightbench.steps.judging.unjudged import end_unjudged
 
+        end_confirming(self, run)
         outcome = read_outcome(run.folder) or read_again(run)
         with optional_database() as connection:
             unjudged = end_unjudged(run, connection)

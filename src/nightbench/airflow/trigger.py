@@ -15,6 +15,8 @@ from nightbench.steps.watch import Watch
 
 # An event that resumes a task sooner than this after it deferred can fail it with a "state mismatch".
 _EARLIEST_RESUME_S = 10.0
+# The event loop holds its tasks only weakly.
+_cancelling: set[asyncio.Task[None]] = set()
 
 
 class RoundTrigger(BaseTrigger):
@@ -42,7 +44,14 @@ class RoundTrigger(BaseTrigger):
             yield TaskSuccessEvent()
 
     async def on_kill(self) -> None:
-        # This is also called when the task is cleared, and when a stalled triggerer has been replaced.
+        # Airflow cancels the trigger again each second, this call included, and reaching a host can take longer.
+        task = asyncio.create_task(self._cancel_if_failed())
+        _cancelling.add(task)
+        task.add_done_callback(_cancelling.discard)
+        await asyncio.shield(task)
+
+    async def _cancel_if_failed(self) -> None:
+        # A trigger is also killed when its task is cleared, and when a stalled triggerer has been replaced.
         if await asyncio.to_thread(self._task_state) == "failed":
             await asyncio.gather(*(watch.cancel() for watch in await asyncio.to_thread(self._watches)))
 

@@ -36,6 +36,15 @@ def is_owed(task: StepOperator, kind: type[StepOperator], context: Context) -> b
     return any(states.get(task_id) != "success" for task_id in later)
 
 
+def end_confirming(task: StepOperator, run: Run) -> None:
+    """Cancels what an earlier `confirm` left running. One that failed before its trigger began could not."""
+    from nightbench.steps.further_rounds import cancel_rounds
+
+    earlier = task.get_flat_relatives(upstream=True)
+    if any(isinstance(each, ConfirmOperator) and each.run_name == task.run_name for each in earlier):
+        asyncio.run(cancel_rounds(run, INSIDE_AIRFLOW, budget.CONFIRM))
+
+
 class _VerdictOperator(StepOperator):
     @contextlib.contextmanager
     def _despite_outage(self) -> Iterator[None]:

@@ -88,6 +88,11 @@ async def drive(
             open_round(run, target, occasion, _numbered(planned, each.wanted), each.deadline)
 
 
+async def cancel_rounds(run: Run, credentials: Credentials, purpose: str) -> None:
+    live = [each for each in rounds_for(run, purpose) if not each.is_over(run.folder)]
+    await asyncio.gather(*(Watch(run, each, credentials).cancel() for each in live))
+
+
 def _numbered(planned: Sequence[Step], wanted: Sequence[Wanted]) -> list[Wanted]:
     attempts, numbered = last_attempts(planned), []
     turns = Counter((step.host, step.case) for step in planned if step.side)
