@@ -244,6 +244,11 @@ def test_a_new_regression_is_new_on_its_series_and_what_proved_it_is_not_green(n
     suite.add(0, [suite.measured("a", 50), *again])
     text = newcomer.read(newcomer.series("a"))
     assert "New: regression" in text
+    finding = first(
+        newcomer.database_url, "SELECT finding_id FROM nightbench.findings WHERE state = %s", "open"
+    )
+    for path in (f"/findings/{finding}", f"/series?finding={finding}"):
+        assert "New: regression" in newcomer.read(path), path
     assert "regressed measured again: confirmed" in text
     case = newcomer.page(newcomer.case("s-0", "a"))
     assert "2: confirm regressed 3: confirm regressed" in words(case)

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from nightbench.pages import findings
+from nightbench.pages.morning import with_news
 from nightbench.pages.requests import Id, PageNumber, Visiting, shown, visible_finding
 from nightbench.pages.visit import Page, Paging
 from nightbench.store import actions, pages_findings
@@ -24,7 +25,7 @@ def finding(request: Request, visit: Visiting, finding_id: Id, page: PageNumber 
     }
     good, bad = described.good_revision, described.bad_revision
     values = {
-        "card": findings.cards(scope, [found])[0],
+        "card": findings.cards(scope, with_news(scope, [found]))[0],
         "changes": [changes[number] for number in ids],
         "states": [row["state"] for row in parts],
         "has_commits": bool(good and bad and good != bad),

@@ -18,6 +18,7 @@ from nightbench.run.record import RunRecord
 from nightbench.store import pages_findings, pages_runs, pages_series
 from nightbench.store.other_hardware import HardwareChange, hardware_changes
 from nightbench.store.pages_findings import FindingRow
+from nightbench.store.pages_runs import Scope
 
 RUNS_SHOWN = 20
 # A suite whose DAG was removed this long ago was meant to end.
@@ -104,6 +105,15 @@ def current_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:
     whole = finished.index(last) if last else len(finished)
     # A night says nothing of the cases that are pushed.
     return finished[: whole + 1] + [run for run in finished[whole + 1 :] if run.trigger == "push"]
+
+
+def with_news(scope: Scope, found: Sequence[FindingRow]) -> list[FindingRow]:
+    """Findings of one suite, each new if the overview calls it so."""
+    if not found:
+        return []
+    runs = news_runs(pages_runs.telling_runs(replace(scope, suites=[found[0].suite]), RUNS_SHOWN))
+    new = {each.id for each in pages_findings.described(scope, [f.id for f in found], runs) if each.is_new}
+    return [each._replace(is_new=each.id in new) for each in found]
 
 
 def news_runs(newest_first: Sequence[RunRecord]) -> list[RunRecord]:

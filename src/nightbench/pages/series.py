@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from nightbench.pages import findings, set_up
 from nightbench.pages.charts import BandStretch, Chart, Line, Mark, Sparkline, colour, sparkline
-from nightbench.pages.morning import RUNS_SHOWN, news_runs
+from nightbench.pages.morning import with_news
 from nightbench.pages.visit import Page, Paging, Visit
 from nightbench.presentation.wording import commit_name, direction, line, naturally, percent
-from nightbench.store import pages_findings, pages_runs, pages_series
+from nightbench.store import pages_findings, pages_series
 from nightbench.store.other_hardware import HardwareChange, hardware_changes
 from nightbench.store.pages_findings import FindingRow
 from nightbench.store.pages_runs import Scope
@@ -62,7 +62,7 @@ def series_list_page(
 ) -> Page | None:
     """`state` may also be "too noisy"."""
     scope = visit.scope
-    chosen = pages_findings.described(scope, [finding]) if finding else []
+    chosen = with_news(scope, pages_findings.described(scope, [finding])) if finding else []
     if finding and not chosen:
         return None
     readings, states = pages_series.search(
@@ -106,7 +106,9 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
     most = min(_MOST_POINTS, max(10, _MOST_OVERLAID_POINTS // max(1, len(overlaid))))
     points |= pages_series.points(scope, [s.id for s in overlaid], most)
     verdicts = pages_series.verdicts(scope, series, own[0].measured_at)
-    found = sorted(_findings_of(scope, series), key=lambda f: f.first_at, reverse=True)
+    found = sorted(
+        with_news(scope, pages_findings.of_series(scope, series.id)), key=lambda f: f.first_at, reverse=True
+    )
     changes = [finding for finding in found if finding.kind in _CHANGE_POINTS]
     parts = pages_findings.changes(scope, changes, 1, [series.id])
     events = _events(scope, here)
@@ -156,16 +158,6 @@ def series_page(visit: Visit, series_id: int, view: View) -> Page | None:
         "from_zero": view.from_zero,
     }
     return Page("series.html", values)
-
-
-def _findings_of(scope: Scope, series: Reading) -> list[FindingRow]:
-    """New by the overview's rule."""
-    found = pages_findings.of_series(scope, series.id)
-    if not found:
-        return []
-    runs = news_runs(pages_runs.telling_runs(replace(scope, suites=[series.suite]), RUNS_SHOWN))
-    new = {each.id for each in pages_findings.described(scope, [f.id for f in found], runs) if each.is_new}
-    return [each._replace(is_new=each.id in new) for each in found]
 
 
 def _hardware_changes(scope: Scope, series: Reading) -> list[HardwareChange]:

@@ -5,6 +5,7 @@ import logging
 from psycopg2.extensions import connection as Connection
 
 from nightbench.errors import ReadError
+from nightbench.presentation.wording import counted
 from nightbench.run.executions import SAMPLES_FILE, Execution, Outcome
 from nightbench.run.gates import Gate
 from nightbench.run.record import Run
@@ -35,9 +36,8 @@ def load(run: Run, outcome: Outcome, connection: Connection, *, final: bool = Tr
     with connection:
         rows = run.folder.map(lambda pair: _bucketed(run, *pair), zip(ids, outcome.executions, strict=True))
         telemetry.replace(connection, run.info.run_id, filter(None, rows))
-    log.info(
-        "Loaded %d executions with %d results.", len(ids), sum(len(e.values) for e in outcome.executions)
-    )
+    results = sum(len(each.values) for each in outcome.executions)
+    log.info("Loaded %s with %s.", counted(len(ids), "execution"), counted(results, "result"))
     for remark in remarks:
         log.info("%s", remark)
 
