@@ -5,13 +5,15 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from nightbench.run.executions import read_outcome
+from nightbench.run.gates import GATE_FILE, read_gate
 from nightbench.run.remarks import read_remarks
 from nightbench.steps.judging.budget import CONFIRM
-from tests.rigs.runs import Bench, Sleeper, local_target
+from tests.rigs.runs import SCORE, Bench, Sleeper, local_target
 from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
@@ -66,6 +68,18 @@ with DAG("any"):
 with contextlib.suppress(AirflowFailException):
     report.step(Run(RunFolder(sys.argv[1])), {})
 """
+STOPPED_GATE = """
+import contextlib, sys
+from types import SimpleNamespace
+from nightbench.airflow.gate import gate_dag
+from nightbench.errors import NightbenchError
+from nightbench.run.folder import RunFolder
+from nightbench.run.record import Run
+
+ti = SimpleNamespace(dag_id="d", run_id="r", get_task_states=lambda *_, **__: {"r": {"measure": "failed"}})
+with contextlib.suppress(NightbenchError):
+    gate_dag().get_task("measure").step(Run(RunFolder(sys.argv[1])), {"ti": ti})
+"""
 
 
 def python(script, argument, folder, **variables):
@@ -100,6 +114,14 @@ def test_the_round_of_a_confirm_that_was_marked_failed_ends(tmp_path, script):
     bench.watch_until(run, bench.submit(run, f"{CONFIRM}:1"), sleeper.processes)
     python(script, run.folder.url, tmp_path)
     wait_until(lambda: not sleeper.processes())
+
+
+def test_a_gate_gives_no_verdict_between_being_marked_failed_and_being_killed(tmp_path):
+    bench = Bench(tmp_path, local_target(tmp_path))
+    bench.gate({"bench": {"command": SCORE.format("$n")}}, {"n": "1"}, {"n": "2"}, variables={"n": "1"})
+    Path(bench.last.folder.url, GATE_FILE).unlink()
+    python(STOPPED_GATE, bench.last.folder.url, tmp_path)
+    assert read_gate(bench.last.folder) is None
 
 
 def test_a_source_brings_the_ref_param_and_the_dag_that_bisects(tmp_path):

@@ -96,8 +96,16 @@ class _Measure(StepOperator):
             asyncio.run(keep_token_back(run, INSIDE_AIRFLOW, forge.password if forge else None))
             work = Gating(run, INSIDE_AIRFLOW)
             wait_for(self, run, asyncio.run(work.measure(patience_s=inline_patience_s(run))))
+            if self._was_marked_failed(context):
+                raise NightbenchError("the gate was stopped, so it has no verdict; trigger a new one")
             gate = work.conclude()
         return {"run_id": gate.run_id, "folder": run.folder.url, "verdict": gate.verdict}
+
+    def _was_marked_failed(self, context: Context) -> bool:
+        """Such a task lives until its next heartbeat, and meanwhile sees `verdict` end its rounds."""
+        ti = context["ti"]
+        states = ti.get_task_states(ti.dag_id, task_ids=[self.task_id], run_ids=[ti.run_id])
+        return bool(states.get(ti.run_id, {}).get(self.task_id) == "failed")
 
 
 class _Load(StepOperator):
