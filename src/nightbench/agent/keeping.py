@@ -26,6 +26,10 @@ def fresh_folder(path: str, template: str = "") -> None:
 
 
 def remove(path: str) -> None:
+    with contextlib.suppress(OSError):  # most are empty
+        os.rmdir(path)
+    if not os.path.lexists(path):
+        return
     shutil.rmtree(path, ignore_errors=True)
     if os.path.isdir(path):  # it holds folders that are read-only
         for parent, folders, _ in os.walk(path):

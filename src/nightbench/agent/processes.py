@@ -12,7 +12,7 @@ import subprocess
 import time
 from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, Set
 
-from .text import native
+from .text import encoded
 
 SCOPE_VARIABLE = "NIGHTBENCH_SCOPE"
 _PR_SET_CHILD_SUBREAPER = 36
@@ -112,11 +112,11 @@ class Processes:
     def start(
         self, argv: Sequence[str], scope: str, cwd: str, env: Mapping[str, str], out: str, err: str
     ) -> int:
-        with open(out, "ab") as stdout, open(err, "ab") as stderr:
+        with open(out, "ab", 0) as stdout, open(err, "ab", 0) as stderr:
             child = subprocess.Popen(
-                [native(part) for part in argv],
+                [encoded(part) for part in argv],
                 cwd=cwd,
-                env={native(name): native(value) for name, value in {**env, SCOPE_VARIABLE: scope}.items()},
+                env={encoded(name): encoded(value) for name, value in {**env, SCOPE_VARIABLE: scope}.items()},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,

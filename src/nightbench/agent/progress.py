@@ -22,7 +22,7 @@ def marks_file(folder: RoundFolder, number: int) -> str:
 def mark(folder: RoundFolder, number: int, what: str) -> None:
     """Notes that a "case" or a "turn", which is a warm-up or a repeat, begins now."""
     # Appended: on ext4, replacing a file forces it to disk, which a disk benchmark would feel.
-    with contextlib.suppress(OSError), open(marks_file(folder, number), "ab") as file:
+    with contextlib.suppress(OSError), open(marks_file(folder, number), "ab", 0) as file:
         file.write("{} {:.3f}\n".format(what, time.time()).encode("ascii"))
 
 

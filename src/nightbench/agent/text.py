@@ -8,9 +8,13 @@ CUT = "..."
 _LAST_BYTES = 16384
 
 
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
 def native(text: str) -> str:
     """The form that the os module turns into this text's UTF-8 bytes."""
-    return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+    return os.fsdecode(encoded(text))
 
 
 def readable(name: str) -> str:

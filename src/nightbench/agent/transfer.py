@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from . import keeping, secrets
 from .plan import Json
-from .state import RoundFolder, write_json
+from .state import RoundFolder, names_in, write_json
 from .text import native, readable
 
 _FETCHED = ("finished.json", "done", "runners", "logs", "cases")
@@ -46,10 +46,15 @@ def install(folder: RoundFolder, shipment: Json, bundle: bytes) -> None:
 
 def pack(folder: RoundFolder, output: BinaryIO) -> None:
     """Writes nothing to the target's disk, which may be full."""
+    # An outcome repeats what its step's started.json says.
+    done = (name.partition(".")[0] for name in names_in(folder.path("done")))
+    repeated, root = {folder.path("cases", number, "started.json") for number in done}, folder.path("")
     with gzip.GzipFile(fileobj=output, mode="wb", compresslevel=1) as zipped, tarfile.open(
         fileobj=zipped, mode="w|", format=tarfile.GNU_FORMAT, encoding="utf-8"
     ) as archive:
         for path in (path for part in _FETCHED for path in keeping.files_at(folder.path(part))):
+            if path in repeated:
+                continue
             try:
                 descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             except OSError:
@@ -58,7 +63,7 @@ def pack(folder: RoundFolder, output: BinaryIO) -> None:
             if not stat.S_ISREG(status.st_mode):
                 os.close(descriptor)
                 continue
-            member = tarfile.TarInfo(readable(os.path.relpath(path, folder.root)))
+            member = tarfile.TarInfo(readable(path[len(root) :]))
             member.size = status.st_size
             with open(descriptor, "rb") as file:
                 archive.addfile(member, file)
