@@ -15,7 +15,7 @@ import psycopg2
 import typer.main
 from pydantic import TypeAdapter
 
-from nightbench.cli.main import _application
+from nightbench.cli.main import _application, command_modules
 from nightbench.readers import formats
 from nightbench.store.migrations import migrate
 
@@ -38,7 +38,8 @@ benchmarks:
 
 
 def commands():
-    for name, command in typer.main.get_command(_application(None)).commands.items():
+    for name in command_modules():
+        command = typer.main.get_command(_application([name])).commands[name]
         yield f"command {name}"
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         for each in command.params:

@@ -1,11 +1,15 @@
 """The entry point: finds the command, and turns errors into messages and exit codes."""
 
+import atexit
 import contextlib
-import importlib
+import gc
+import importlib.util
 import io
 import logging
 import pkgutil
 import sys
+from collections.abc import Sequence
+from types import CodeType, FunctionType
 from typing import Annotated
 
 import typer
@@ -14,6 +18,7 @@ from nightbench.cli import commands
 from nightbench.errors import NightbenchError
 
 BAD_INPUT = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _print_version(wanted: bool) -> None:
@@ -32,14 +37,29 @@ def _overview(
     """Nightly GPU and HPC benchmarks: what got slower, whether that is real, and why."""
 
 
-def _application(wanted: str | None) -> typer.Typer:
-    modules = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+def command_modules() -> dict[str, str]:
+    found = pkgutil.iter_modules(commands.__path__)
+    return {each.name.rstrip("_"): f"{commands.__name__}.{each.name}" for each in found}
+
+
+def _description(module: str) -> str | None:
+    """The docstring of its `command`, from the compiled code: running the module would import all that it uses."""
+    code = importlib.util.find_spec(module).loader.get_code(module)  # type: ignore[union-attr]
+    [command] = [each for each in code.co_consts if isinstance(each, CodeType) and each.co_name == "command"]
+    return FunctionType(command, {}).__doc__
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    """Only the command that the arguments name is imported. The others are at most listed."""
+    modules = command_modules()
     application = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     application.callback()(_overview)
-    # Importing only the command that was asked for keeps the quick ones quick.
-    for name in [wanted] if wanted in modules else modules:
-        module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
-        application.command(name)(module.command)
+    wanted = next((word for word in arguments if not word.startswith("-")), None)
+    for name, module in modules.items():
+        if name == wanted:
+            application.command(name)(importlib.import_module(module).command)
+        elif wanted not in modules or wanted != arguments[0]:
+            application.command(name, help=_description(module))(lambda: None)
     return application
 
 
@@ -52,13 +72,16 @@ class _ToStandardError(logging.Handler):
 
 
 def main() -> None:
+    # Imports and results make many objects that last, and looking among them for cycles took a tenth of the time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # Whatever the locale.
     progress = logging.getLogger("nightbench")
     progress.addHandler(_ToStandardError())
     progress.setLevel(logging.INFO)
     try:
-        _application(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="nightbench")
+        _application(sys.argv[1:])(prog_name="nightbench")
     except (NightbenchError, ConnectionError) as error:
         print(f"nightbench: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
