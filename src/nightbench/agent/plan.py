@@ -52,6 +52,7 @@ class Step(NamedTuple):
     profile: Optional[Json] = None  # its `tool` and that one's settings; such a step's repeats are not timed
     answer: Optional[str] = None  # the case that picks among this one and its like
     search: Optional[Json] = None  # for `capacity/search.py`; the repeats are done at each value
+    container: Optional[Json] = None  # a `ContainerSpec`; `service` may hold one of its own
 
     @property
     def planned_case(self) -> str:

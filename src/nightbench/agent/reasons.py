@@ -99,6 +99,8 @@ class Reason:
     CLUSTER_ERROR = _code("cluster_error", "The Kubernetes API answered with an error")
     POD_REFUSED = _code("pod_refused", "Validation or admission refused the pod")
     IMAGE_MISSING = _code("image_missing", "The image cannot be pulled")
+    NO_RUNTIME = _code("no_runtime", "The container runtime is missing, or this user may not use it")
+    CONTAINER_FAILED = _code("container_failed", "The container did not start, or ended too early")
     START_TIMEOUT = _code("start_timeout", "The container did not start within start_timeout")
     POD_FAILED = _code("pod_failed", "The pod could not be set up, or ended too early")
     CRASH_LOOP = _code("crash_loop", "A container ended twice")

@@ -87,6 +87,7 @@ def _definition(run: Run, case: Case) -> object:
     return (
         {key: value for key, value in case.spec if key not in _BESIDE_THE_CASE},
         run.files_digest(case.spec.files),
+        (case.container, case.service_container),
         case.target_spec.placement(case.spec, {**settings.variables, **case.params}),
         (settings.variables, settings.env, settings.setup, settings.source and settings.source.build),
     )

@@ -198,6 +198,7 @@ def _step(run: Run, wanted: Wanted) -> Step:
         placement=_stored(placement, wanted) if placement else {},
         answer=case.answer,
         search=search_of(case),
+        container=case.container._asdict() if case.container else None,
     )._replace(**wanted.changes)
 
 
@@ -228,6 +229,7 @@ def _service(wanted: Wanted) -> dict[str, Any] | None:
         "ready": service.ready,
         "ready_timeout_s": service.ready_timeout,
         "env": {**shared, **case.spec.env},
+        **({"container": case.service_container._asdict()} if case.service_container else {}),
     }
 
 

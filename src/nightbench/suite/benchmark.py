@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from nightbench.suite.best import ComputingKeys
+from nightbench.suite.container import ContainerSetting
 from nightbench.suite.hardware import Hardware, IdleWait
 from nightbench.suite.matrix import MatrixKeys
 from nightbench.suite.metrics import Metric, Results, declaration, declares
@@ -85,6 +86,8 @@ class Service(Section):
     ready_timeout: PositiveSeconds = 600
     per: Many[VariableName] = ()
     """The parameters that the server depends on. Cases that agree on them share one server."""
+    container: ContainerSetting | None = None
+    """Adds to the benchmark's, of which the server gets a copy by default. With false it runs on the host."""
 
 
 class Pytest(Section):
@@ -103,6 +106,8 @@ class Benchmark(PodKeys, SlurmKeys, MatrixKeys, ComputingKeys):
     pytest: Pytest | None = None
     files: Many[Text] = ()
     """Files or folders, relative to the suite file, that are copied into each case's folder."""
+    container: ContainerSetting | None = None
+    """The image that its commands run in. It adds to the target's, and false runs them on the host."""
     targets: Many[Name] = ()
     """Default: all."""
     tags: Many[Text] = ()

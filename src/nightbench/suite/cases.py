@@ -4,8 +4,10 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from nightbench.agent.containers.spec import ContainerSpec
 from nightbench.errors import SuiteError
 from nightbench.suite.benchmark import MAX_REPEATS, Benchmark
+from nightbench.suite.container import layered
 from nightbench.suite.identity import matches_case
 from nightbench.suite.model import Settings
 from nightbench.suite.targets import Target
@@ -31,6 +33,19 @@ class Case:
     def picks_among_cases(self) -> bool:
         """Whether it is an answer that runs no command itself."""
         return bool(self.spec.best and not self.spec.best.search and not self.answer)
+
+    @property
+    def container(self) -> ContainerSpec | None:
+        """What its commands run in."""
+        target = self.target_spec
+        return layered(target.container, self.spec.container) if target.runs_containers else None
+
+    @property
+    def service_container(self) -> ContainerSpec | None:
+        target, service = self.target_spec, self.spec.service
+        if not service or not target.runs_containers:
+            return None
+        return layered(target.container, self.spec.container, service.container)
 
     def idle_wait_s(self) -> float:
         return self.target_spec.wait_for_idle if self.spec.wait_for_idle is None else self.spec.wait_for_idle

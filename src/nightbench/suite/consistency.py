@@ -4,6 +4,7 @@ import graphlib
 from pathlib import Path
 
 from nightbench.suite.cases import Case, Suite
+from nightbench.suite.container_checks import check_containers
 from nightbench.suite.document import Document
 from nightbench.suite.matrix import MatrixKeys
 from nightbench.suite.model import Settings
@@ -33,6 +34,7 @@ def check(suite: Suite, document: Document, *, as_written: bool) -> None:
 def never_runs(case: Case, settings: Settings, document: Document) -> str | None:
     """Why the case's back end could never run this combination. Raises if it could run none."""
     try:
+        check_containers(case, settings)
         return case.target_spec.objection(case.spec, settings.variables | dict(case.params))
     except ValueError as error:
         raise document.error(("benchmarks", case.benchmark), f'on target "{case.target}": {error}') from None
@@ -142,6 +144,7 @@ def _check_limits(cases: list[Case], document: Document) -> None:
 
 def _check_service(cases: list[Case], document: Document) -> None:
     groups: dict[object, object] = {}
+    containers: dict[object, object] = {}
     path = ("benchmarks", cases[0].benchmark, "service", "per")
     for case in cases:
         service = case.spec.service
@@ -153,6 +156,11 @@ def _check_service(cases: list[Case], document: Document) -> None:
         if groups.setdefault(tuple(case.params[name] for name in service.per), shared) != shared:
             raise document.error(
                 path, "cases that share a server differ in gpus or files; add that parameter to per"
+            )
+        key = (case.target, *(case.params[name] for name in service.per))
+        if containers.setdefault(key, case.service_container) != case.service_container:
+            raise document.error(
+                path, "cases that share a server differ in its container; add that parameter to per"
             )
 
 

@@ -48,6 +48,7 @@ class KubernetesTarget(Target):
     own_keys: ClassVar[frozenset[str]] = frozenset(PodKeys.model_fields)
     caller_measures: ClassVar[bool] = True
     keeps_rounds: ClassVar[bool] = False
+    runs_containers: ClassVar[bool] = False
 
     backend: Literal["kubernetes"]
     namespace: Annotated[str, AfterValidator(_namespace)]
@@ -67,6 +68,10 @@ class KubernetesTarget(Target):
     """Where an emptyDir for the agent's files is mounted."""
 
     def objection(self, benchmark: Benchmark, values: Mapping[str, str]) -> str | None:
+        if self.container:
+            raise ValueError(
+                'a pod takes its image from "image"; write that in place of the target\'s container'
+            )
         if benchmark.measure == "ready":
             _check_timed(benchmark)
         else:

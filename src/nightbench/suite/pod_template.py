@@ -10,13 +10,13 @@ from typing import Any
 
 import yaml
 
+from nightbench.agent.containers.spec import PLACEHOLDER
 from nightbench.errors import SuiteError
 from nightbench.suite.document import Document
 from nightbench.suite.values import UNIT_SCALES, quantity, suggestion
 
 Manifest = dict[str, Any]
 
-_PLACEHOLDER = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _SCALES = {unit: scale for unit, scale in UNIT_SCALES.items() if unit != "K" and not unit.endswith("B")}
 _SCALES |= {"u": Decimal("1e-6"), "n": Decimal("1e-9"), "E": Decimal(1000**6), "Ei": Decimal(1024**6)}
 # The API refuses text in a field that holds a number or a switch, and the other way round.
@@ -104,7 +104,7 @@ def interpolated(text: str, values: Mapping[str, str]) -> str:
             raise ValueError(f'"{match[0]}" is not a matrix key or variable; {hint}')
         return values[match[2]]
 
-    return _PLACEHOLDER.sub(value, text)
+    return PLACEHOLDER.sub(value, text)
 
 
 def pointer_parts(pointer: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The keys of a Slurm target."""
 
 import contextlib
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -11,6 +12,7 @@ from nightbench.agent.slurm.notation import node_names
 from nightbench.agent.slurm.placement import JobPlacement
 from nightbench.suite import sbatch
 from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.container import layered
 from nightbench.suite.section import at_key
 from nightbench.suite.slurm_keys import (
     MOST_NODES_FOR_ALL,
@@ -22,6 +24,7 @@ from nightbench.suite.slurm_keys import (
 )
 from nightbench.suite.targets import ReachedOverSsh
 
+_SRUN = re.compile(r"(^|[;&|(])\s*(\w+=\S*\s+|(exec|time|do|then)\s+)*srun\s", re.MULTILINE)
 _DEFAULT_MAX_JOBS = 4
 # No node is in two jobs of `each_pair`, which is limit enough: this is a whole round of 1,000 nodes.
 _DEFAULT_MAX_PAIR_JOBS = 500
@@ -47,8 +50,10 @@ class SlurmLogin(ReachedOverSsh):
 
 
 class SlurmTarget(Resources, SlurmLogin):
-    follows_matrix: ClassVar[frozenset[str]] = frozenset({*SBATCH_KEYS, "exclusive", "extra_args"})
-    own_keys: ClassVar[frozenset[str]] = frozenset(SlurmKeys.model_fields)
+    follows_matrix: ClassVar[frozenset[str]] = frozenset(
+        {*SBATCH_KEYS, "exclusive", "extra_args", "container"}
+    )
+    own_keys: ClassVar[frozenset[str]] = frozenset({*SlurmKeys.model_fields, "container"})
     allocates_once_for_a_pair: ClassVar[bool] = True
 
     backend: Literal["slurm"]
@@ -59,6 +64,8 @@ class SlurmTarget(Resources, SlurmLogin):
             super().objection(benchmark, values)
         elif benchmark.command or benchmark.pytest:
             raise ValueError("slurm.script takes the place of command and pytest; keep one")
+        if layered(self.container, benchmark.container):
+            self._check_container(benchmark)
         if self.node_pairs(benchmark):
             self._check_node_pairs(benchmark)
         elif self.runs_on_each_node(benchmark):
@@ -67,6 +74,20 @@ class SlurmTarget(Resources, SlurmLogin):
             if self._options(benchmark).get("partition") != self.options().get("partition"):
                 raise ValueError("each_node lists the nodes of the target's partition; set partition there")
         return None
+
+    def _check_container(self, benchmark: Benchmark) -> None:
+        nodes = "1" if self.runs_on_each_node(benchmark) else self._options(benchmark).get("nodes", "1")
+        scripts = (benchmark.command, benchmark.setup, benchmark.before_each, benchmark.teardown)
+        for is_so, what in (
+            (benchmark.slurm.script, "a batch script starts its own steps"),
+            (self.node_pairs(benchmark) or nodes not in ("1", "1-1"), "this job has several nodes"),
+            (any(_SRUN.search(each or "") for each in scripts), "srun cannot be called in it"),
+        ):
+            if is_so:
+                raise ValueError(
+                    f"a container is one task on one node, and {what}; set container: false, and start the tasks "
+                    "with `srun --container-image=IMAGE ...` or `srun apptainer exec IMAGE ...`"
+                )
 
     def _check_node_pairs(self, benchmark: Benchmark) -> None:
         options = self._options(benchmark)

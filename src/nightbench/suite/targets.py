@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from nightbench.agent.plan import Step
 from nightbench.suite.benchmark import Benchmark
+from nightbench.suite.container import ContainerSetting
 from nightbench.suite.hardware import Expectation, IdleWait
 from nightbench.suite.section import Section, at_key
 from nightbench.suite.values import SWITCH_OR_TEXT, Many, Name, Number, PositiveSeconds, Shell, Text, switch
@@ -29,7 +30,7 @@ class Target(Section):
     """The keys that every back end has."""
 
     # Keys that may be `$name` of a matrix parameter, and so differ between cases.
-    follows_matrix: ClassVar[frozenset[str]] = frozenset()
+    follows_matrix: ClassVar[frozenset[str]] = frozenset({"container"})
     # Whether it is the machine of whoever opens it, so that every step must run on the same one.
     is_callers_machine: ClassVar[bool] = False
     # Whether a caller that waits for a round may begin a measurement, which is spoilt if that caller then leaves.
@@ -38,9 +39,11 @@ class Target(Section):
     keeps_rounds: ClassVar[bool] = True
     # Whether both sides of a pair share an allocation, and so must have the same placement.
     allocates_once_for_a_pair: ClassVar[bool] = False
+    # Whether its agent can start a container.
+    runs_containers: ClassVar[bool] = True
 
-    # The keys of a benchmark that only this back end uses.
-    own_keys: ClassVar[frozenset[str]] = frozenset()
+    # The keys of a benchmark that this back end uses, and some other does not.
+    own_keys: ClassVar[frozenset[str]] = frozenset({"container"})
 
     backend: str
     workdir: Text = "~/.nightbench"
@@ -49,6 +52,8 @@ class Target(Section):
     """The agent's Python, 3.6 or later. Default: the first one found."""
     init: Shell | None = None
     """Shell that runs first, in a login shell, such as `module load slurm`."""
+    container: ContainerSetting | None = None
+    """The image that its benchmarks run in, or only the runtime, mounts and args for their own images."""
     lock: Annotated[str | None, BeforeValidator(_lock), SWITCH_OR_TEXT] = HOST_LOCK
     """The file whose lock keeps two suites from measuring on one host at once, or false."""
     queue_timeout: PositiveSeconds = 6 * 3600

@@ -8,7 +8,7 @@ from nightbench.suite.model import Settings
 from nightbench.suite.pod_keys import PodKeys
 from nightbench.suite.slurm_keys import SlurmKeys
 
-_OF_ONE_BACK_END = {*PodKeys.model_fields, *SlurmKeys.model_fields}
+_OF_ONE_BACK_END = {*PodKeys.model_fields, *SlurmKeys.model_fields, "container"}
 
 
 def unused_keys(cases: Sequence[Case], settings: Settings, document: Document) -> Iterator[str]:
@@ -28,5 +28,6 @@ def unused_keys(cases: Sequence[Case], settings: Settings, document: Document) -
             message = (
                 f'"{key}" has no effect on {shown}, so the benchmark runs without it; '
                 "remove it, or give the benchmark a target that uses it"
+                + ('. Outside Kubernetes the key is "container"' if key == "image" else "")
             )
             yield str(document.error(("benchmarks", benchmark), message, key))

@@ -1,0 +1,1 @@
+"""Runs the commands of a case, or a service, in a container."""
