@@ -10,6 +10,7 @@ import pytest
 os.environ.setdefault("NIGHTBENCH_TOOLS", str(Path(sys.prefix) / "tools"))
 
 pytest_plugins = [
+    "tests.rigs.checks",
     "tests.rigs.lanes",
     "tests.rigs.postgres",
     "tests.rigs.programs",

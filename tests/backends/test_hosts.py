@@ -54,7 +54,7 @@ def test_each_host_that_cannot_be_used_breaks_only_its_own_cases(tmp_path, sshd,
         None,
     ]
     assert "Connection refused" in outcome.executions[1].reason
-    assert f"`ssh {alias}-new`" in outcome.executions[2].reason
+    assert f"StrictHostKeyChecking=ask {alias}-new true`" in outcome.executions[2].reason
 
 
 @pytest.mark.slow

@@ -81,9 +81,7 @@ class CaseRunner:
             requirements.expect(
                 self._plan.expect, hardware, given_gpus(hardware["gpus"], self._context.env.values)
             )
-        wanted = dict(step.requires)
-        if step.gpus:
-            wanted["gpus"] = max(step.gpus, wanted.get("gpus", 0))
+        wanted = requirements.of_step(step)
         fitting = requirements.require(wanted, hardware, self._gpus())
         shown = {} if step.gpus is None else visibility(fitting[: step.gpus])
         self._env = self._env.plus(shown)

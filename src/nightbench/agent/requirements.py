@@ -2,13 +2,21 @@
 
 from typing import List, Optional, Tuple
 
-from .plan import Json
+from .plan import Json, Step
 from .reasons import Reason
 from .state import Unmeasured
 
 # Makers round up: an 80 GB card or a 64 GB host reports a few percent less.
 _ROUNDING = 0.93
 _GPU_KEYS = ("gpus", "gpu_vendor", "gpu_model", "gpu_memory")
+
+
+def of_step(step: Step) -> Json:
+    """Its `requires`, with the GPUs that it is to be given."""
+    wanted = dict(step.requires)
+    if step.gpus:
+        wanted["gpus"] = max(step.gpus, wanted.get("gpus", 0))
+    return wanted
 
 
 def require(wanted: Json, hardware: Json, gpus: List[Json]) -> List[Json]:

@@ -54,13 +54,13 @@ def _stored(folder: RoundFolder) -> Dict[str, str]:
 def resolve(folder: RoundFolder, runner: str, sources: Iterable[str]) -> Dict[str, str]:
     """The value of each source: as it was sent, or else from this machine."""
     values = _stored(folder)
-    found = {source: _look_up(source) for source in set(sources) - set(values)}
+    found = {source: look_up(source) for source in set(sources) - set(values)}
     if found:
         store(folder, runner, found)
     return {**values, **found}
 
 
-def _look_up(source: str) -> str:
+def look_up(source: str) -> str:
     kind, _, name = source.partition(":")
     value = readable(os.environ.get(native(name), "")) if kind == "env" else ""
     if kind == "file":

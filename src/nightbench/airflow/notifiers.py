@@ -70,6 +70,10 @@ def _call(notifier: BaseNotifier, context: Context, message: Message) -> None:
 
 
 def _call_named(channel: Channel, context: Context, message: Message) -> None:
+    _call(named_notifier(channel), context, message)
+
+
+def named_notifier(channel: Channel) -> BaseNotifier:
     module, _, name = (channel.notifier or "").rpartition(".")
     try:
         kind = getattr(importlib.import_module(module), name)
@@ -80,13 +84,18 @@ def _call_named(channel: Channel, context: Context, message: Message) -> None:
             f"{channel.notifier} is not an Airflow notifier; name a subclass of BaseNotifier"
         )
     try:
-        notifier = kind(**channel.arguments)  # type: ignore[arg-type]
+        return kind(**channel.arguments)  # type: ignore[arg-type]
     except TypeError as error:
         raise NightbenchError(f"{error}; correct its arguments") from None
-    _call(notifier, context, message)
 
 
 def _post(channel: Channel, message: Message) -> None:
+    url, proxy, timeout_s = webhook_of(channel)
+    post_to_webhook(url, message, proxy, timeout_s)
+
+
+def webhook_of(channel: Channel) -> tuple[str, str | None, float]:
+    """Its URL, its proxy and its time limit."""
     try:
         connection = Connection.get(channel.connection) if channel.connection else None
     except AirflowNotFoundException:
@@ -98,7 +107,7 @@ def _post(channel: Channel, message: Message) -> None:
     proxy, timeout = (connection and _extra(connection, key) for key in ("proxy", "timeout"))
     if timeout and not re.fullmatch(r"\d+(\.\d+)?", str(timeout)):
         raise NightbenchError("the timeout in its extras is no number; give it in seconds")
-    post_to_webhook(url.strip(), message, proxy, float(timeout or 0))
+    return url.strip(), proxy, float(timeout or 0)
 
 
 def _extra(connection: Connection, key: str) -> Any:

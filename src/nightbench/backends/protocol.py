@@ -9,6 +9,8 @@ from typing import Annotated, Any, Protocol, runtime_checkable
 from pydantic import Field
 
 from nightbench.agent.plan import Json, Plan
+from nightbench.backends.checks import Checklist, Needs
+from nightbench.backends.connections import StoredConnection
 from nightbench.suite.identity import slug
 from nightbench.suite.targets import Target
 
@@ -98,8 +100,8 @@ class Access:
     """An asyncssh connection for a connection id."""
     kubernetes_client: Callable[[str | None], Any] | None = None
     """An async context manager that gives an API client for a connection id. None outside Airflow."""
-    connection_extras: Callable[[str], dict[str, Any]] | None = None
-    """The extras of a connection id. None inside Airflow."""
+    connection: Callable[[str], StoredConnection] | None = None
+    """What a connection id stands for. None inside Airflow."""
     withheld: frozenset[str] = frozenset()
     """Variables of this process that an agent on this machine does not inherit."""
 
@@ -110,6 +112,12 @@ class Backend(Protocol):
     def __init__(self, target: Any, host: str, access: Access) -> None: ...
 
     async def probe(self) -> Inventory: ...
+
+    def checks(self, needs: Needs) -> list[str]:
+        """The names of what `check` answers, in its order."""
+
+    async def check(self, needs: Needs, found: Checklist) -> None:
+        """Tries what a run needs, and starts nothing. It is not called again after an error."""
 
     async def advance(self, work: Work, wait_s: float = 0) -> Progress:
         """Starts whatever is due. May take up to `wait_s`, but returns as soon as the round has finished."""

@@ -74,7 +74,7 @@ class RemoteAgent:
         self, transport: Transport, target: Target, zipapp: bytes, python: str | None = None
     ) -> None:
         self.transport = transport
-        self._script, self._zipapp, self._target = _script(target, python), zipapp, target
+        self._script, self._zipapp, self.target = _script(target, python), zipapp, target
         self._header = {"agent": hashlib.sha256(zipapp).hexdigest()[:16], "workdir": target.workdir}
 
     async def ask(self, verb: str, work: Work | None = None, **arguments: object) -> Json:
@@ -140,13 +140,13 @@ class RemoteAgent:
             if answer.get("missing") != "agent":
                 return answer
         raise TargetError(
-            f"the agent vanished from {self._target.workdir} on {self.transport.name}; set another workdir"
+            f"the agent vanished from {self.target.workdir} on {self.transport.name}; set another workdir"
         )
 
     def _no_answer(self, code: int, said: str) -> TargetError:
         name = self.transport.name
         if code == _NO_PYTHON:
-            wanted = f'"{self._target.python}" is not a' if self._target.python else "there is no"
+            wanted = f'"{self.target.python}" is not a' if self.target.python else "there is no"
             return TargetError(
                 f"on {name} {wanted} Python 3.6 or later; set the target's python or init",
                 Reason.NO_PYTHON,

@@ -2,6 +2,7 @@
 
 import sys
 
+from nightbench.backends.checks import Checklist, Needs, node_count
 from nightbench.backends.host import HostBackend
 from nightbench.backends.protocol import Access, Inventory, Progress, Work
 from nightbench.backends.remote import RemoteAgent
@@ -31,6 +32,23 @@ class SlurmBackend(HostBackend):
             reserved="reservation" in options,
         )
         return Inventory(None, answer["nodes"])
+
+    def checks(self, needs: Needs) -> list[str]:
+        names = super().checks(needs)
+        names.insert(names.index("workdir") + 1, "slurm")
+        return [*names, *["nodes"] * bool(self._target.expect and self._target.expect.nodes)]
+
+    async def check(self, needs: Needs, found: Checklist) -> None:
+        assert needs.plan_for is not None  # Only ssh targets are sampled from outside.
+        await self._check_basics(needs, found)
+        nodes = (await self.probe()).nodes
+        plan = needs.plan_for(nodes).as_json()
+        answer = await self._agent.ask(
+            "checks.cluster.cases", plan=plan, files=needs.files, secrets=needs.secrets
+        )
+        found.add_rows(answer["rows"])
+        if self._target.expect and self._target.expect.nodes:
+            found.add_rows([node_count(nodes, self._target.expect.nodes)])
 
     async def advance(self, work: Work, wait_s: float = 0) -> Progress:
         """Returns at once: the caller does the waiting, so that no process stays on the login node."""

@@ -12,6 +12,8 @@ from functools import partial
 from typing import Any, BinaryIO, Protocol
 
 from nightbench.agent.reasons import Reason
+from nightbench.backends import logins
+from nightbench.backends.connections import StoredConnection
 from nightbench.backends.protocol import Access
 from nightbench.errors import TargetError
 from nightbench.suite.targets import ReachedOverSsh
@@ -40,6 +42,10 @@ class Transport(Protocol):
 
     async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
         """Raises `TargetError` if the target is not reached, or nothing moves for `silence_s`."""
+
+    async def remedy(self, code: str) -> str:
+        """What to add to an error with this reason code, for someone who can act on it now."""
+        return ""
 
     async def close(self) -> None:
         return
@@ -135,8 +141,16 @@ class SystemSsh(LocalTransport):
             "RemoteCommand=none",
             "ClearAllForwardings=yes",
         )
-        configured = ["-F", os.path.expanduser(config)] if config else []
-        self._argv = ["ssh", "-T", *configured, *(f"-o{option}" for option in options), "--", host, *_BASH]
+        self._configured = ["-F", os.path.expanduser(config)] if config else []
+        self._argv = [
+            "ssh",
+            "-T",
+            *self._configured,
+            *(f"-o{option}" for option in options),
+            "--",
+            host,
+            *_BASH,
+        ]
 
     async def run(self, script: bytes, output: BinaryIO, silence_s: float) -> Exit:
         ended = await super().run(script, output, silence_s)
@@ -144,13 +158,15 @@ class SystemSsh(LocalTransport):
             return ended
         said = " ".join(ended.stderr.splitlines()[-2:])
         if re.search("Host key verification failed|HOST IDENTIFICATION HAS CHANGED", ended.stderr):
-            remedy = f"check its fingerprint, then add it to known_hosts by running `ssh {self.name}` once"
-            raise _bad_host_key(self.name, remedy)
+            raise logins.bad_host_key(self.name, self._configured, ended.stderr)
         if re.search(r"Permission denied \(|Too many authentication failures", ended.stderr):
             raise _refused(self.name, said)
         raise _unreachable(
             self.name, said, permanent="user config file" in said or "configuration option" in said
         )
+
+    async def remedy(self, code: str) -> str:
+        return await asyncio.to_thread(logins.remedy_for_host, code, self.name, self._configured)
 
 
 def _quiet_asyncssh() -> Any:
@@ -165,8 +181,14 @@ def _quiet_asyncssh() -> Any:
 class ConnectionSsh(Transport):
     """One asyncssh connection, opened on first use and again after it is lost."""
 
-    def __init__(self, connection_id: str, connect: Callable[[str], Awaitable[Any]]) -> None:
+    def __init__(
+        self,
+        connection_id: str,
+        connect: Callable[[str], Awaitable[Any]],
+        stored: Callable[[str], StoredConnection] | None = None,
+    ) -> None:
         self.name = f'the connection "{connection_id}"'
+        self._id, self._stored = connection_id, stored
         self._connect = partial(connect, connection_id)
         self._connection: Any = None
 
@@ -184,7 +206,8 @@ class ConnectionSsh(Transport):
             return Exit(process.returncode, errors)
         except asyncssh.HostKeyNotVerifiable:
             remedy = "check its fingerprint, then set the connection's extra host_key or known_hosts"
-            raise _bad_host_key(self.name, remedy) from None
+            text = f"the host key of {self.name} is unknown or has changed; {remedy}"
+            raise TargetError(text, Reason.HOST_KEY, permanent=True) from None
         except asyncssh.PermissionDenied as error:
             raise _refused(self.name, str(error)) from None
         except (ValueError, FileNotFoundError, PermissionError) as error:
@@ -195,16 +218,13 @@ class ConnectionSsh(Transport):
             await self.close()
             raise _unreachable(self.name, str(error) or "no answer in time") from None
 
+    async def remedy(self, code: str) -> str:
+        return await logins.remedy_for_connection(code, self._id, self._stored) if self._stored else ""
+
     async def close(self) -> None:
         if self._connection is not None:
             self._connection.abort()
             self._connection = None
-
-
-def _bad_host_key(name: str, remedy: str) -> TargetError:
-    return TargetError(
-        f"the host key of {name} is unknown or has changed; {remedy}", Reason.HOST_KEY, permanent=True
-    )
 
 
 def _refused(name: str, said: str) -> TargetError:
@@ -222,5 +242,5 @@ def _unreachable(name: str, said: str, permanent: bool = False) -> TargetError:
 
 def transport_for(target: ReachedOverSsh, host: str, access: Access) -> Transport:
     if target.connection:
-        return ConnectionSsh(target.connection, access.connect_ssh)
+        return ConnectionSsh(target.connection, access.connect_ssh, access.connection)
     return SystemSsh(host, target.ssh_config) if host else LocalTransport(access.withheld)

@@ -49,6 +49,4 @@ async def _variable(name: str) -> str | None:
     return os.environ.get(f"AIRFLOW_VAR_{name.upper()}") or await asyncio.to_thread(_stack_variable, name)
 
 
-OUTSIDE_AIRFLOW = Credentials(
-    _connect_ssh, _variable, connection_extras=lambda name: stored_connection(name).extra
-)
+OUTSIDE_AIRFLOW = Credentials(_connect_ssh, _variable, connection=stored_connection)

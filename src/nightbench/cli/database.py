@@ -17,9 +17,7 @@ log = logging.getLogger(__name__)
 _LIBPQ_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "sslcrl", "options", "host")
 
 
-@contextlib.contextmanager
-def database() -> Iterator[Connection]:
-    """A migrated database. Raises `NightbenchError` if there is none."""
+def connect() -> Connection:
     stored = stored_connection("nightbench_db")
     settings: dict[str, Any] = {
         "host": stored.host,
@@ -30,13 +28,18 @@ def database() -> Iterator[Connection]:
     }
     settings |= {key: stored.extra[key] for key in _LIBPQ_EXTRAS if key in stored.extra}
     try:
-        connection = psycopg2.connect(psycopg2.extensions.make_dsn(connect_timeout=10, **settings))
+        return psycopg2.connect(psycopg2.extensions.make_dsn(connect_timeout=10, **settings))
     except psycopg2.OperationalError as error:
         said = str(error).strip().partition("\n")[0]
         raise NightbenchError(
             f"cannot reach the database: {said}; run `nightbench up`, or check AIRFLOW_CONN_NIGHTBENCH_DB"
         ) from None
-    with contextlib.closing(connection):
+
+
+@contextlib.contextmanager
+def database() -> Iterator[Connection]:
+    """A migrated database. Raises `NightbenchError` if there is none."""
+    with contextlib.closing(connect()) as connection:
         migrate(connection)
         yield connection
 

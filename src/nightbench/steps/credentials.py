@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from nightbench.backends.connections import StoredConnection
 from nightbench.backends.protocol import Access
 
 
@@ -14,7 +15,7 @@ class Credentials:
     variable: Callable[[str], Awaitable[str | None]]
     """The value of an Airflow Variable."""
     kubernetes_client: Callable[[str | None], Any] | None = None
-    connection_extras: Callable[[str], dict[str, Any]] | None = None
+    connection: Callable[[str], StoredConnection] | None = None
 
     def access(self, agent: bytes) -> Access:
-        return Access(agent, self.connect_ssh, self.kubernetes_client, self.connection_extras)
+        return Access(agent, self.connect_ssh, self.kubernetes_client, self.connection)

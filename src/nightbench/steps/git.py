@@ -41,7 +41,9 @@ def without_login(text: str) -> str:
     return _LOGIN.sub("", text)
 
 
-def git(folder: Path, remote: Remote, *arguments: str, is_bare: bool = True) -> bytes:
+def git(
+    folder: Path, remote: Remote, *arguments: str, is_bare: bool = True, patience_s: float = _PATIENCE_S
+) -> bytes:
     environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     try:
         done = subprocess.run(
@@ -51,12 +53,14 @@ def git(folder: Path, remote: Remote, *arguments: str, is_bare: bool = True) -> 
             env=environment | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **remote.settings},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_PATIENCE_S,
+            timeout=patience_s,
             start_new_session=True,  # so that ssh cannot ask for a password either
         )
     except subprocess.TimeoutExpired:
         shown = without_login(remote.url)
-        raise NightbenchError(f"git {arguments[0]} of {shown} took over {_PATIENCE_S}s") from None
+        raise NightbenchError(
+            f"git {arguments[0]} of {shown} took over {patience_s}s; check the network"
+        ) from None
     if done.returncode:
         said = without_login(done.stderr.decode(errors="replace")).strip().partition("\n")[0]
         remedy = (

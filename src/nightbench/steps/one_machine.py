@@ -44,7 +44,10 @@ class Refusing:
     async def _refuse(self, *_arguments: object, **_keywords: object) -> NoReturn:
         raise TargetError(self.reason, Reason.OTHER_MACHINE, permanent=True)
 
-    probe = advance = cancel = fetch = prune = _refuse
+    probe = check = advance = cancel = fetch = prune = _refuse
+
+    def checks(self, needs: object) -> list[str]:
+        return []
 
     async def close(self) -> None:
         return

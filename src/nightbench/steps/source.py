@@ -56,6 +56,11 @@ class Repository:
             raise NightbenchError(f"{run.info.suite} has no source; add source: {{git: ...}} to the suite")
         return cls(source.git, Path(run.info.origin))
 
+    def reach(self, patience_s: float) -> None:
+        """Raises unless it answers soon, which a first fetch need not."""
+        with self._turn():
+            git(self._copy, self._source, "ls-remote", "--", self._source.url, "HEAD", patience_s=patience_s)
+
     def resolve(self, ref: str) -> str:
         """The commit that `ref` names now."""
         parts = _ANCESTOR.fullmatch(ref)

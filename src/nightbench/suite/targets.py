@@ -73,6 +73,10 @@ class Target(Section):
         """One back end is opened for each."""
         return ("",)
 
+    def way_in(self, host: str) -> tuple[str | None, ...]:
+        """Equal for targets that log in to the same account. Empty where there is no login over SSH."""
+        return ()
+
     def measured_hosts(self) -> tuple[str, ...]:
         """The host keys that each have series of their own. A cluster's login node is only a way in."""
         return ("",)
@@ -131,6 +135,9 @@ class ReachedOverSsh(Target):
 
     def host_keys(self) -> tuple[str, ...]:
         return self.hosts or ("",)
+
+    def way_in(self, host: str) -> tuple[str | None, ...]:
+        return (self.connection, host, self.ssh_config) if host or self.connection else ()
 
     def ignored(self) -> dict[str, str]:
         return {} if self.hosts else {"ssh_config": "only the system's ssh reads it, for hosts"}

@@ -47,6 +47,7 @@ def call(
     given: str = "",
     env: Optional[Dict[str, str]] = None,
     output: Optional[IO[bytes]] = None,
+    with_errors: bool = False,
 ) -> str:
     """What it printed, unless that goes to `output`. Without `env`, times are printed as Unix time."""
     try:
@@ -64,7 +65,7 @@ def call(
     except subprocess.TimeoutExpired:
         raise SlurmSilent("{} timed out after {:g}s".format(argv[0], _PATIENCE_S)) from None
     if not done.returncode:
-        return _text(done.stdout or b"")
+        return _text((done.stdout or b"") + (done.stderr if with_errors else b""))
     if output:
         output.seek(max(0, output.seek(0, os.SEEK_END) - 4096))
     out, err = _text(output.read() if output else done.stdout), _text(done.stderr)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from nightbench.agent.plan import Json
 from nightbench.agent.state import Unmeasured, cancelled, past_deadline, read_json
-from nightbench.backends.kubernetes import manifests, result_store
+from nightbench.backends.checks import Checklist, Needs
+from nightbench.backends.kubernetes import checks, manifests, result_store
 from nightbench.backends.kubernetes.api import Api
 from nightbench.backends.kubernetes.commands import CommandPod
 from nightbench.backends.kubernetes.inventory import check_access, list_nodes
@@ -34,6 +35,12 @@ class KubernetesBackend:
         await check_access(self._api)
         counted = bool(self._target.expect and self._target.expect.nodes)
         return Inventory(None, await list_nodes(self._api, self._target.gpu_resource, counted))
+
+    def checks(self, needs: Needs) -> list[str]:
+        return checks.names(self._target, needs)
+
+    async def check(self, needs: Needs, found: Checklist) -> None:
+        await checks.check(self._api, self._target, needs, found)
 
     async def advance(self, work: Work, wait_s: float = 0) -> Progress:
         return await self._round(work).advance(wait_s)

@@ -29,9 +29,9 @@ def runs_in_a_pod() -> bool:
 @contextlib.asynccontextmanager
 async def own_client(connection_id: str | None, access: Access) -> AsyncIterator[Any]:
     extras: dict[str, Any] = {} if connection_id else {"in_cluster": runs_in_a_pod()}
-    if connection_id and access.connection_extras:
+    if connection_id and access.connection:
         try:
-            extras = await asyncio.to_thread(access.connection_extras, connection_id)
+            extras = (await asyncio.to_thread(access.connection, connection_id)).extra
         except NightbenchError as error:
             raise TargetError(str(error), Reason.CONNECTION, permanent=True) from None
     extras = {name.removeprefix("extra__kubernetes__"): value for name, value in extras.items()}

@@ -18,7 +18,7 @@ _NEEDED = {
 }
 
 
-async def check_access(api: Api) -> None:
+async def check_access(api: Api, secrets: bool = False) -> None:
     """Names all that is lacking now, instead of one right at a time during the night."""
 
     async def lacks(verb: str, resource: str) -> str | None:
@@ -29,7 +29,8 @@ async def check_access(api: Api) -> None:
         answer = await api.send("POST", path, {"spec": {"resourceAttributes": asked}})
         return None if answer["status"]["allowed"] else f"{verb} {resource}"
 
-    first, *others = ((verb, resource) for resource, verbs in _NEEDED.items() for verb in verbs)
+    needed = _NEEDED | ({"secrets": ("create",)} if secrets else {})
+    first, *others = ((verb, resource) for resource, verbs in needed.items() for verb in verbs)
     answers = [await lacks(*first), *await asyncio.gather(*(lacks(*each) for each in others))]
     if lacking := ", ".join(filter(None, answers)):
         text = f'in the namespace "{api.namespace}" this user may not: {lacking}; {ROLE_REMEDY}'

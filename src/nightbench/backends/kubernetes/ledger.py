@@ -104,6 +104,10 @@ class Ledger:
             raise self._gone()
         return entry
 
+    async def try_out(self, pods: Iterable[Json]) -> None:
+        """Raises what `open` would, and makes nothing."""
+        await self._create(pods, {}, dryRun="All")
+
     async def write(self, entry: Entry, **changes: Any) -> Entry:
         """Raises `Outdated` unless the state is still the one on `entry`."""
         before = entry.job["metadata"]["annotations"][_STATE]
@@ -152,7 +156,7 @@ class Ledger:
             "nightbench/round": self.name,
         }
 
-    async def _create(self, pods: Iterable[Json], notes: dict[str, str]) -> Json | None:
+    async def _create(self, pods: Iterable[Json], notes: dict[str, str], **query: str) -> Json | None:
         """Policies check the template of a Job that starts nothing too, so it is the first pod that they accept.
 
         A bare one comes last, so that where every pod is faulty, each case can still be told its own fault.
@@ -160,7 +164,7 @@ class Ledger:
         refusals = []
         for pod in itertools.chain(pods, [self._bare_pod()]):
             try:
-                return await self._api.create("jobs", self._job(pod, notes))
+                return await self._api.create("jobs", self._job(pod, notes), **query)
             except Refusal as refusal:
                 if not refusal.is_of_content():
                     raise

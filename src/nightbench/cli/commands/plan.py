@@ -1,4 +1,5 @@
 import json
+import shlex
 import sys
 from datetime import datetime
 from typing import Annotated
@@ -51,6 +52,7 @@ def command(
     print(
         f"\n{chosen.name}: {count} {'case' if count == 1 else 'cases'}. {_worst_case(chosen)}\n{_starts(chosen)}"
     )
+    print(f"No host was contacted. `nightbench check {shlex.quote(suite)}` tries all that a run needs.")
 
 
 def _worst_case(suite: Suite) -> str:

@@ -31,7 +31,7 @@ _DISCORD_MOST_CHARACTERS = 2000
 @dataclass(frozen=True)
 class Message:
     event: str
-    """regression, recovery or digest."""
+    """regression, recovery, digest, or test from `nightbench check`."""
     suite: str
     finding_id: int | None
     title: str
@@ -98,12 +98,16 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
+def require_url(url: str) -> None:
+    if not url.startswith(("https://", "http://")):
+        raise NightbenchError("it holds no URL; store the webhook's whole https:// address in it")
+
+
 def post_to_webhook(
     url: str, message: Message, proxy: str | None = None, timeout_s: float | None = None
 ) -> None:
     """The URL is a secret, so this uses no client that logs it, and no error holds it."""
-    if not url.startswith(("https://", "http://")):
-        raise NightbenchError("it holds no URL; store the webhook's whole https:// address in it")
+    require_url(url)
     proxies = urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else None)
     try:
         opener = urllib.request.build_opener(_NoRedirects, proxies)

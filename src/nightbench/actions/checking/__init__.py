@@ -1,0 +1,1 @@
+"""Tries all that a run needs, without measuring."""

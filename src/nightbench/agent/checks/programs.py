@@ -1,0 +1,153 @@
+"""Looks for the programs that a plan's commands start with, as bash will."""
+
+import contextlib
+import os
+import posixpath
+import shlex
+import subprocess
+from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+from ..plan import Json, Plan, Step
+from ..text import native
+from .first_word import Start, start_of
+from .rows import Part, by_outcome, row, some
+
+_PATIENCE_S = 20
+_MARK = "\n--nightbench-programs--\n"
+# A login script may print, so the answers follow a mark.
+_LOOK_UP = """printf %s "$0"; for name; do
+  kind=$(type -t -- "$name"); [[ $kind != file ]] || kind=$(type -P -- "$name"); printf '%s\\0' "$kind"
+done"""
+_OF_THE_SHELL = ("builtin", "keyword")
+_IN_AN_IMAGE = (None, "not looked for, since it runs in a container")
+_NOT_PLAIN = (None, "not looked for, since it does not plainly start with a program")
+
+
+class _Script(NamedTuple):
+    title: str
+    text: str
+    variables: Mapping[str, str]
+    files: Optional[
+        Mapping[str, bool]
+    ]  # in its folder, and whether each may be run; None in the source's tree
+    in_login_shell: bool
+    after: Optional[str]  # what runs before it, and so may supply its program
+
+
+def check(plan: Plan, steps: Sequence[Step], files: Json, on_login_node: bool = False) -> Json:
+    inside = [step for step in steps if step.container or (step.service or {}).get("container")]
+    numbers = {step.number for step in inside}
+    scripts = _scripts(plan, [step for step in steps if step.number not in numbers], files)
+    starts = [(each, start_of(each.text, each.variables)) for each in scripts]
+    names = sorted({start.program for _, start in starts if start and not _is_relative(start.program)})
+    plain = _look_up(names, ["--norc"])
+    after_login = _look_up([name for name in names if name not in plain], ["-l"])
+    found: List[str] = []
+    others: List[Tuple[str, Part]] = [(step.benchmark, _IN_AN_IMAGE) for step in inside]
+    for script, start in starts:
+        ok, text = _judged(script, start, plain, after_login, on_login_node) if start else _NOT_PLAIN
+        if not ok:
+            others.append((script.title, (ok, text)))
+        elif text not in found:
+            found.append(text)
+    where = "found on the login node: " if on_login_node else "found "
+    parts = by_outcome(others) + ([(True, where + some(found))] if found else [])
+    return row("programs", parts or [(None, "not looked for, since no case would run here")])
+
+
+def _scripts(plan: Plan, steps: Sequence[Step], files: Json) -> Iterator[_Script]:
+    inherited = {name: text for name, text in os.environ.items() if not name.startswith("NIGHTBENCH_")}
+    shared = {**inherited, **plan.env}
+    first = "the suite's setup" if plan.setup else None
+    if plan.setup and steps:
+        yield _Script("the suite's setup", plan.setup, shared, {}, True, None)
+    for step in steps:
+        name, own, variables = step.benchmark, files.get(step.files or "", {}), {**shared, **step.env}
+        after = first
+        if step.build:
+            yield _Script("the source's build", step.build, shared, None, True, after)
+            after = "the source's build"
+        if step.service:
+            server = {**shared, **step.service["env"]}
+            yield _Script(name + "'s service", step.service["command"], server, own, True, after)
+            yield _Script(name + "'s ready", step.service["ready"], server, own, False, after)
+        if step.setup:
+            yield _Script(name + "'s setup", step.setup, variables, own, True, after)
+            after = "its setup"
+        if step.before_each:
+            yield _Script(name + "'s before_each", step.before_each, variables, own, False, after)
+            after = after or "its before_each"
+        excuse = "its skip_exit_code" if step.skip_exit_code == 127 else None
+        yield _Script(name, step.command, variables, own, False, after or excuse)
+
+
+def _is_relative(program: str) -> bool:
+    return "/" in program and not program.startswith("/")
+
+
+def _look_up(names: Sequence[str], options: Sequence[str]) -> Dict[str, str]:
+    """Of those that bash finds, the path or the kind."""
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        printed = names and subprocess.run(
+            ["bash", *options, "-c", _LOOK_UP, _MARK, *map(native, names)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=_PATIENCE_S,
+        ).stdout.decode("utf-8", "replace")
+        answers = str(printed).partition(_MARK)[2].split("\0")[:-1]
+        return {name: answer for name, answer in zip(names, answers) if answer}
+    return {}
+
+
+def _judged(
+    script: _Script,
+    start: Start,
+    plain: Mapping[str, str],
+    after_login: Mapping[str, str],
+    on_login_node: bool,
+) -> Part:
+    program = start.program
+    if _is_relative(program):
+        ok, text = _in_folder(program, script.files)
+    else:
+        place = plain.get(program) or (after_login.get(program) if script.in_login_shell else None)
+        if place in _OF_THE_SHELL and not start.is_alone:
+            return _NOT_PLAIN
+        if place:
+            return True, place if place.startswith("/") else program
+        ok, text = False, _missing(program, script.files or {}, after_login.get(program))
+    if ok is not False:
+        return ok, text
+    if script.after or start.has_fallback:
+        return None, "{} is not there now, but {} may see to that".format(program, script.after or "its ||")
+    if on_login_node and not _is_relative(program) and program not in (script.files or {}):
+        asked = "srun bash -c " + shlex.quote("type " + shlex.quote(program))
+        return None, "{} is not on the login node; ask a node with `{}`".format(program, asked)
+    return False, text
+
+
+def _in_folder(program: str, files: Optional[Mapping[str, bool]]) -> Part:
+    name = posixpath.normpath(program)
+    if files is None or name.startswith(".."):
+        return None, "{} is not looked for, since its folder is made by the run".format(program)
+    if name not in files:
+        return False, "{} is not among its files; add it to `files`, or write its whole path".format(program)
+    if not files[name]:
+        return False, "{} may not be run; in the folder that it is copied from, run `chmod +x {}`".format(
+            program, shlex.quote(name)
+        )
+    return True, program
+
+
+def _missing(program: str, files: Mapping[str, bool], after_login: Optional[str]) -> str:
+    if program in files:
+        return "{0} is among its files, but not on the PATH; write `./{0}`".format(program)
+    if after_login:
+        return '{} is found only in a login shell; give the target `init: "true"`'.format(program)
+    if os.path.isfile(native(program)) and "/" in program:
+        return "{} may not be run; run there `chmod +x {}`".format(program, shlex.quote(program))
+    if "/" in program:
+        return "there is no program {}; install it, or correct the path".format(program)
+    remedy = "install it, or give the target `init: export PATH=FOLDER:$PATH`"
+    return "{} is not on the PATH; {}".format(program, remedy)

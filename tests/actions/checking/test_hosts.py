@@ -1,0 +1,168 @@
+"""Logins, Python and workdirs, on a real sshd. Where a remedy can be pasted here, it is."""
+
+import json
+import os
+import socket
+import subprocess
+
+import pytest
+
+from nightbench.actions.checking import sites
+from tests.rigs.checks import pasted
+
+pytestmark = pytest.mark.slow
+
+UNTRIED = dict.fromkeys(["python", "workdir", "hardware", "programs"])
+FINE = dict.fromkeys(["login", *UNTRIED], True)
+
+
+@pytest.fixture
+def other_key(tmp_path):
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
+    return tmp_path / "key"
+
+
+@pytest.fixture
+def rack(sshd, tmp_path, workdir):
+    """A target for some hosts, each with the settings in which it differs from the sshd's own."""
+
+    def target(**hosts):
+        usual = {"HostName": sshd.host, "Port": sshd.port, "User": sshd.user, "IdentitiesOnly": "yes"}
+        usual |= {"IdentityFile": sshd.key_file, "UserKnownHostsFile": sshd.known_hosts}
+        lines = [
+            f'{key} "{value}"'
+            for host, own in hosts.items()
+            for key, value in ({"Host": host} | usual | own).items()
+        ]
+        (tmp_path / "ssh config").write_text("\n".join(lines))
+        keys = {"ssh_config": str(tmp_path / "ssh config"), "workdir": workdir, "lock": False}
+        return {"backend": "ssh", "hosts": list(hosts), **keys}
+
+    return target
+
+
+def fingerprint(sshd):
+    return subprocess.check_output(["ssh-keygen", "-lf", sshd.folder / "host_key.pub"], text=True).split()[1]
+
+
+def paste(command, folder, answer):
+    """Returns what ssh asked."""
+    (folder / "ask").write_text(f'#!/bin/sh\necho "$1" > "{folder}/asked"; echo {answer}\n')
+    (folder / "ask").chmod(0o755)
+    asking = {"SSH_ASKPASS": str(folder / "ask"), "SSH_ASKPASS_REQUIRE": "force"}
+    subprocess.run(command, shell=True, env=os.environ | asking, stdin=subprocess.DEVNULL, check=True)
+    return (folder / "asked").read_text()
+
+
+def test_each_bad_host_has_its_own_remedy_and_hides_no_other(check, rack, sshd, other_key, tmp_path):
+    old = f"[{sshd.host}]:{sshd.port} {other_key.with_suffix('.pub').read_text()}"
+    (tmp_path / "old keys").write_text(old)
+    keys = {
+        "unknown": {"UserKnownHostsFile": tmp_path / "none"},
+        "changed": {"UserKnownHostsFile": tmp_path / "old keys"},
+    }
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        found = check(
+            {
+                "rack": rack(
+                    **keys,
+                    refused={"IdentityFile": other_key},
+                    down={"Port": closed.getsockname()[1]},
+                    good={},
+                )
+            }
+        )
+    assert found.code == 1
+    assert all(list(row) == ["target", "host", "check", "ok", "detail"] for row in found.rows)
+    assert found.results("rack", "good") == FINE
+    logins = {host: found.row("login", "rack", host) for host in ("unknown", "changed", "refused", "down")}
+    assert [found.results("rack", host) for host in logins] == [{"login": False, **UNTRIED}] * 4
+    assert pasted(logins["refused"], "ssh-copy-id").endswith(f"-i {other_key} refused")
+    assert "Connection refused" in logins["down"]["detail"]
+    assert "may be an attack" in logins["changed"]["detail"]
+    assert not (tmp_path / "none").exists()
+    assert (tmp_path / "old keys").read_text() == old
+
+    subprocess.run(pasted(logins["changed"], "ssh-keygen"), shell=True, check=True)
+    for host in keys:
+        assert fingerprint(sshd) in paste(pasted(logins[host], "ssh -F"), tmp_path, "yes")
+    mended = check({"rack": rack(**keys)})
+    assert (mended.code, [mended.results("rack", host) for host in keys]) == (0, [FINE, FINE])
+
+
+def test_a_refused_login_is_tried_once_however_many_targets_share_it(check, rack, sshd, other_key, tmp_path):
+    counting = {"IdentityFile": other_key, "KnownHostsCommand": f"/usr/bin/mktemp -p {tmp_path} %I.XXX"}
+    target = rack(refused=counting)
+    config = tmp_path / "ssh config"
+    config.write_text(config.read_text().replace('Command "', "Command ").removesuffix('"'))
+    found = check({"one": target, "two": dict(target)})
+    assert [found.results(name)["login"] for name in ("one", "two")] == [False, False]
+    assert "refused the login" in found.row("login", "two")["detail"]
+    assert len(list(tmp_path.glob("HOSTNAME.*"))) == 1
+
+
+def test_more_silent_hosts_than_log_in_at_once_wait_side_by_side(check, rack, monkeypatch):
+    monkeypatch.setattr(sites, "PATIENCE_S", 3)
+    monkeypatch.setattr(sites, "_TURN_S", 0.1)
+    waiting, most = set(), []
+
+    with socket.create_server(("127.0.0.1", 0), backlog=50) as silent:
+        hosts = {f"hung{n}": {"Port": silent.getsockname()[1]} for n in range(sites.AT_ONCE + 1)}
+        real_stop = sites.Checklist.stop
+
+        def stop(self, detail):
+            silent.setblocking(False)
+            while not most:
+                try:
+                    waiting.add(silent.accept()[0])
+                except BlockingIOError:
+                    most.append(len(waiting))
+            real_stop(self, detail)
+
+        monkeypatch.setattr(sites.Checklist, "stop", stop)
+        found = check({"rack": rack(**hosts)})
+        for each in waiting:
+            each.close()
+    assert most == [len(hosts)]
+    assert [found.results("rack", host) for host in hosts] == [{"login": False, **UNTRIED}] * len(hosts)
+    assert "no answer within 3s" in found.row("login", "rack", "hung0")["detail"]
+
+
+def test_an_error_after_the_login_belongs_to_its_own_check(check, rack, tmp_path):
+    (tmp_path / "file").touch()
+    good = rack(host={})
+    found = check(
+        {
+            "init": good | {"init": "module load nothing"},
+            "python": good | {"python": "/no/python"},
+            "workdir": good | {"workdir": str(tmp_path / "file/below")},
+            "lock": good | {"lock": str(tmp_path / "file/lock")},
+        }
+    )
+    assert found.results("init") == {"login": True, "init": False, **UNTRIED}
+    assert found.results("python") == {"login": True, **UNTRIED, "python": False}
+    assert found.results("workdir") == {"login": True, **UNTRIED, "python": True, "workdir": False}
+    assert found.results("lock") == FINE | {"workdir": False}
+    assert "cannot open the host lock" in found.row("workdir", "lock")["detail"]
+
+
+def test_a_connection_is_told_its_line_and_the_key_that_its_host_offers(check, sshd, workdir, monkeypatch):
+    targets = {"rig": {"backend": "ssh", "connection": "rig", "workdir": workdir, "lock": False}}
+    line = pasted(check(targets).row("login", "rig"), "AIRFLOW_CONN_RIG=")
+    connection = json.loads(line.partition("=")[2].strip("'"))
+    connection |= {"host": sshd.host, "port": sshd.port, "login": sshd.user}
+    connection["extra"] = {"key_file": str(sshd.key_file), "known_hosts": os.devnull}
+    monkeypatch.setenv("AIRFLOW_CONN_RIG", json.dumps(connection))
+    unknown = check(targets).row("login", "rig")
+    assert (unknown["ok"], fingerprint(sshd) in unknown["detail"]) == (False, True)
+    connection["extra"] |= json.loads("{" + pasted(unknown, '"host_key"') + "}")
+    monkeypatch.setenv("AIRFLOW_CONN_RIG", json.dumps(connection))
+    assert check(targets).results("rig") == FINE
+
+
+def test_a_host_that_is_only_sampled_is_checked_too_and_an_unused_one_is_not(check, rack, here):
+    targets = here | {"gpus": rack(host={}), "unused": {"backend": "ssh", "connection": "missing"}}
+    found = check(targets, {"b": {"command": "true", "targets": ["here"], "telemetry": {"from": "gpus"}}})
+    assert found.results("gpus") == {"login": True, "python": True, "workdir": True}
+    assert (found.code, found.results("unused")) == (0, {})

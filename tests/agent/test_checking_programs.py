@@ -1,0 +1,106 @@
+"""A program is missing only where the command plainly starts with it, and nothing could supply it."""
+
+import pytest
+
+from nightbench.agent.checks import programs
+from nightbench.agent.checks.first_word import start_of
+from nightbench.agent.plan import Plan, Step
+
+VARIABLES = {"python": "/opt/my env/python", "launcher": "mpirun -n 2", "empty": "", "root": "/opt"}
+
+
+@pytest.mark.parametrize(
+    ("script", "program"),
+    [
+        ("tool --size 1 > out", "tool"),
+        ("tool>out", "tool"),
+        ("# it's first\n\n  tool \\\n --size 1", "tool"),
+        ("A=1 B='x y' exec tool", "tool"),
+        ('set -x; export no_proxy="a,${no_proxy:-${NO_PROXY:-}}"  # why\nulimit -n 99 && tool', "tool"),
+        ('"$python" x.py', "/opt/my env/python"),
+        ("$launcher tool", "mpirun"),
+        ("${root}/bin/'my tool'", "/opt/bin/my tool"),
+        ("'$python'", "$python"),
+        ("$empty tool", None),
+        ("$unknown/tool", None),
+        ("${python:-python3} x.py", None),
+        ("root=/srv; $root/tool", None),
+        ("PATH=/opt:$PATH tool", None),
+        ("export PATH=/opt:$PATH\ntool", None),
+        ('export "PATH=/opt:$PATH"\ntool', None),
+        ("set +e\ntool", None),
+        ("n=$(nproc) tool", None),
+        ("n=$((1 + 1)) tool", None),
+        ("sizes=(1 2)\ntool", None),
+        ("$(which tool) x", None),
+        ("`which tool` x", None),
+        ("tool() { true; }; tool", None),
+        ("(cd x; tool)", None),
+        ("{ tool; }", None),
+        ("2>err tool", None),
+        ("time -p tool", None),
+        ("bin/tool-*", None),
+        ("exec > log; tool", None),
+        ("", None),
+    ],
+)
+def test_the_first_word(script, program):
+    start = start_of(script, VARIABLES)
+    assert (start and start.program) == program
+
+
+def checked(command, plan=None, **keys):
+    step = Step(0, "b", "b", command, files="digest", **keys)
+    files = {"digest": {"run.sh": True, "data/notes": False}}
+    row = programs.check(Plan("run", "suite", "rig", "", 1, [step], **plan or {}), [step], files)
+    return row["ok"], row["detail"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Its login shell has one more program."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".bash_profile").write_text("echo Welcome; PATH=$PATH:$HOME; module() { :; }\n")
+    (tmp_path / "of-login").touch(0o755)
+    (tmp_path / "plain").touch()
+
+
+@pytest.mark.parametrize(
+    ("command", "keys", "ok", "said"),
+    [
+        ("sleep 1", {}, True, "/sleep"),
+        ("echo 1 > out", {}, True, "found echo"),
+        ("./run.sh", {}, True, "./run.sh"),
+        ("~/of-login", {}, True, "/of-login"),
+        ('"$tool" 1', {"env": {"tool": "sleep"}}, True, "/sleep"),
+        ("sleep 1", {"setup": "module load x"}, True, "module"),
+        ("true", {"service": {"command": "of-login", "ready": "true", "env": {}}}, True, "/of-login"),
+        ("absent", {}, False, "b: absent is not on the PATH"),
+        ('"$tool" 1', {"env": {"tool": "absent"}}, False, "absent is not on the PATH"),
+        ("run.sh", {}, False, "write `./run.sh`"),
+        ("./absent", {}, False, "not among its files"),
+        ("data/notes", {}, False, "chmod +x"),
+        ("~/plain", {}, False, "chmod +x"),
+        ("of-login", {}, False, "only in a login shell"),
+        ("true", {"setup": "absent"}, False, "b's setup: absent"),
+        (
+            "true",
+            {"service": {"command": "absent", "ready": "true", "env": {}}},
+            False,
+            "b's service: absent",
+        ),
+        ("absent", {"setup": "true"}, None, "its setup"),
+        ("./absent", {"before_each": "true"}, None, "its before_each"),
+        ("absent", {"plan": {"setup": "true"}}, None, "the suite's setup"),
+        ("absent", {"build": "./configure"}, None, "the source's build"),
+        ("absent", {"skip_exit_code": 127}, None, "skip_exit_code"),
+        ("absent", {"container": {"image": "python"}}, None, "in a container"),
+        ("absent || true", {}, None, "||"),
+        ("$NIGHTBENCH_SOURCE/tool", {}, None, "not looked for"),
+        ("cd x && absent", {}, None, "not looked for"),
+        ("for n in 1 2; do absent; done", {}, None, "not looked for"),
+    ],
+)
+def test_what_is_said_of_a_command(command, keys, ok, said):
+    found, detail = checked(command, **keys)
+    assert (found, said in detail) == (ok, True), detail
