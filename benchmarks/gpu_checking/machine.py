@@ -10,7 +10,14 @@ from collections.abc import Iterator
 from gpu_checking import packing
 
 LACKING = 2
-_USED = ("cli.commands.try_", "steps.aggregate", "report.build", "telemetry.reading")
+_USED = (
+    "cli.commands.try_",
+    "steps.aggregate",
+    "run.tables",
+    "report.build",
+    "report.trend",
+    "telemetry.reading",
+)
 
 
 def _numbers(version: str) -> list[int]:

@@ -8,9 +8,11 @@ from dataclasses import replace
 from datetime import timedelta
 from xml.etree import ElementTree
 
+import psutil
 import pytest
 from markdown_it import MarkdownIt
 
+from nightbench import tools
 from nightbench.report.build import build_report
 from nightbench.report.junit import junit_xml
 from nightbench.run.executions import Outcome
@@ -53,6 +55,24 @@ def test_an_allure_that_does_not_work_is_a_problem_and_no_error(tmp_path, monkey
 
     assert said in report.problems[0]
     assert "nothing was measured" in (tmp_path / "summary.md").read_text()
+
+
+def test_a_report_that_fails_early_leaves_no_allure_running(tmp_path, allure, monkeypatch):
+    waiting, before = [], set(psutil.Process().children())
+
+    def fail(_folder):
+        waiting.extend(set(psutil.Process().children()) - before)
+        raise ConnectionError
+
+    monkeypatch.setattr("nightbench.report.build.read_findings", fail)
+    started = (
+        [False] if tools.is_own_allure(allure) else []
+    )  # another starts only when its results are written
+
+    with pytest.raises(ConnectionError):
+        build_report(run_at(tmp_path), Outcome(()), None)
+
+    assert [each.is_running() for each in waiting] == started
 
 
 def test_what_proved_a_regression_has_not_passed(tmp_path, without_allure):

@@ -4,12 +4,16 @@ import base64
 import contextlib
 import json
 import re
+import shlex
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg2
 import pytest
 from playwright.sync_api import expect
 
+from nightbench.report.allure_process import Allure
 from nightbench.report.build import build_report
 from nightbench.run.executions import Machine, Outcome, Phase
 from nightbench.run.findings import Finding, SeriesChange, write_findings
@@ -160,6 +164,30 @@ def test_on_a_phone_the_overview_makes_way_for_a_case(built, page):
 
     expect(overview).to_be_hidden()
     expect(page.locator("#app").get_by_text("unspecified launch failure").first).to_be_visible()
+
+
+def test_the_command_of_another_allure_makes_the_same_report_from_the_same_results(built, allure, tmp_path):
+    run, report = built
+    shutil.copytree(run.folder.local_path / "allure-results", tmp_path / "results")
+    other = ["env", *allure]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NIGHTBENCH_ALLURE", shlex.join(other))
+        with Allure(7) as by_command:
+            by_command.generate(tmp_path / "results", tmp_path / "page")
+
+    def shown(page):
+        data = data_of(SimpleNamespace(address=page))
+        attachments = {
+            name: content for name, content in data.items() if name.startswith("data/attachments/")
+        }
+        # The command reads its files side by side, so the order of cases that began together is left to chance.
+        tests = {name: json.loads(data[name]) | {"order": 0} for name in data if "/test-results/" in name}
+        return attachments, tests, set(data)
+
+    attachments, tests, names = shown(report.address)
+    assert (len(attachments) > 5, len(tests)) == (True, 8)
+    assert shown(tmp_path / "page/index.html") == (attachments, tests, names)
 
 
 def test_a_run_with_no_cases_has_a_page_that_says_so(allure, tmp_path):

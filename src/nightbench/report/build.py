@@ -7,29 +7,29 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from psycopg2.extensions import connection as Connection
 
-from nightbench import tools
 from nightbench.errors import NightbenchError
 from nightbench.presentation.capacity import points_of
 from nightbench.report.allure_cases import Cases
 from nightbench.report.allure_page import generate_page
+from nightbench.report.allure_process import Allure
 from nightbench.report.allure_run import run_files
 from nightbench.report.attachments import Attachment
-from nightbench.report.capacity import draw_capacity
-from nightbench.report.figures import Chart
 from nightbench.report.history import read_history
 from nightbench.report.identity import page_of
 from nightbench.report.junit import junit_xml
 from nightbench.report.overview import Overview, overview_of
 from nightbench.report.rendering import render
-from nightbench.report.sweeps import draw_sweeps, sweeps_of
-from nightbench.report.trend import draw_trend
 from nightbench.run.executions import Outcome
 from nightbench.run.findings import read_findings
 from nightbench.run.record import Run
 from nightbench.run.remarks import read_remarks
+
+if TYPE_CHECKING:
+    from nightbench.report.figures import Chart
 
 PAGE_FILE = "report/index.html"
 SUMMARY_FILE = "summary.md"
@@ -51,15 +51,16 @@ class Report:
 
 
 def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> Report:
+    with Allure(sum(outcome.counts().values())) as allure:
+        return _build(run, outcome, connection, allure)
+
+
+def _build(run: Run, outcome: Outcome, connection: Connection | None, allure: Allure) -> Report:
     folder, info = run.folder, run.info
     findings = read_findings(folder)
     history = read_history(connection, info, outcome.standing(), findings)
     overview = overview_of(info, outcome, history, findings, read_remarks(folder))
-    charts = {TREND_FILE: draw_trend(info.suite, history)}
-    if capacity := draw_capacity(info.suite, overview.answers):
-        charts = {CAPACITY_FILE: capacity, **charts}
-    if sweeps := sweeps_of(history.series, points_of(overview.answers)):
-        charts[SWEEPS_FILE] = draw_sweeps(info.suite, sweeps)
+    charts = _charts(overview)
     for name in {CAPACITY_FILE, SWEEPS_FILE} - charts.keys():
         folder.remove(name)
     folder.write_all({name: chart.png for name, chart in charts.items()})
@@ -67,7 +68,7 @@ def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> R
     folder.write(JUNIT_FILE, junit_xml(info, outcome))
     problems = [history.fault] if history.fault else []
     try:
-        _build_allure(run, outcome, overview, charts)
+        _build_allure(run, outcome, overview, charts, allure)
     except (NightbenchError, OSError) as error:
         # An earlier page would pass for this one.
         folder.remove(PAGE_FILE)
@@ -79,7 +80,24 @@ def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> R
     return Report(folder.address(PAGE_FILE), tuple(problems))
 
 
-def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Mapping[str, Chart]) -> None:
+def _charts(overview: Overview) -> dict[str, "Chart"]:
+    # Imported late, so that matplotlib and Allure load side by side.
+    from nightbench.report.capacity import draw_capacity
+    from nightbench.report.sweeps import draw_sweeps, sweeps_of
+    from nightbench.report.trend import draw_trend
+
+    suite, history = overview.info.suite, overview.history
+    charts = {TREND_FILE: draw_trend(suite, history)}
+    if capacity := draw_capacity(suite, overview.answers):
+        charts = {CAPACITY_FILE: capacity, **charts}
+    if sweeps := sweeps_of(history.series, points_of(overview.answers)):
+        charts[SWEEPS_FILE] = draw_sweeps(suite, sweeps)
+    return charts
+
+
+def _build_allure(
+    run: Run, outcome: Outcome, overview: Overview, charts: Mapping[str, "Chart"], allure: Allure
+) -> None:
     attached = [Attachment(name, "image/png", chart.png) for name, chart in charts.items()]
     general = list(run_files(outcome, overview, attached))
     # The page holds the charts and the history twice.
@@ -98,17 +116,8 @@ def _build_allure(run: Run, outcome: Outcome, overview: Overview, charts: Mappin
             made[f"{RESULTS_FOLDER}/{name}"] = results / name
             (results / name).write_bytes(content)
         try:
-            made[PAGE_FILE] = generate_page(_allure(), results, Path(scratch, "page"), outcome.counts(), lead)
+            made[PAGE_FILE] = generate_page(allure, results, Path(scratch, "page"), outcome.counts(), lead)
         finally:
             # Also with no page, since an Allure elsewhere can make one from these.
             run.folder.remove(RESULTS_FOLDER)
             run.folder.take(made)
-
-
-def _allure() -> list[str]:
-    if command := tools.allure_command():
-        return command
-    raise NightbenchError(
-        "Node.js or Allure 3 is missing. Let `nightbench report --install` fetch both, or install "
-        f"Node.js 20.19 or later and run `npm install --global allure@{tools.ALLURE_VERSION}`"
-    )

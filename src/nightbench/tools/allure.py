@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from nightbench.errors import NightbenchError
@@ -45,6 +46,11 @@ def ensure_allure(tools: Path | None = None) -> list[str]:
         {**os.environ, "PATH": f"{node.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"},
     )
     return [str(node), _script(prefix)]
+
+
+def is_own_allure(command: Sequence[str]) -> bool:
+    """Whether it is Node.js and the version that nightbench installs, whose library is known."""
+    return list(command[1:]) == [_script(_allure_location(None))]
 
 
 def _chosen_command(chosen: str) -> list[str]:

@@ -1,0 +1,80 @@
+"""Runs Allure: the one that nightbench installed through `generate.mjs`, and any other by its command."""
+
+import contextlib
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from nightbench import tools
+from nightbench.errors import NightbenchError
+from nightbench.presentation.wording import line
+from nightbench.report.allure_run import CONFIG_FILE
+
+_PATIENCE_S = 600
+# Left alone, Node lets garbage pile up to a quarter of the machine's memory.
+_LEAST_HEAP_MB, _CASES_PER_HEAP_MB = 512, 20
+_SCRIPT = Path(__file__).with_name("generate.mjs")
+
+
+class Allure:
+    """Makes one report. It starts on entry where it can, to load while the results are being written."""
+
+    def __init__(self, cases: int) -> None:
+        self._heap_mb = max(_LEAST_HEAP_MB, cases // _CASES_PER_HEAP_MB)
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        with contextlib.suppress(NightbenchError, OSError):  # `generate` tries again, and says what is wrong
+            if tools.is_own_allure(self._command):
+                node, command = self._command
+                self._process = self._start([node, str(_SCRIPT), command], Path("/"))
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        if self._process:
+            with self._process:
+                self._process.kill()
+
+    def generate(self, results: Path, output: Path) -> str:
+        """Returns what Allure said, for a message."""
+        task = json.dumps({"results": str(results), "config": CONFIG_FILE, "output": str(output)}).encode()
+        try:
+            if not self._process:
+                # It runs in `results`, where its settings name the history file.
+                arguments = ["generate", ".", "--config", CONFIG_FILE, "--output", str(output)]
+                self._process, task = self._start(self._command, results, arguments), b""
+            printed, _ = self._process.communicate(task, _PATIENCE_S)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise NightbenchError(f"Allure could not be run: {error}") from error
+        said = line(printed.decode(errors="replace").strip(), 500) or "it printed nothing"
+        if self._process.returncode:
+            raise NightbenchError(f"Allure ended with code {self._process.returncode}: {said}")
+        return said
+
+    @cached_property
+    def _command(self) -> list[str]:
+        if command := tools.allure_command():
+            return command
+        raise NightbenchError(
+            "Node.js or Allure 3 is missing. Let `nightbench report --install` fetch both, or install "
+            f"Node.js 20.19 or later and run `npm install --global allure@{tools.ALLURE_VERSION}`"
+        )
+
+    def _start(
+        self, command: Sequence[str], folder: Path, arguments: Sequence[str] = ()
+    ) -> subprocess.Popen[bytes]:
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("ALLURE_")}
+        options = f"--max-old-space-size={self._heap_mb} {os.environ.get('NODE_OPTIONS', '')}"
+        words = [os.path.abspath(word) if "/" in word and os.path.exists(word) else word for word in command]
+        return subprocess.Popen(
+            [*words, *arguments],
+            cwd=folder,
+            env=environment | {"NODE_OPTIONS": options},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
