@@ -1,5 +1,6 @@
 """One benchmark of a suite, with `$name` values already filled in for a case."""
 
+from functools import cache
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -195,4 +196,9 @@ class Benchmark(PodKeys, SlurmKeys, MatrixKeys, ComputingKeys):
         return [each for each in self.metrics if not any(declares(each, name) for name in computed)]
 
     def result_sources(self) -> tuple[Results, ...]:
-        return self.results or (Results(),)
+        return self.results or _default_results()
+
+
+@cache
+def _default_results() -> tuple[Results, ...]:
+    return (Results(),)

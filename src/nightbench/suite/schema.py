@@ -1,11 +1,17 @@
 """The JSON Schema that editors use to complete and check a suite file."""
 
+import ast
+import inspect
+import textwrap
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from nightbench.suite.model import SuiteFile
+from nightbench.suite.section import Section
 from nightbench.suite.values import listed
 
 _REFERENCE = {"type": "string", "pattern": r"^\$[A-Za-z_][A-Za-z0-9_]*$"}
@@ -27,8 +33,34 @@ class _AsTyped(GenerateJsonSchema):
         made = super().function_before_schema(schema)
         return {"anyOf": [made, made["items"]]} if schema["function"]["function"] is listed else made
 
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        """pydantic can take descriptions from docstrings too, but it reads the source at every import."""
+        made, model = super().model_schema(schema), schema["cls"]
+        described: dict[str, str] = {}
+        for base in reversed(model.__mro__):
+            described |= _docstrings(base) if issubclass(base, Section) else {}
+        for name, field in model.model_fields.items():
+            if described.get(name) and (key := made["properties"].get(field.alias or name)) is not None:
+                key.setdefault("description", described[name])
+        return made
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+
+@cache
+def _docstrings(section: type) -> dict[str, str]:
+    """Of each field that the class itself declares; empty where it has none."""
+    [definition] = ast.parse(textwrap.dedent(inspect.getsource(section))).body
+    assert isinstance(definition, ast.ClassDef)
+    found = {}
+    for pair in pairwise([*definition.body, None]):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = inspect.cleandoc(text)
+            case ast.AnnAssign(target=ast.Name(name)), _:
+                found[name] = ""
+    return found
 
 
 def json_schema() -> dict[str, Any]:
