@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 POLL_S = 0.7
 ENDED = ("success", "failed")
 _SLOWEST_POLL_S = 5.0
+_GLANCES = 4
 _API_PATIENCE_S = 300
 _BUSY = ("queued", "running", "deferred", "up_for_retry")
 
@@ -146,7 +147,19 @@ class DagRun:
                 if self.state in ENDED:
                     return
                 # A night takes hours, and the server is shared.
-                time.sleep(min(max(POLL_S, (time.monotonic() - began) / 100), _SLOWEST_POLL_S))
+                self._pause(min(max(POLL_S, (time.monotonic() - began) / 100), _SLOWEST_POLL_S))
+
+    def _pause(self, seconds: float) -> None:
+        """Once the last task has begun, it is cut short by the run's end."""
+        if not self._tasks or not all(task["state"] for task in self._tasks):
+            time.sleep(seconds)
+            return
+        for _ in range(_GLANCES - 1):
+            time.sleep(seconds / _GLANCES)
+            with contextlib.suppress(ApiError):  # the next look deals with it
+                if self.api.get(self.path)["state"] in ENDED:
+                    return
+        time.sleep(seconds / _GLANCES)
 
     def _look(self, count: CountCases) -> tuple[int, int]:
         """Bears with a server that is restarting."""
