@@ -30,7 +30,7 @@ from nightbench.store import backfill
 from nightbench.suite.cases import Case, Selection, select
 from nightbench.suite.identity import site_name
 from nightbench.suite.loader import load_suite
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 
 log = logging.getLogger(__name__)
 

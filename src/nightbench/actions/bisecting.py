@@ -29,7 +29,7 @@ from nightbench.store.findings import Described
 from nightbench.store.runs import lock_suite
 from nightbench.suite.model import Settings
 from nightbench.verdict.bisect import Levels
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 
 log = logging.getLogger(__name__)
 

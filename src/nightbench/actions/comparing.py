@@ -15,7 +15,7 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.record import RUN_FILE, Run, RunRecord
 from nightbench.steps.source import Repository
 from nightbench.store.exporting import Filter, bare_runs, latest_run, stored_run
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 from nightbench.verdict.sides import COMMIT, SHORTEST_HASH, Compared, chosen_sides, compare_executions
 
 

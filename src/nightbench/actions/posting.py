@@ -19,7 +19,7 @@ from nightbench.run.folder import RunFolder
 from nightbench.run.gates import GATE_FILE, Gate, read_gate
 from nightbench.run.record import RUN_ID
 from nightbench.suite.values import Name
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 
 log = logging.getLogger(__name__)
 

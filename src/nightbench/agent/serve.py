@@ -7,7 +7,7 @@ import sys
 import time
 from typing import BinaryIO
 
-from . import secrets, transfer
+from . import secrets
 from .plan import Json
 from .state import RoundFolder, os_error_code
 
@@ -20,9 +20,11 @@ def serve(request: Json, workdir: str, payload: bytes) -> None:
     folder = RoundFolder(os.path.join(workdir, "runs", request.get("round", "")))
     try:
         if verb == "fetch":
+            from .transfer import pack  # late, since it would slow each look at a running benchmark
+
             secrets.seal(folder)
             _reply(output, {})
-            transfer.pack(folder, output)
+            pack(folder, output)
         else:
             _reply(output, _answer(verb, folder, request, payload))
     except OSError as error:
@@ -45,7 +47,9 @@ def _answer(verb: str, folder: RoundFolder, request: Json, payload: bytes) -> Js
         if not folder.is_installed():
             if "shipment" not in request:
                 return {"missing": "plan"}
-            transfer.install(folder, request["shipment"], payload)
+            from .transfer import install
+
+            install(folder, request["shipment"], payload)
     return dict(getattr(importlib.import_module("." + module, __package__), function)(folder, request))
 
 

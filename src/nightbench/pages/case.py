@@ -18,7 +18,7 @@ from nightbench.pages.visit import Page, Visit
 from nightbench.presentation.remeasuring import status_shown
 from nightbench.run.capacity import KEY, POINTS_S, capacity_in
 from nightbench.run.executions import Execution
-from nightbench.steps.gpu_notes import probe_errors
+from nightbench.steps.reported import probe_errors
 from nightbench.store import pages_cases, pages_findings, pages_runs, pages_series
 from nightbench.store.configurations import configurations
 from nightbench.telemetry.notes import reading_notes, summarised_faults

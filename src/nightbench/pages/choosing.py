@@ -8,7 +8,7 @@ from nightbench.presentation.wording import commit_name, line
 from nightbench.run.record import RunRecord
 from nightbench.store import pages_compare
 from nightbench.store.pages_runs import Scope
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 from nightbench.verdict.sides import SHORTEST_HASH
 
 Options = Mapping[str, str]

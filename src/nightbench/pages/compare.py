@@ -18,7 +18,7 @@ from nightbench.presentation.positions import in_order
 from nightbench.run.executions import Execution
 from nightbench.run.record import RunRecord
 from nightbench.store import pages_compare, pages_runs
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 from nightbench.verdict.sides import COMMIT, chosen_sides
 
 _ROWS = 100

@@ -2,16 +2,18 @@
 
 import statistics
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from nightbench.presentation.wording import counted, percent, share
 from nightbench.run.executions import Execution
 from nightbench.run.findings import Finding, SeriesChange
 from nightbench.run.series import Sensitivity
 from nightbench.suite.identity import metric_name, site_name
-from nightbench.verdict.bisect import Blame
-from nightbench.verdict.cause import Cause
-from nightbench.verdict.causes import short
-from nightbench.verdict.pairs import Paired
+from nightbench.verdict.cause import Cause, short
+
+if TYPE_CHECKING:  # they bring numpy, which a command that starts a run has no need of
+    from nightbench.verdict.bisect import Blame
+    from nightbench.verdict.pairs import Paired
 
 _PHRASES = {
     "regression": "regressed: {}",
@@ -101,7 +103,7 @@ def reason_of(regressed: Sequence[tuple[SeriesChange, str, int | None]]) -> str:
     return "; ".join(named + more) + remedy
 
 
-def blame_of(blame: Blame, good: str, bad: str) -> Cause:
+def blame_of(blame: "Blame", good: str, bad: str) -> Cause:
     good, bad = f"the last good commit {short(good)}", short(bad)
     texts = {
         "code": f"The code: {good} is still as fast as before, measured in turn with {bad} on the same host",
@@ -114,7 +116,7 @@ def blame_of(blame: Blame, good: str, bad: str) -> Cause:
     return Cause("control", f"{texts[blame.cause]} ({pairs_of(blame.paired)})")
 
 
-def pairs_of(paired: Paired) -> str:
+def pairs_of(paired: "Paired") -> str:
     """For example "+12.0% in 8 pairs"."""
     count = counted(paired.pairs, "pair")
     return count if paired.size is None else f"{percent(paired.size)} in {count}"

@@ -11,7 +11,7 @@ from nightbench.presentation.wording import counted, duration, percent, quantity
 from nightbench.run.gates import Gate, GateSeries, GateVerdict, Terms, Version
 from nightbench.run.profiles import FLAME_GRAPH_FILE
 from nightbench.suite.identity import metric_name, site_name
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 
 HEADER = ("verdict", "case", "on", "metric", "base", "head", "change", "interval", "pairs")
 RIGHT_ALIGNED = ("base", "head", "change", "pairs")

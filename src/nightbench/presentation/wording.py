@@ -6,9 +6,12 @@ import re
 # What XML cannot hold, what a terminal would obey, and what would turn the text around it back to front.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_BREAKS = re.compile(r"[\n\t\u2028\u2029]+")
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return str(text)  # never Markup, like what the search gives
     return _UNPRINTABLE.sub("\ufffd", _TERMINAL_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -21,7 +24,7 @@ def shortened(text: str, most: int) -> str:
 
 
 def line(text: str, most: int = 300) -> str:
-    return shortened(re.sub(r"[\n\t\u2028\u2029]+", " ", printable(text)), most)
+    return shortened(_BREAKS.sub(" ", printable(text)), most)
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -14,7 +14,7 @@ from nightbench.report.telemetry_chart import draw_telemetry
 from nightbench.run.executions import SAMPLES_FILE, Execution
 from nightbench.run.folder import RunFolder
 from nightbench.tabular.formulas import as_text
-from nightbench.telemetry.reading import read_samples
+from nightbench.telemetry.reading import read_case_samples
 
 # What Allure adds to the page to describe one attachment.
 _OVERHEAD_BYTES = 600
@@ -152,6 +152,6 @@ def _chart(folder: RunFolder, each: Execution) -> str | None:
     if not each.folder or not 0 < each.files.get(SAMPLES_FILE, 0) <= _MOST_SAMPLES_BYTES:
         return None
     try:
-        return draw_telemetry(each, read_samples(folder.read(f"{each.folder}/{SAMPLES_FILE}")))
+        return draw_telemetry(each, read_case_samples(folder.read(f"{each.folder}/{SAMPLES_FILE}")))
     except (OSError, ReadError):
         return None

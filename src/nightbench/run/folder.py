@@ -147,8 +147,9 @@ class _Disk:
 
     def take(self, files: Mapping[str, Path]) -> None:
         with self._write_errors():
+            for folder in dict.fromkeys(map(os.path.dirname, files)):
+                os.makedirs(folder, exist_ok=True)
             for path, source in files.items():
-                os.makedirs(os.path.dirname(path), exist_ok=True)
                 shutil.move(source, path)
 
     def remove(self, path: str) -> None:

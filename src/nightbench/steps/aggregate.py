@@ -6,7 +6,6 @@ from nightbench.run.executions import PRUNED_FILE, Outcome
 from nightbench.run.follow_up import read_follow_up, with_regressions
 from nightbench.run.record import Run
 from nightbench.run.remarks import from_notes, write_remarks
-from nightbench.run.tables import write_outcome
 from nightbench.steps.attempts import describe_attempts, read_attempts, with_earlier_verdicts
 from nightbench.steps.collect import collect_all
 from nightbench.steps.credentials import Credentials
@@ -25,6 +24,8 @@ async def aggregate(run: Run, credentials: Credentials) -> Outcome:
 
 
 def read_again(run: Run) -> Outcome:
+    from nightbench.run.tables import write_outcome  # pandas, which `report` can mostly do without
+
     if run.folder.exists(PRUNED_FILE):
         log.warning(
             "What the run had measured is not read again: its samples were pruned, so it would lose its energy figures."

@@ -143,18 +143,20 @@ class _Fetched:
             for name, path in _files(self._root, "logs", "runners").items()
             if path.suffix == ".log"
         }
-        listings = {}
+        listings, sliced = {}, Path(tempfile.mkdtemp(dir=self._root))
         for step in sorted(plan.steps, key=lambda step: reports[step.number].runner or ""):
-            local = self._root / "cases" / str(step.number)
+            local, own = self._root / "cases" / str(step.number), {}
             if step.profile:
                 folder = step_folder((self._site.target, step.host, step.case), step.attempt)
                 keep_profiles(step, reports[step.number], local, folder)
             else:
                 folder = execution_folder(self._site.target, step.host, step.case, step.attempt)
-                self._slice_telemetry(step, reports[step.number], local)
+                if samples := self._samples_of(step, reports[step.number]):
+                    own[SAMPLES_FILE] = sliced / str(step.number)
+                    own[SAMPLES_FILE].write_bytes(samples.to_bytes())
             files = {
                 name: path
-                for name, path in _files(local, "").items()
+                for name, path in (_files(local, "") | own).items()
                 if name not in ("started.json", "case.yaml", MEASURED_FILE)
             }
             listings[step.number] = {name: path.stat().st_size for name, path in files.items()}
@@ -187,9 +189,9 @@ class _Fetched:
             report.details["clock_offset_s"] = round(self._offset_s, 3)
         return report
 
-    def _slice_telemetry(self, step: Step, report: Reported, local: Path) -> None:
+    def _samples_of(self, step: Step, report: Reported) -> Samples:
         if report.started_at is None or report.runner not in self._hardware or report.status == "skipped":
-            return
+            return Samples()
         if self._streams[0] != report.runner:  # one runner's samples in memory at a time
             nodes = (self._root / "runners" / report.runner / "telemetry").glob("*")
             self._streams = (
@@ -207,9 +209,7 @@ class _Fetched:
             report.details["telemetry_clock_offsets_s"] = offsets
             if not others and source != self._site.target:
                 report.notes.append(f"there is no telemetry from {source}, which could not be reached")
-        if samples := Samples.concat(parts):
-            local.mkdir(parents=True, exist_ok=True)
-            (local / SAMPLES_FILE).write_bytes(samples.to_bytes())
+        return Samples.concat(parts)
 
 
 def _files(root: Path, *parts: str) -> dict[str, Path]:

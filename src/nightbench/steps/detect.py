@@ -10,8 +10,7 @@ from nightbench.presentation.wording import line
 from nightbench.run.record import Run
 from nightbench.run.rounds import Probe, write_probes
 from nightbench.steps.credentials import Credentials
-from nightbench.steps.gpu_notes import probe_errors
-from nightbench.steps.reported import checked_facts
+from nightbench.steps.reported import checked_facts, probe_errors
 from nightbench.steps.sites import BRIEF_PATIENCE_S, Sites, loss_from, patiently
 from nightbench.suite.identity import site_name
 

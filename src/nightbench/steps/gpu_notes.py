@@ -6,20 +6,13 @@ from typing import Any
 
 from nightbench.agent.reasons import Reason
 from nightbench.run.executions import Execution, Machine
+from nightbench.steps.reported import probe_errors
 from nightbench.telemetry.notes import late_xids, reading_notes, sampled_errors, sampled_faults
 from nightbench.telemetry.samples import Samples
 
 _MOST_NOTES = 8
 _MOST_QUOTED_ERRORS = 3
 _NOT_SAMPLED = ("pci", "opencl")
-
-
-def probe_errors(facts: Mapping[str, Any]) -> list[str]:
-    """Facts come from a target, so no shape is taken for granted."""
-    errors = facts.get("errors")
-    return (
-        [f"the GPU probe said: {error}" for error in errors[:_MOST_NOTES]] if isinstance(errors, list) else []
-    )
 
 
 def with_gpu_notes(rows: list[Execution], samples: Samples, machine: Machine | None) -> list[Execution]:

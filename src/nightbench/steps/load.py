@@ -18,7 +18,7 @@ from nightbench.store.gates import save_gate
 from nightbench.store.runs import await_judge, save_run
 from nightbench.store.telemetry import ExecutionTelemetry
 from nightbench.telemetry.buckets import buckets
-from nightbench.telemetry.reading import read_samples
+from nightbench.telemetry.reading import read_case_samples
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def _bucketed(run: Run, number: int, each: Execution) -> ExecutionTelemetry | No
         return None
     end = each.ended_at.timestamp() if each.ended_at else each.telemetry.windows[-1][1]
     try:
-        samples = read_samples(run.folder.read(f"{each.folder}/{SAMPLES_FILE}"))
+        samples = read_case_samples(run.folder.read(f"{each.folder}/{SAMPLES_FILE}"))
     except (FileNotFoundError, ReadError):  # pruned
         return number, each.telemetry, []
     return number, each.telemetry, buckets(samples, each.started_at.timestamp(), end)

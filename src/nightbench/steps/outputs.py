@@ -15,7 +15,7 @@ from nightbench.steps.planning import telemetry_setting
 from nightbench.steps.reported import ReportedRepeat
 from nightbench.suite.cases import Case
 from nightbench.suite.metrics import Results
-from nightbench.telemetry.reading import read_samples
+from nightbench.telemetry.reading import read_case_samples
 from nightbench.telemetry.records import Summary
 from nightbench.telemetry.samples import Samples
 from nightbench.telemetry.summary import summarise
@@ -32,7 +32,7 @@ class Outputs:
         self.run_folder, self.folder, self._sizes = run.folder, execution.folder, execution.files
         self.spec, self._clock_mhz = case.spec, telemetry_setting(run.suite, case, "expected_clock_mhz")
         try:
-            self.samples = read_samples(self.read(SAMPLES_FILE)) if self.has(SAMPLES_FILE) else Samples()
+            self.samples = read_case_samples(self.read(SAMPLES_FILE)) if self.has(SAMPLES_FILE) else Samples()
         except (ReadError, FileNotFoundError):  # pruned, or not the file that nightbench wrote
             self.samples = Samples()
 

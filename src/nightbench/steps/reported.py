@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,7 @@ from nightbench.run.executions import storable
 from nightbench.tabular.units import Better
 
 _MAX_BYTES = 20_000_000
+_MOST_PROBE_ERRORS = 8
 UnixTime = Annotated[float, Field(gt=0, lt=1e11)]
 Duration = Annotated[float, Field(ge=0, lt=1e9)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
@@ -161,3 +163,13 @@ def checked_facts(said: Json | None) -> Json | None:
         return _Facts.model_validate(plain(said)).model_dump()
     except ValidationError:
         return None
+
+
+def probe_errors(facts: Mapping[str, Any]) -> list[str]:
+    """Facts come from a target, so no shape is taken for granted."""
+    errors = facts.get("errors")
+    return (
+        [f"the GPU probe said: {error}" for error in errors[:_MOST_PROBE_ERRORS]]
+        if isinstance(errors, list)
+        else []
+    )

@@ -19,7 +19,7 @@ from nightbench.steps.time_left import Durations, TimeLeft
 from nightbench.suite.identity import site_name
 from nightbench.suite.values import describe_seconds
 from nightbench.telemetry.latest import Fault, describe_latest, faults_in
-from nightbench.telemetry.notes import gpus_named
+from nightbench.telemetry.records import gpus_named
 
 log = logging.getLogger(__name__)
 

@@ -5,21 +5,13 @@ from collections.abc import Iterable
 from nightbench.agent.sampling.stream import plain_name
 from nightbench.telemetry.health import gpu_health, port_health, xids_in
 from nightbench.telemetry.health_notes import gpu_troubles, port_named, port_troubles
-from nightbench.telemetry.records import TRENDED_FROM_SHARE, GpuSummary, Summary, meter_of
+from nightbench.telemetry.records import TRENDED_FROM_SHARE, GpuSummary, Summary, gpus_named, meter_of
 from nightbench.telemetry.samples import Samples
 from nightbench.telemetry.windows import fault_stretches
 from nightbench.telemetry.xids import describe_xid, has_hardware_xid
 
-_MOST_NAMED = 8
-
 _Finding = tuple[str, int | None, str, str]
 """A GPU's node, index and id, and what is to be said of it."""
-
-
-def gpus_named(names: Iterable[object]) -> str:
-    listed = [str(name) for name in names]
-    more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
-    return f"GPU{'s' * (len(listed) > 1)} {', '.join(listed[:_MOST_NAMED])}{more}"
 
 
 def grouped(findings: Iterable[_Finding]) -> list[str]:

@@ -26,6 +26,7 @@ from nightbench.telemetry.samples import COUNTERS, Floats, Samples, Track, gauge
 _OWN_HEADER = (",".join(KEY_COLUMNS) + ",").encode()
 _PIECE_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 22
+_FEW_SAMPLES_BYTES = 2000
 # A fortnight of 8 GPUs. Beyond these, a file is no sampler's work.
 _MOST_BYTES = 1 << 32
 _BEST_RATIO = 1032  # of deflate, so a smaller file cannot pass a limit
@@ -79,6 +80,14 @@ def read_samples(
     if not columns and is_dmon(text):
         return read_dmon(text, interval_s)
     return read_query_csv(text, columns, interval_s, gpus)
+
+
+def read_case_samples(data: bytes) -> Samples:
+    """Cases that are shorter than the sampler's interval have the same few samples, which are read once."""
+    return _read_few(data) if len(data) <= _FEW_SAMPLES_BYTES else read_samples(data)
+
+
+_read_few = lru_cache(maxsize=256)(read_samples)
 
 
 def _inflated(file: io.BufferedIOBase, limit_bytes: int) -> Iterator[bytes]:

@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 
 # A level or throttling enters a trend only if it is known for this much of the time.
 TRENDED_FROM_SHARE = 0.9
+_MOST_NAMED = 8
 _SELDOM_SET = ("faults", "partly_known", "metered_by", "health")
 
 
@@ -146,3 +147,9 @@ def meter_of(gpu: GpuSummary, gpus: Iterable[GpuSummary]) -> GpuSummary:
     if gpu.metered_by is None or gpu.metered_by == gpu.index:
         return gpu
     return next((each for each in gpus if (each.node, each.index) == (gpu.node, gpu.metered_by)), gpu)
+
+
+def gpus_named(names: Iterable[object]) -> str:
+    listed = [str(name) for name in names]
+    more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
+    return f"GPU{'s' * (len(listed) > 1)} {', '.join(listed[:_MOST_NAMED])}{more}"

@@ -4,6 +4,7 @@ import bisect
 import zlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -44,7 +45,7 @@ _HOST_GAUGES = (*HOST_LEVELS, "interval_s")
 _PLACES = {name: place for place, name in enumerate(DECIMALS)}
 _DECIMALS = np.array([*DECIMALS.values(), 0])  # and the empty cell of health
 _AFTER_TIME = "," * len(DECIMALS)
-_ROWS_AT_ONCE = 4096
+_FEW_ROWS, _ROWS_AT_ONCE = 4, 4096
 
 
 def gauge_names(device: str) -> tuple[str, ...]:
@@ -153,12 +154,20 @@ class Samples:
                 table = np.full((len(track.counters[rows]), len(_DECIMALS)), np.nan)
                 table[:, [_PLACES[name] for name in COUNTERS]] = track.counters[rows]
                 table[:, [_PLACES[name] for name in gauge_names(track.device)]] = track.gauges[rows]
-                parts.append(compressor.compress(csv_rows(key, table, _DECIMALS)))
+                is_short = len(table) <= _FEW_ROWS
+                text = _few_rows(key, table.tobytes()) if is_short else csv_rows(key, table, _DECIMALS)
+                parts.append(compressor.compress(text))
         for log in self.health:
             named = _key(log)
             lines = (f"{named},{row.time:.3f}{_AFTER_TIME}{health_cell(row.values)}\n" for row in log.rows)
             parts.append(compressor.compress("".join(lines).encode()))
         return b"".join([*parts, compressor.flush()])
+
+
+@lru_cache(maxsize=64)
+def _few_rows(key: bytes, table: bytes) -> bytes:
+    """Cases that are shorter than the sampler's interval have the same few samples, which are written out once."""
+    return csv_rows(key, np.frombuffer(table).reshape(-1, len(_DECIMALS)), _DECIMALS)
 
 
 def _key(of: Track | HealthLog) -> str:

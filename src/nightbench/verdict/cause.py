@@ -20,3 +20,7 @@ class Cause:
 def cut(text: str, most: int = 80) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def short(revision: str) -> str:
+    return revision[:10]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nightbench.run.configurations import Configuration
 from nightbench.telemetry.records import GpuSummary, HostSummary, Summary
-from nightbench.verdict.cause import Cause, cut
+from nightbench.verdict.cause import Cause, cut, short
 from nightbench.verdict.configuration import against
 from nightbench.verdict.configuration_causes import described, unrecorded
 from nightbench.verdict.health_causes import has_grave_errors, health_causes
@@ -107,10 +107,6 @@ def may_be_disturbed(telemetry: Summary | None) -> bool:
             or has_grave_errors(telemetry)
         )
     )
-
-
-def short(revision: str) -> str:
-    return revision[:10]
 
 
 @dataclass(frozen=True)

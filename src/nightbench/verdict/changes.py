@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import stdtrit
 
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 from nightbench.verdict.scale import Floats, Scale, check_min_change
 from nightbench.verdict.segments import WINDOW, Move, fit_levels
+from nightbench.verdict.student import t_quantile
 
 _OVERLAP = 60
 
@@ -31,7 +31,7 @@ class Change:
     @classmethod
     def of(cls, move: Move, index: int, scale: Scale) -> "Change":
         shift = move.after - move.before
-        margin = float(stdtrit(move.freedom, 0.975)) * move.error
+        margin = t_quantile(move.freedom, 0.975) * move.error
         return cls(
             index,
             "drift" if move.is_ramp else "step",

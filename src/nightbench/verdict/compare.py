@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from nightbench.agent.reasons import Reason
 from nightbench.errors import NightbenchError
@@ -15,6 +14,7 @@ from nightbench.run.executions import Execution
 from nightbench.suite.metrics import DEFAULT_MIN_CHANGE
 from nightbench.tabular.units import Better
 from nightbench.verdict.scale import LEAST_NOISE, Scale, check_min_change, finite, worse_sign
+from nightbench.verdict.student import t_chance, t_quantile
 
 Key = TypeVar("Key", bound=Hashable)
 Outcome = Literal[
@@ -88,7 +88,7 @@ class _Test:
 
     @cached_property
     def p_value(self) -> float:
-        return 2 * float(stdtr(self.freedom, -abs(self.shift) / self.error))
+        return 2 * float(t_chance(self.freedom, -abs(self.shift) / self.error))
 
 
 def compare(series: Mapping[Key, Sides], *, confidence: float = 0.95) -> Comparison[Key]:
@@ -178,7 +178,7 @@ def _ratio(shift: float, test: _Test | None, confidence: float) -> Ratio:
     as_ratio = Scale(None).value
     if test is None:
         return Ratio(as_ratio(shift))
-    margin = float(stdtrit(test.freedom, (1 + confidence) / 2)) * test.error
+    margin = t_quantile(test.freedom, (1 + confidence) / 2) * test.error
     return Ratio(as_ratio(shift), as_ratio(shift - margin), as_ratio(shift + margin))
 
 

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
 
 from nightbench.verdict.baseline import Baseline, Nights
 from nightbench.verdict.noise import FLEETING_SHARES, SuiteNoise, explain_noise
 from nightbench.verdict.scale import median, median_variance
 from nightbench.verdict.segments import MIN_SEGMENT, Move
+from nightbench.verdict.student import t_chance
 
 MAX_REMEASUREMENTS = 6
 _CHANCE = 3e-6
@@ -47,7 +47,7 @@ def weigh(nights: Nights, start: int, baseline: Baseline, suite: SuiteNoise) -> 
     def chance_and_error(size: float, counts: list[int]) -> tuple[float, float]:
         averaged_away = sum(1 - median_variance(count) for count in counts) / length**2
         errors = np.sqrt(noise.variances * (of_nights + of_baseline - FLEETING_SHARES * averaged_away))
-        return float(noise.weights @ stdtr(noise.freedom, -size / errors)), float(noise.weights @ errors)
+        return float(noise.weights @ t_chance(noise.freedom, -size / errors)), float(noise.weights @ errors)
 
     chance, error = chance_and_error(abs(shift), counts)
     unheard_of = abs(shift) > _precedent(nights, baseline, length, math.copysign(1, shift), suite)

@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from nightbench.tabular.units import Better
 from nightbench.verdict.scale import (
@@ -21,6 +20,7 @@ from nightbench.verdict.scale import (
     median_variance,
     worse_sign,
 )
+from nightbench.verdict.student import t_quantile
 
 Peer = TypeVar("Peer", bound=Hashable)
 
@@ -164,4 +164,4 @@ def _jitter(repeats: Sequence[Floats]) -> float:
 def _limit(others: Floats, usual: float, jitter: float, chance: float) -> float:
     freedom = len(others) - 1 + _USUAL_SPREAD_WEIGHT
     squares = float(others.var()) * len(others) + _USUAL_SPREAD_WEIGHT * (usual**2 + jitter**2)
-    return float(stdtrit(freedom, 1 - chance)) * math.sqrt(squares / freedom * (1 + 1 / len(others)))
+    return t_quantile(freedom, 1 - chance) * math.sqrt(squares / freedom * (1 + 1 / len(others)))

@@ -51,7 +51,7 @@ def command(
 
         interrupted = is_interrupted(partial(check_nodes, run, OUTSIDE_AIRFLOW))
 
-    # Imported late, so that measuring starts without waiting for pandas and matplotlib.
+    # Imported late, so that measuring starts without waiting for all that they import.
     from nightbench.report.build import build_report
     from nightbench.steps.aggregate import aggregate
 

@@ -16,8 +16,8 @@ from nightbench.store.findings import Causes, Explanation, Known
 from nightbench.store.verdicts import Measured, Verdict
 from nightbench.suite.identity import site_name
 from nightbench.verdict.bisect import BLAME_ERROR, MOST_PAIRS, Levels, code_or_machine
-from nightbench.verdict.cause import Cause
-from nightbench.verdict.causes import Circumstances, differences, gaps, may_be_disturbed, no_evidence, short
+from nightbench.verdict.cause import Cause, short
+from nightbench.verdict.causes import Circumstances, differences, gaps, may_be_disturbed, no_evidence
 from nightbench.verdict.configuration_causes import TOPICS
 from nightbench.verdict.pairs import fewest_pairs
 

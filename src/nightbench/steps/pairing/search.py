@@ -19,7 +19,7 @@ from nightbench.steps.pairing.turns import Turns
 from nightbench.steps.source import snapshot
 from nightbench.suite.identity import metric_name, planned_case_of, site_name
 from nightbench.verdict.bisect import BLAME_ERROR, MOST_PAIRS, Levels, State, code_or_machine, next_step
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 from nightbench.verdict.pairs import GATE_ERROR, fewest_pairs
 
 log = logging.getLogger(__name__)

@@ -27,7 +27,7 @@ from nightbench.run.series import Place
 from nightbench.steps.profiling.costs import repeat_s
 from nightbench.steps.profiling.rounds import Planned
 from nightbench.suite.identity import slug
-from nightbench.verdict.causes import short
+from nightbench.verdict.cause import short
 
 _NOTICEABLE = 0.01
 """A repeat that is longer by less than this share of itself is as long as before."""
