@@ -95,6 +95,15 @@ def home(tmp_path, monkeypatch):
         ("absent", {"build": "./configure"}, None, "the source's build"),
         ("absent", {"skip_exit_code": 127}, None, "skip_exit_code"),
         ("absent", {"container": {"image": "python"}}, None, "in a container"),
+        ("$PWD/run.sh", {}, True, "./run.sh"),
+        ("/usr/bin", {}, False, "there is no program"),
+        (
+            "plain",
+            {"service": {"command": "plain", "ready": "true", "env": {}}},
+            False,
+            "b's service, b: plain",
+        ),
+        ("eval absent", {}, None, "not looked for"),
         ("absent || true", {}, None, "||"),
         ("$NIGHTBENCH_SOURCE/tool", {}, None, "not looked for"),
         ("cd x && absent", {}, None, "not looked for"),
@@ -104,3 +113,10 @@ def home(tmp_path, monkeypatch):
 def test_what_is_said_of_a_command(command, keys, ok, said):
     found, detail = checked(command, **keys)
     assert (found, said in detail) == (ok, True), detail
+
+
+def test_a_login_script_that_ends_the_shell_fails_only_a_suite_that_needs_one(tmp_path):
+    (tmp_path / ".bash_profile").write_text("exec sh\n")
+    assert checked("sleep 1")[0] is True
+    ok, detail = checked("sleep 1", setup="true")
+    assert (ok, "a login script hangs or ends the shell" in detail) == (False, True)

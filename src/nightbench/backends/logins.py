@@ -52,13 +52,15 @@ async def remedy_for_connection(code: str, name: str, stored: Callable[[str], St
     try:
         connection = await asyncio.to_thread(stored, name)
     except NightbenchError:
+        if name == "nightbench_demo_ssh":
+            return ", which has this one ready"
         example = {
             "conn_type": "ssh",
             "host": "HOST",
             "login": "USER",
             "extra": {"key_file": "~/.ssh/id_ed25519"},
         }
-        return f"; in nightbench.env, its line would be `AIRFLOW_CONN_{name.upper()}='{json.dumps(example)}'`"
+        return f"; a line for it is `AIRFLOW_CONN_{name.upper()}='{json.dumps(example)}'`"
     port, key_file = connection.port or 22, connection.extra.get("key_file")
     if code == Reason.HOST_KEY:
         return await _offered_key(str(connection.host), port)

@@ -27,7 +27,8 @@ def stored_connection(connection_id: str) -> StoredConnection:
     text = os.environ.get(variable) or _stack_connection(connection_id)
     if not text:
         raise NightbenchError(
-            f'there is no connection "{connection_id}"; set {variable}, or add it in Airflow after `nightbench up`'
+            f'there is no connection "{connection_id}"; set {variable} in nightbench.env, '
+            "or add it in Airflow after `nightbench up`"
         )
     try:
         return parse_connection(text)

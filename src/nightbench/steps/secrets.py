@@ -34,7 +34,11 @@ async def look_up(wanted: Iterable[str], credentials: Credentials) -> dict[str, 
 
 
 async def resolve_secrets(suite: Suite, credentials: Credentials) -> dict[str, str]:
-    return await look_up((source for each in _declared(suite) for source in each.values()), credentials)
+    return await look_up(declared_sources(suite), credentials)
+
+
+def declared_sources(suite: Suite) -> list[str]:
+    return list(dict.fromkeys(source for each in _declared(suite) for source in each.values()))
 
 
 def declared_secrets(suite: Suite) -> list[str]:

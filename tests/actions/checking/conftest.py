@@ -8,5 +8,5 @@ def workdir(tmp_path_factory):
 
 
 @pytest.fixture
-def here(workdir):
-    return {"here": {"backend": "local", "workdir": workdir, "lock": False}}
+def here(workdir, python36):
+    return {"here": {"backend": "local", "workdir": workdir, "lock": False, "python": str(python36)}}

@@ -1,13 +1,17 @@
 import contextlib
 import json
+import os
 import socket
+import subprocess
 import uuid
+from unittest import mock
 
 import psycopg2
 import pytest
 
-from nightbench.cli.own_checks import check_database
+from nightbench.cli.own_checks import check_database, check_stack
 from nightbench.errors import NightbenchError
+from nightbench.stack.stack import PARTS, Stack, StackStatus
 from nightbench.store.migrations import migrate
 from nightbench.store.readiness import readiness
 from nightbench.suite.model import Settings
@@ -102,3 +106,34 @@ def test_channels_are_looked_up_and_only_notify_sends(check, here, tmp_path, mon
     assert [path for path, _ in chat.posts] == ["/chat", "/hunter2"]
     assert (tmp_path / "told").read_text() == "suite: a test message"
     assert "hunter2" not in str(found.rows)
+
+
+def test_an_airflow_of_ones_own_is_asked_for_its_connections_and_variables(
+    check, here, database_url, tmp_path
+):
+    (tmp_path / "connections.json").write_text(json.dumps({"nightbench_db": database_url}))
+    (tmp_path / "variables.json").write_text(json.dumps({"token": "hunter2"}))
+    files = {f"{kind}_file_path": str(tmp_path / f"{kind}.json") for kind in ("connections", "variables")}
+    airflow = {
+        "AIRFLOW_HOME": str(tmp_path / "airflow"),
+        "AIRFLOW__SECRETS__BACKEND": "airflow.secrets.local_filesystem.LocalFilesystemBackend",
+        "AIRFLOW__SECRETS__BACKEND_KWARGS": json.dumps(files),
+    }
+    with mock.patch.dict(os.environ, airflow):
+        found = check(here, secrets={"TOKEN": {"variable": "token"}})
+    assert found.results("") == {"secrets": True, "runs": True, "database": True}
+
+
+def test_a_stack_that_lacks_a_part_or_a_variable_of_this_shell_fails(monkeypatch):
+    """One plain process stands for all of the stack's parts."""
+    given = {"AIRFLOW_VAR_CHAT": "new"}
+    with subprocess.Popen(["/bin/cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=given) as part:
+        os.write(part.stdin.fileno(), b"x")
+        part.stdout.read(1)
+        pids = dict.fromkeys(PARTS, part.pid)
+        monkeypatch.setattr(Stack, "status", lambda _: StackStatus("http://127.0.0.1", pids))
+        assert [each.ok for each in check_stack(given)] == [True]
+        (stale,) = check_stack(given | {"AIRFLOW_CONN_RIG": "hunter2"})
+        assert (stale.ok, "without the AIRFLOW_CONN_RIG that" in stale.detail) == (False, True)
+        pids["triggerer"] = None
+        assert [each.detail for each in check_stack(given)] == ["not running: triggerer; run `nightbench up`"]

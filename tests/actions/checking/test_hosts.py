@@ -23,7 +23,7 @@ def other_key(tmp_path):
 
 
 @pytest.fixture
-def rack(sshd, tmp_path, workdir):
+def rack(sshd, tmp_path, workdir, python36):
     """A target for some hosts, each with the settings in which it differs from the sshd's own."""
 
     def target(**hosts):
@@ -36,7 +36,7 @@ def rack(sshd, tmp_path, workdir):
         ]
         (tmp_path / "ssh config").write_text("\n".join(lines))
         keys = {"ssh_config": str(tmp_path / "ssh config"), "workdir": workdir, "lock": False}
-        return {"backend": "ssh", "hosts": list(hosts), **keys}
+        return {"backend": "ssh", "hosts": list(hosts), "python": str(python36), **keys}
 
     return target
 
@@ -71,9 +71,11 @@ def test_each_bad_host_has_its_own_remedy_and_hides_no_other(check, rack, sshd, 
                     down={"Port": closed.getsockname()[1]},
                     good={},
                 )
+                | {"expect": {"nodes": 5}}
             }
         )
     assert found.code == 1
+    assert "expected 5 nodes, and found 1 usable" in found.row("nodes", "rack")["detail"]
     assert all(list(row) == ["target", "host", "check", "ok", "detail"] for row in found.rows)
     assert found.results("rack", "good") == FINE
     logins = {host: found.row("login", "rack", host) for host in ("unknown", "changed", "refused", "down")}

@@ -9,8 +9,13 @@ from tests.rigs.checks import pasted
 pytestmark = pytest.mark.slow
 
 
-def test_slurm_says_what_it_would_to_each_request_and_gets_no_job(slurm, check, tmp_path):
-    cluster = {"backend": "slurm", "workdir": str(tmp_path / "work"), **slurm.over_ssh}
+def test_slurm_says_what_it_would_to_each_request_and_gets_no_job(slurm, check, tmp_path, python36):
+    cluster = {
+        "backend": "slurm",
+        "python": str(python36),
+        "workdir": str(tmp_path / "work"),
+        **slurm.over_ssh,
+    }
     targets = {"good": cluster | {"expect": {"nodes": 3}}, "bad": cluster | {"expect": {"nodes": 4}}}
     good = {"fits": {"requires": {"gpus": 2}}, "nodes": {"slurm": {"each_node": True}}}
     bad = {"lost": {"slurm": {"partition": "nowhere"}}, "wide": {"slurm": {"nodes": 9}}, "big": {"gpus": 3}}

@@ -3,12 +3,12 @@
 import asyncio
 import contextlib
 import io
-import logging
 import os
 import shlex
 import tarfile
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from nightbench.agent.plan import Json, Plan
@@ -20,12 +20,10 @@ from nightbench.run.record import Run
 from nightbench.run.rounds import Probe
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.planning import build_plan, first_attempts, telemetry_setting
-from nightbench.steps.secrets import sources
+from nightbench.steps.secrets import declared_sources
 from nightbench.steps.sites import AT_ONCE
 from nightbench.suite.cases import Suite
 from nightbench.suite.targets import Target
-
-log = logging.getLogger(__name__)
 
 # For each answer. It is longer than ssh's and Slurm's own limits, whose messages say more.
 PATIENCE_S = 60.0
@@ -77,7 +75,6 @@ class SiteChecks:
         except NightbenchError as error:
             found.stop(str(error))
         except Exception as error:  # Whatever one site does, the others are shown.
-            log.debug("Checking %s failed", name, exc_info=True)
             found.stop(f"the check itself failed, with {type(error).__name__}: {error}")
         finally:
             if loop.time() < passing_on.when():
@@ -89,9 +86,8 @@ class SiteChecks:
 
     def _needs(self, name: str, host: str) -> Needs:
         suite = self._run.suite
-        cases = [case for case in suite.cases if case.target == name]
-        declared = [suite.settings.secrets, *(case.spec.secrets for case in cases)] if cases else []
-        wanted = dict.fromkeys(source for each in declared for source in sources(each).values())
+        cases = tuple(case for case in suite.cases if case.target == name)
+        wanted = declared_sources(replace(suite, cases=cases)) if cases else []
         own = [
             s for s in wanted if s.startswith("file:") or (s.startswith("env:") and not os.environ.get(s[4:]))
         ]

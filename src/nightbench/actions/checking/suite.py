@@ -5,8 +5,8 @@ import logging
 import os
 import tempfile
 import uuid
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -15,14 +15,14 @@ from typing import Any
 from nightbench import locations
 from nightbench.actions.checking.sites import SiteChecks, sites_of
 from nightbench.agent.checks.rows import Part, row, some
-from nightbench.backends.checks import Check
+from nightbench.backends.checks import Check, node_count
 from nightbench.errors import NightbenchError
 from nightbench.run.folder import RunFolder
 from nightbench.run.record import Run, RunInfo
 from nightbench.steps.bundle import pack_files
 from nightbench.steps.credentials import Credentials
 from nightbench.steps.prepare import claim, write_snapshot
-from nightbench.steps.secrets import sources
+from nightbench.steps.secrets import declared_sources
 from nightbench.steps.source import Repository
 from nightbench.suite.cases import Selection, Suite, select
 from nightbench.suite.identity import site_name
@@ -67,7 +67,18 @@ async def check_suite(
         }
         for name, checker in checkers.items():
             work[f"the {name}"] = _rows("", "", _guarded(name, asyncio.to_thread(checker)))
-        return await _all_of(work)
+        rows = await _all_of(work)
+    order = [*suite.settings.targets, ""]
+    return sorted([*rows, *_host_counts(suite, rows)], key=lambda each: order.index(each.target))
+
+
+def _host_counts(suite: Suite, rows: Sequence[Row]) -> Iterator[Row]:
+    """For `expect: {nodes}` on a target whose back end has not counted them."""
+    for name in dict.fromkeys(case.target for case in suite.cases):
+        own, expect = [each for each in rows if each.target == name], suite.settings.targets[name].expect
+        if expect and expect.nodes and all(each.check != "nodes" for each in own):
+            hosts = {e.host or name: {"unusable": not e.ok and "no login"} for e in own if e.check == "login"}
+            yield Row(name, "", *astuple(node_count(hosts, expect.nodes)))
 
 
 async def _all_of(work: Mapping[str, Coroutine[Any, Any, list[Row]]]) -> list[Row]:
@@ -87,13 +98,14 @@ async def _guarded(name: str, checks: Awaitable[Sequence[Check]]) -> Sequence[Ch
         return await checks
     except (NightbenchError, ConnectionError) as error:
         return [Check(name, False, str(error))]
+    except Exception as error:  # Whatever one check does, the others are shown.
+        return [Check(name, False, f"the check itself failed, with {type(error).__name__}")]
 
 
 async def _secrets(suite: Suite, credentials: Credentials) -> list[Check]:
     """Those that are sent along. Each site looks for the others."""
-    declared = (suite.settings.secrets, *(case.spec.secrets for case in suite.cases))
     parts: list[Part] = []
-    for source in dict.fromkeys(source for each in declared for source in sources(each).values()):
+    for source in declared_sources(suite):
         kind, _, name = source.partition(":")
         if kind == "env" and os.environ.get(name):
             parts.append((True, f"{name} is set here"))

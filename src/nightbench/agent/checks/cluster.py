@@ -7,7 +7,7 @@ from typing import Dict, List, Sequence, Tuple
 
 from ..plan import Json, Plan, Step, plan_from_json
 from ..reasons import Reason
-from ..slurm.commands import SlurmError, call, environment, last_words
+from ..slurm.commands import SlurmError, SlurmSilent, call, environment, last_words
 from ..slurm.nodes import Node, in_partition, list_nodes
 from ..slurm.pools import Pool, pools_of, request_for
 from ..state import RoundFolder, Unmeasured
@@ -62,6 +62,8 @@ def _test(arguments: Sequence[str]) -> Part:
     asking = ["sbatch", "--test-only", *arguments, "--wrap=true"]
     try:
         printed = call(asking, env=environment(), with_errors=True)
+    except SlurmSilent as error:
+        return None, str(error)
     except SlurmError as error:
         again = " ".join(map(shlex.quote, asking))
         return False, "{}; correct the request until this passes there: `{}`".format(error, again)

@@ -5,9 +5,11 @@ import os
 import posixpath
 import shlex
 import subprocess
+import tempfile
 from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from ..plan import Json, Plan, Step
+from ..shell import LOGIN_REMEDY
 from ..text import native
 from .first_word import Start, start_of
 from .rows import Part, by_outcome, row, some
@@ -16,9 +18,12 @@ _PATIENCE_S = 20
 _MARK = "\n--nightbench-programs--\n"
 # A login script may print, so the answers follow a mark.
 _LOOK_UP = """printf %s "$0"; for name; do
-  kind=$(type -t -- "$name"); [[ $kind != file ]] || kind=$(type -P -- "$name"); printf '%s\\0' "$kind"
+  kind=$(type -t -- "$name")
+  if [[ $kind == file ]]; then kind=$(type -P -- "$name"); [[ -f $kind && -x $kind ]] || kind=; fi
+  printf '%s\\0' "$kind"
 done"""
 _OF_THE_SHELL = ("builtin", "keyword")
+_RUN_NOTHING = ("true", "false", ":", "exit", "echo", "printf", "test")
 _IN_AN_IMAGE = (None, "not looked for, since it runs in a container")
 _NOT_PLAIN = (None, "not looked for, since it does not plainly start with a program")
 
@@ -41,11 +46,17 @@ def check(plan: Plan, steps: Sequence[Step], files: Json, on_login_node: bool = 
     starts = [(each, start_of(each.text, each.variables)) for each in scripts]
     names = sorted({start.program for _, start in starts if start and not _is_relative(start.program)})
     plain = _look_up(names, ["--norc"])
-    after_login = _look_up([name for name in names if name not in plain], ["-l"])
+    if plain is None:
+        return row("programs", [(False, "bash gave no answer; see whether a folder of the PATH hangs")])
+    missing, logs_in = [name for name in names if name not in plain], any(s.in_login_shell for s, _ in starts)
+    after_login = _look_up(missing, ["-l"]) if missing or logs_in else {}
+    if after_login is None and logs_in:
+        said = "no setup, service or build would run, since a login script hangs or ends the shell; "
+        return row("programs", [(False, said + LOGIN_REMEDY)])
     found: List[str] = []
     others: List[Tuple[str, Part]] = [(step.benchmark, _IN_AN_IMAGE) for step in inside]
     for script, start in starts:
-        ok, text = _judged(script, start, plain, after_login, on_login_node) if start else _NOT_PLAIN
+        ok, text = _judged(script, start, plain, after_login or {}, on_login_node) if start else _NOT_PLAIN
         if not ok:
             others.append((script.title, (ok, text)))
         elif text not in found:
@@ -57,7 +68,7 @@ def check(plan: Plan, steps: Sequence[Step], files: Json, on_login_node: bool = 
 
 def _scripts(plan: Plan, steps: Sequence[Step], files: Json) -> Iterator[_Script]:
     inherited = {name: text for name, text in os.environ.items() if not name.startswith("NIGHTBENCH_")}
-    shared = {**inherited, **plan.env}
+    shared = {**inherited, "PWD": ".", **plan.env}
     first = "the suite's setup" if plan.setup else None
     if plan.setup and steps:
         yield _Script("the suite's setup", plan.setup, shared, {}, True, None)
@@ -85,19 +96,19 @@ def _is_relative(program: str) -> bool:
     return "/" in program and not program.startswith("/")
 
 
-def _look_up(names: Sequence[str], options: Sequence[str]) -> Dict[str, str]:
-    """Of those that bash finds, the path or the kind."""
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        printed = names and subprocess.run(
-            ["bash", *options, "-c", _LOOK_UP, _MARK, *map(native, names)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            timeout=_PATIENCE_S,
-        ).stdout.decode("utf-8", "replace")
-        answers = str(printed).partition(_MARK)[2].split("\0")[:-1]
-        return {name: answer for name, answer in zip(names, answers) if answer}
-    return {}
+def _look_up(names: Sequence[str], options: Sequence[str]) -> Optional[Dict[str, str]]:
+    """Of those that bash finds, the path or the kind. None if it never came to look."""
+    # Not a pipe, which a daemon that a login script starts would hold open.
+    with tempfile.TemporaryFile() as output, contextlib.suppress(subprocess.TimeoutExpired):
+        argv = ["bash", *options, "-c", _LOOK_UP, _MARK, *map(native, names)]
+        subprocess.run(
+            argv, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.DEVNULL, timeout=_PATIENCE_S
+        )
+        output.seek(0)
+        _, began, printed = output.read().decode("utf-8", "replace").partition(_MARK)
+        if began:
+            return {name: answer for name, answer in zip(names, printed.split("\0")) if answer}
+    return None
 
 
 def _judged(
@@ -112,7 +123,7 @@ def _judged(
         ok, text = _in_folder(program, script.files)
     else:
         place = plain.get(program) or (after_login.get(program) if script.in_login_shell else None)
-        if place in _OF_THE_SHELL and not start.is_alone:
+        if place in _OF_THE_SHELL and not (start.is_alone and program in _RUN_NOTHING):
             return _NOT_PLAIN
         if place:
             return True, place if place.startswith("/") else program

@@ -1,5 +1,7 @@
 """What the cluster would say to a round. Each object is sent as a dry run, so none is made."""
 
+import json
+import shlex
 from collections.abc import Mapping
 
 from nightbench.agent.checks.rows import Part, by_outcome, row
@@ -34,6 +36,10 @@ async def check(api: Api, target: KubernetesTarget, needs: Needs, found: Checkli
     try:
         await check_access(api, secrets=any(_gets_secrets(plan, step) for step in plan.steps))
     except TargetError as error:
+        if error.code == Reason.CONNECTION and target.connection:
+            value = json.dumps({"conn_type": "kubernetes", "extra": {"kube_config_path": "FILE"}})
+            line = f"AIRFLOW_CONN_{target.connection.upper()}='{value}'"
+            raise TargetError(f"{error}; a line for it is `{line}`") from None
         if error.code != Reason.FORBIDDEN:
             raise
         found.add("login", True, logged_in)
@@ -52,7 +58,7 @@ async def check(api: Api, target: KubernetesTarget, needs: Needs, found: Checkli
 
 
 def _role_remedy(namespace: str) -> str:
-    role = shipped() / "include/kubernetes/rbac.yaml"
+    role = shlex.quote(str(shipped() / "include/kubernetes/rbac.yaml"))
     return (
         f"as an administrator run `kubectl apply --namespace {namespace} --filename {role}`, which serves the "
         "service account nightbench, and for another user then `kubectl create rolebinding nightbench-user "

@@ -32,19 +32,23 @@ def command(
     import asyncio
 
     from nightbench.actions.checking.suite import check_suite
+    from nightbench.cli import own_checks
     from nightbench.cli.credentials import OUTSIDE_AIRFLOW
-    from nightbench.cli.own_checks import check_channels, check_database
     from nightbench.cli.summary import FAILED
+    from nightbench.suite.cases import select
     from nightbench.suite.loader import load_suite
 
     selection, file = options.selection_of(target, benchmark, tag, "", None, var), options.suite_file(suite)
     whole = load_suite(file, selection.variables)
+    chosen = select(whole, selection)
     for warning in whole.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     own = {
-        "database": partial(check_database, whole.settings),
-        "channel": partial(check_channels, whole.settings, notify),
+        "stack": partial(own_checks.check_stack, own_checks.given_here(chosen)),
+        "database": partial(own_checks.check_database, whole.settings),
+        "channel": partial(own_checks.check_channels, whole.settings, notify),
     }
+    own_checks.borrow_from_airflow(chosen)
     rows = asyncio.run(check_suite(file, whole, selection, OUTSIDE_AIRFLOW, own))
     print(json.dumps(list(map(asdict, rows)), indent=1) if as_json else _table(whole.name, rows))
     raise typer.Exit(FAILED if any(row.ok is False for row in rows) else 0)
