@@ -23,11 +23,13 @@ benchmarks:
   gemm: {command: "true", tags: [gpu]}
 """
 DESCRIBE = """
-import json, socket, sys
+import json, signal, socket, sys
 from airflow.dag_processing.dagbag import DagBag
 
 def refuse(*_): raise AssertionError("the DAG file used the network")
 socket.socket.connect = refuse
+limits, set_limit = [], signal.setitimer
+signal.setitimer = lambda which, seconds: limits.append(seconds) or set_limit(which, seconds)
 bag = DagBag(sys.argv[1])
 dags = {
     name: {
@@ -41,7 +43,7 @@ dags = {
     for name, dag in bag.dags.items()
 }
 heavy = [name for name in ("pandas", "matplotlib", "numpy", "scipy", "psycopg2", "asyncssh") if name in sys.modules]
-print(json.dumps({"dags": dags, "errors": bag.import_errors, "heavy": heavy}, default=str))
+print(json.dumps({"dags": dags, "errors": bag.import_errors, "heavy": heavy, "limits": limits}, default=str))
 """
 
 
@@ -75,6 +77,10 @@ def parsed(tmp_path_factory):
 
 def test_the_file_parses_with_no_heavy_import_no_network_and_no_error(parsed):
     assert (parsed["errors"], parsed["heavy"]) == ({}, [])
+
+
+def test_an_airflow_with_default_settings_gives_the_import_ten_minutes(parsed):
+    assert parsed["limits"][:3] == [30, 600, 0]
 
 
 def test_a_suite_has_the_designed_tasks_in_order(parsed):

@@ -96,7 +96,7 @@ class SuiteDag:
         draft.replace(self.file)
 
     def details(self, until=bool):
-        """Asks for a parse, which Airflow would otherwise do within half a minute."""
+        """Asks for a parse, which Airflow would otherwise do some seconds later."""
         for known in self.api.get("dags", params={"tags": "nightbench", "limit": 1})["dags"]:
             with contextlib.suppress(ApiError):
                 self.api.put(f"parseDagFile/{known['file_token']}")

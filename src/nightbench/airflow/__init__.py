@@ -1,5 +1,6 @@
 """nightbench in Airflow: a DAG for each suite file, or its tasks for a DAG of your own."""
 
+from nightbench.airflow import import_limit  # noqa: F401 - first, since the other imports are the slow ones
 from nightbench.airflow.bisect import bisect_dag
 from nightbench.airflow.dags import suite_dag, suite_dags
 from nightbench.airflow.gate import gate_dag

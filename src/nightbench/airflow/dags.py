@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from airflow.sdk import DAG, CronTriggerTimetable, get_parsing_context
+from airflow.sdk.definitions.param import ParamsDict
 
 from nightbench.airflow.bisect import bisect_dag
 from nightbench.airflow.gate import gate_dag_of
@@ -36,7 +37,7 @@ def suite_dags(folder: str | Path, **dag_arguments: Any) -> list[DAG]:
     The arguments are those of `suite_dag`. If a suite has a source, the DAGs that gate and bisect come last.
     """
     own = suite_files(Path(folder).absolute())
-    linked = suite_files(Path(os.environ["NIGHTBENCH_SUITES"])) if os.environ.get("NIGHTBENCH_SUITES") else []
+    linked = linked_suites()
     wanted = get_parsing_context().dag_id
     if wanted == BISECT_DAG_ID:
         return [bisect_dag(**_shared(dag_arguments))]
@@ -52,6 +53,10 @@ def suite_dags(folder: str | Path, **dag_arguments: Any) -> list[DAG]:
     if any("ref" in dag.params for dag in dags):
         dags += [_gating(dags, dag_arguments), bisect_dag(**_shared(dag_arguments))]
     return dags
+
+
+def linked_suites() -> list[Path]:
+    return suite_files(Path(os.environ["NIGHTBENCH_SUITES"])) if os.environ.get("NIGHTBENCH_SUITES") else []
 
 
 def _gating(dags: Iterable[DAG], dag_arguments: dict[str, Any]) -> DAG:
@@ -151,6 +156,9 @@ def _dag(
     notifiers = arguments.pop("notifiers", ())
     with DAG(outline.name, **arguments) as dag:
         prepare, _ = add_tasks(file, outline, notifiers=notifiers)
+    # A task sees its DAG's params anyway, and validating a copy for each was most of a parse.
+    for task in dag.tasks:
+        task.params = ParamsDict()
     if isinstance(suite, SuiteError):
         prepare.refusal = str(suite)
         show_error(prepare, suite)
