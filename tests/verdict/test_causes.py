@@ -1,5 +1,7 @@
 """Made-up readings stand for GPUs."""
 
+from dataclasses import replace
+
 from nightbench.telemetry.records import EccErrors, GpuSummary, HostSummary, Summary
 from nightbench.verdict.causes import Circumstances, differences, no_evidence
 from tests.rigs.nights import steady
@@ -55,6 +57,12 @@ def test_everything_that_differs_is_listed_most_telling_first():
         ('The variable size is "2", against "1" in the baseline', False),
         ("The source changed: commits aaaaaaaaaa..bbbbbbbbbb", False),
     ]
+
+
+def test_foreign_load_says_how_much_of_it_was_the_stacks():
+    host = HostSummary(foreign_cpu_cores=steady(1.5), stack_cpu_cores=steady(1.2))
+    [cause] = differences(ran(telemetry=replace(ran().telemetry, hosts=(host,))), [ran()] * 5)
+    assert cause.text.endswith("baseline; nightbench's own Airflow and Postgres used 1.2 of them")
 
 
 def test_what_is_usual_is_no_evidence():

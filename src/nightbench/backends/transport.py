@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, BinaryIO, Protocol
 
+from nightbench import locations
 from nightbench.agent.reasons import Reason
+from nightbench.agent.stack_marks import STACK_FOLDER
 from nightbench.backends import logins
 from nightbench.backends.connections import StoredConnection
 from nightbench.backends.protocol import Access
@@ -27,8 +29,9 @@ _SSH_FAILED = 255
 FORGE_TOKEN = "NIGHTBENCH_FORGE_TOKEN"
 # The embedded stack puts nightbench's own programs first on its PATH. Benchmarks get the PATH that it was given.
 CALLERS_PATH = "NIGHTBENCH_CALLERS_PATH"
-# Airflow's settings hold its database's password and keys, which no benchmark should see.
-_NEVER_INHERITED = ("AIRFLOW", "_AIRFLOW", FORGE_TOKEN)
+# Airflow's settings hold its database's password and keys, which no benchmark should see. Nor is a benchmark
+# one of the stack's processes, which its mark would make it.
+_NEVER_INHERITED = ("AIRFLOW", "_AIRFLOW", "NIGHTBENCH_DAEMON", FORGE_TOKEN)
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ class LocalTransport(Transport):
             for name, value in os.environ.items()
             if not name.startswith(_NEVER_INHERITED) and name not in self._withheld
         }
+        env[STACK_FOLDER] = str(locations.home() / "stack")
         if path := env.pop(CALLERS_PATH, None):
             env["PATH"] = path
         pipe = asyncio.subprocess.PIPE

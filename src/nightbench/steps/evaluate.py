@@ -27,6 +27,7 @@ from nightbench.steps.planning import cases_on, first_attempts
 from nightbench.steps.pytest_rows import expand_tests
 from nightbench.steps.reported import Reported
 from nightbench.steps.soundness import sound
+from nightbench.steps.stack_note import with_stack_note
 from nightbench.suite.best import PRICE
 from nightbench.suite.cases import Case
 from nightbench.verdict.limits import apply_limits
@@ -225,7 +226,7 @@ class Evaluation:
             rows = [measured(execution, report, outputs, spec, constants, models)]
         else:
             rows = [execution]
-        rows = [apply_limits(row, spec.metrics, models) for row in rows]
+        rows = [with_stack_note(apply_limits(row, spec.metrics, models)) for row in rows]
         return with_gpu_notes(rows, outputs.samples, self._hardware.get(execution.hardware or ""))
 
     def _blank(self, case: Case, host: str) -> Execution:

@@ -111,6 +111,7 @@ class HostSummary:
     foreign_memory_mib: Statistic | None = None
     memory_used_mib: Statistic | None = None
     memory_total_mib: Statistic | None = None
+    stack_cpu_cores: Statistic | None = None
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ HOST_LEVELS = (
     "busy_cpu_cores",
     "own_cpu_cores",
     "foreign_cpu_cores",
+    "stack_cpu_cores",
     "stolen_cpu_cores",
     "own_memory_mib",
     "foreign_memory_mib",

@@ -175,13 +175,24 @@ class _Against:
             if moved := self._moved(partial(most_cores, key=key), _FOREIGN_CORES):
                 cores, usual = moved
                 disturbs = usual is not None and cores - usual > _FOREIGN_SHARE_THAT_DISTURBS * threads
-                yield Cause("load", f"{words} {cores:.1f} CPU cores{self._against(usual, '.1f')}", disturbs)
+                text = f"{words} {cores:.1f} CPU cores{self._against(usual, '.1f')}"
+                yield Cause(
+                    "load", text + (self._of_the_stack() if key == "foreign_cpu_cores" else ""), disturbs
+                )
         usual_count = statistics.median(len(other.neighbours) for other in self.others)
         if len(self.now.neighbours) > usual_count:
             jobs = _named(self.now.neighbours)
             yield Cause(
                 "neighbours", f"Other Slurm jobs shared its node: {jobs}{self._against(usual_count, 'g')}"
             )
+
+    def _of_the_stack(self) -> str:
+        cores = most_cores(self.now.telemetry, "stack_cpu_cores") if self.now.telemetry else None
+        return (
+            f"; nightbench's own Airflow and Postgres used {cores:.1f} of them"
+            if cores and cores >= 0.1
+            else ""
+        )
 
     def ecc(self) -> Iterator[Cause]:
         for kind in ("uncorrected", "corrected"):

@@ -7,7 +7,9 @@ import time
 from typing import Dict, Optional, Tuple
 
 from ..gpus.driver import MIB, Reading
+from ..stack_marks import STACK_FOLDER
 from .process_tree import Census, Use, read_bytes, read_system
+from .stack_load import StackLoad
 
 _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 _MEMORY = re.compile(rb"MemTotal: +(\d+).*?MemAvailable: +(\d+)", re.S)
@@ -53,6 +55,8 @@ class HostLoad:
         self._before: Optional[Tuple[float, float, float]] = None
         self._carried_s = self._sampler_due = 0.0
         self._sampler = Use(0.0, 0)
+        folder = os.environ.get(STACK_FOLDER)
+        self._stack = StackLoad(folder) if folder and os.path.isdir(folder) else None
 
     def _sampler_use(self, now: float) -> Use:
         """It is small and steady, so once a second is enough."""
@@ -60,6 +64,12 @@ class HostLoad:
             return self._sampler._replace(cpu_s=0.0)
         self._sampler, self._sampler_due = self._census.sampler.use(), now + 1
         return self._sampler
+
+    def _stack_s(self, foreign_s: float) -> float:
+        """While nothing foreign runs there is no need to look, which keeps a quiet machine quiet."""
+        if self._stack is None or (foreign_s <= _TICK_S and self._before is not None):
+            return 0.0
+        return min(self._stack.cpu_s(self._census.others), foreign_s)
 
     def read(self) -> Reading:
         self._census.refresh()
@@ -89,5 +99,9 @@ class HostLoad:
                 reading.update(
                     own_cpu_cores=own.cpu_s / elapsed_s, foreign_cpu_cores=max(0.0, foreign_s) / elapsed_s
                 )
+                if self._stack:
+                    reading["stack_cpu_cores"] = self._stack_s(foreign_s) / elapsed_s
+        else:
+            self._stack_s(0.0)
         self._before = (now, busy_s, stolen_s)
         return reading

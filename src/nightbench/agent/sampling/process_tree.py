@@ -110,6 +110,10 @@ class Census:
         self._undecided: Dict[int, float] = {}
         self._newest_pid = b""
 
+    @property
+    def others(self) -> Set[int]:
+        return self._others
+
     def refresh(self) -> None:
         newest_pid = read_system("loadavg").rpartition(b" ")[2]
         now = time.monotonic()

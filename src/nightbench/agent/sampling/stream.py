@@ -39,6 +39,7 @@ DECIMALS = {
     "own_memory_mib": 0,
     "foreign_memory_mib": 0,
     "metered_by": 0,  # where GPUs share a card's sensor, the index of the one that has its power and energy
+    "stack_cpu_cores": 2,  # of the foreign ones, those of the embedded stack
 }
 HEADER = ",".join((*KEY_COLUMNS, *DECIMALS, HEALTH)) + "\n"
 FILES = "samples-*.csv.gz"
