@@ -13,7 +13,7 @@ import pytest
 from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.stack import PARTS, AirflowApi, ApiError, Stack
-from nightbench.stack.processes import all_processes
+from nightbench.stack.processes import all_processes, process
 from tests.rigs.waiting import wait_until
 
 DAG = """
@@ -40,10 +40,17 @@ def unstarted(tmp_path):
     return Stack(tmp_path / "home", tmp_path)
 
 
-def nightbench(stack, *arguments):
-    environment = {**os.environ, "NIGHTBENCH_HOME": str(stack.home)}
+def family_of(*statuses):
+    pids = {pid for status in statuses for pid in status.pids.values()}
+    return [found for found in all_processes() if {found.session, found.parent} & pids]
+
+
+def nightbench(stack, *arguments, start=subprocess.run):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "NIGHTBENCH_RUNS"))}
+    environment["NIGHTBENCH_HOME"] = str(stack.home)
     command = [sys.executable, "-m", "nightbench", *arguments]
-    return subprocess.run(command, cwd=stack.project, env=environment, capture_output=True, text=True)
+    captured = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return start(command, cwd=stack.project, env=environment, **captured)
 
 
 def test_looking_at_a_stack_that_never_ran_creates_nothing(unstarted):
@@ -157,7 +164,7 @@ def test_a_connection_stored_in_airflow_comes_back_with_its_password(stack):
 
 
 @pytest.mark.slow
-def test_up_replaces_only_what_died_and_down_leaves_nothing(stack_alone):
+def test_up_and_the_supervisor_replace_what_died_and_down_leaves_nothing(stack_alone):
     stack = stack_alone
     before = stack.status()
     os.kill(before.pids["scheduler"], signal.SIGKILL)
@@ -166,10 +173,23 @@ def test_up_replaces_only_what_died_and_down_leaves_nothing(stack_alone):
     after = stack.status()
     assert {part for part in PARTS if before.pids[part] != after.pids[part]} == {"scheduler"}
 
-    pids = {*before.pids.values(), *after.pids.values()}
-    family = [found for found in all_processes() if {found.session, found.parent} & pids]
+    family = family_of(before, after)
     try:
-        stack.down()
+        with nightbench(stack, "up", "--foreground", start=subprocess.Popen) as service:
+            try:
+                assert service.stdout.readline().split() == ["Airflow:", before.url]
+                supervised = stack.status()
+                assert "in the foreground elsewhere" in nightbench(stack, "up", "--foreground").stderr
+                os.kill(supervised.pids["sshd"], signal.SIGKILL)
+                wait_until(lambda: stack.sshd.pid not in (None, supervised.pids["sshd"]), 120)
+                assert stack.up() == set()
+                parents = {process(pid).parent for pid in stack.status().pids.values()}
+                assert parents == {stack.supervisor.pid}
+                family += [process(stack.supervisor.pid), *family_of(supervised, stack.status())]
+            finally:
+                stack.down()
+            assert stack.login[1] not in service.stdout.read()
+        assert service.returncode == 0
         assert [member for member in family if member.is_alive()] == []
         assert stack.status().url is None
     finally:

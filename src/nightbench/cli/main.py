@@ -6,9 +6,11 @@ import gc
 import importlib.util
 import io
 import logging
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Annotated
 
@@ -35,6 +37,10 @@ def _overview(
     ] = False,
 ) -> None:
     """Nightly GPU and HPC benchmarks: what got slower, whether that is real, and why."""
+    from nightbench.settings_file import read_settings
+
+    for name, value in read_settings(Path.cwd()).items():
+        os.environ.setdefault(name, value)
 
 
 def command_modules() -> dict[str, str]:

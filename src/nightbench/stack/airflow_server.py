@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Collection, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -79,13 +79,20 @@ class AirflowServer:
     def start(self, names: Collection[str], environment: Mapping[str, str], project: Path) -> None:
         """Start them side by side, and return when each has reported in."""
         log.info("Starting Airflow's %s", ", ".join(names))
-        write_private(self.folder / "logins.json", json.dumps({self.user: self.password}))
-        since = datetime.now(UTC)
         for name in names:
-            self.daemons[name].start([*_AIRFLOW, *_COMMANDS[name]], environment, cwd=project)
+            self.launch(name, environment, project)
+        self.wait_for(names)
+
+    def launch(
+        self, name: str, environment: Mapping[str, str], project: Path, in_place: bool = False
+    ) -> None:
+        write_private(self.folder / "logins.json", json.dumps({self.user: self.password}))
+        self.daemons[name].start([*_AIRFLOW, *_COMMANDS[name]], environment, in_place, cwd=project)
+
+    def wait_for(self, names: Collection[str]) -> None:
         api = self.api()
         for name in names:
-            ready = partial(self._has_reported, name, since, api)
+            ready = partial(self._has_reported, name, api)
             self.daemons[name].wait_until(ready, _START_TIMEOUT_S, interval_s=0.25)
 
     def stop(self, names: Collection[str], grace_s: float = 10) -> None:
@@ -124,7 +131,7 @@ class AirflowServer:
             self._run([kind, "export", str(exported)], environment)
             return dict(json.loads(exported.read_bytes()))
 
-    def _has_reported(self, name: str, since: datetime, api: AirflowApi) -> bool:
+    def _has_reported(self, name: str, api: AirflowApi) -> bool:
         self.daemons["api-server"].require_running()
         try:
             health = api.health()
@@ -135,6 +142,7 @@ class AirflowServer:
         key = name.replace("-", "_")
         # "healthy" alone is not enough: a predecessor's last heartbeat counts for half a minute.
         heartbeat = health[key][f"latest_{key}_heartbeat"]
+        since = self.daemons[name].started_at
         return health[key]["status"] == "healthy" and datetime.fromisoformat(heartbeat) > since
 
     def _run(self, arguments: list[str], environment: Mapping[str, str]) -> None:

@@ -10,15 +10,17 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
+from nightbench.agent.stack_marks import SERVER_FOLDER
 from nightbench.errors import NightbenchError
 from nightbench.stack.processes import Process, all_processes, boot_id, has_variable, process
 from nightbench.stack.state import write_private
+from nightbench.tools.logs import rotate
 
 _MARK = "NIGHTBENCH_DAEMON"
-_LARGEST_LOG_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -51,33 +53,46 @@ class Daemon:
         record = self._last_record()
         return record is not None and record.host == os.uname().nodename
 
-    def start(self, command: Sequence[str | Path], environment: Mapping[str, str], **options: Any) -> None:
-        """`options` are Popen's."""
+    @property
+    def started_at(self) -> datetime:
+        return datetime.fromtimestamp(self._pid_file.stat().st_mtime, UTC)
+
+    def start(
+        self,
+        command: Sequence[str | Path],
+        environment: Mapping[str, str],
+        in_place: bool = False,
+        **options: Any,
+    ) -> None:
+        """`options` are Popen's. With `in_place` this process becomes the program, so that its parent sees it die."""
         self.stop(grace_s=0)
         self.log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if self.log.exists() and self.log.stat().st_size > _LARGEST_LOG_BYTES:
-            self.log.replace(self.log.with_suffix(".log.1"))
+        rotate(self.log)
         mark = secrets.token_hex(8)
+        # Without SPT_NOENV, setproctitle overwrites the environment, and the mark with it.
+        environment = {**environment, _MARK: mark, SERVER_FOLDER: str(self.log.parent), "SPT_NOENV": "1"}
+        if in_place:
+            os.setpgid(0, os.getpgid(os.getppid()))  # The leader of a group may not begin a session.
+            os.setsid()
+            self._write_record(os.getpid(), mark)
+            self.take_output()
+            _execute(command, environment, **options)
         with self.log.open("ab") as log:
-            child = subprocess.Popen(
-                command,
-                # Without SPT_NOENV, setproctitle overwrites the environment, and the mark with it.
-                env={**environment, _MARK: mark, "SPT_NOENV": "1"},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                **options,
-            )
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | options
+            child = subprocess.Popen(command, env=environment, start_new_session=True, **options)
         try:
-            if started := process(child.pid):
-                record = _Record(child.pid, started.start_ticks, boot_id(), os.uname().nodename, mark)
-                write_private(self._pid_file, json.dumps(asdict(record)))
+            self._write_record(child.pid, mark)
         except BaseException:
             child.kill()  # Unrecorded, it could never be stopped.
             raise
         finally:
             threading.Thread(target=child.wait, daemon=True).start()
+
+    def take_output(self) -> None:
+        """From now on, what this process prints goes to the log."""
+        with self.log.open("ab") as log, open(os.devnull) as nothing:
+            for number, file in enumerate([nothing, log, log]):
+                os.dup2(file.fileno(), number)
 
     def wait_until(self, ready: Callable[[], bool], timeout_s: float, interval_s: float = 0.05) -> None:
         deadline = time.monotonic() + timeout_s
@@ -140,6 +155,11 @@ class Daemon:
         # With its leader gone, the session's number may have passed to a stranger.
         return [member for member in members if has_variable(member.pid, _MARK, record.mark)]
 
+    def _write_record(self, pid: int, mark: str) -> None:
+        if started := process(pid):
+            record = _Record(pid, started.start_ticks, boot_id(), os.uname().nodename, mark)
+            write_private(self._pid_file, json.dumps(asdict(record)))
+
     def _record(self) -> _Record | None:
         record = self._last_record()
         return record if record and record.boot_id == boot_id() else None
@@ -149,3 +169,25 @@ class Daemon:
             return _Record(**json.loads(self._pid_file.read_bytes()))
         except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
             return None
+
+
+def _execute(
+    command: Sequence[str | Path],
+    environment: Mapping[str, str],
+    cwd: str | Path,
+    user: int | None = None,
+    group: int | None = None,
+    extra_groups: Sequence[int] = (),
+    pass_fds: Sequence[int] = (),
+) -> NoReturn:
+    """What Popen does in its child."""
+    os.chdir(cwd)
+    for handle in pass_fds:
+        os.set_inheritable(handle, True)
+    if user is not None and group is not None:
+        os.setgroups(extra_groups)
+        os.setgid(group)
+        os.setuid(user)
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execve(command[0], list(command), environment)

@@ -35,12 +35,12 @@ class Postgres:
         self._cluster = self.folder / "cluster"
         self._durable = durable
         self._tools = tools
-        self._daemon = Daemon("postgres", self.folder)
+        self.daemon = Daemon("postgres", self.folder)
         self._port = KeptPort(self.folder / "port")
 
     @property
     def pid(self) -> int | None:
-        return self._daemon.pid
+        return self.daemon.pid
 
     @property
     def port(self) -> int:
@@ -78,7 +78,7 @@ class Postgres:
             f"{programs / 'postgres'}. Set NIGHTBENCH_POSTGRES_BIN to programs that it can reach."
         )
 
-    def start(self) -> None:
+    def start(self, in_place: bool = False) -> None:
         if self.pid:
             return
         programs = self.programs()
@@ -96,17 +96,20 @@ class Postgres:
         with self._entered(self._cluster) as (cluster, options):
             command = [str(programs / "postgres"), "-D", f"{cluster}/data"]
             command += [f"--{name}={value}" for name, value in settings.items()]
-            self._daemon.start(command, _environment(), **options)
+            self.daemon.start(command, _environment(), in_place, **options)
         try:
-            self._daemon.wait_until(lambda: self._accepts("postgres"), timeout_s=300)
+            self.daemon.wait_until(self.is_ready, timeout_s=300)
         except BaseException:
             self.stop()
             raise
 
+    def is_ready(self) -> bool:
+        return self._accepts("postgres")
+
     def stop(self) -> None:
         workers = own_children(self.pid, "postgres")
-        self._daemon.ask_to_stop(signal.SIGINT)  # A fast shutdown: it does not wait for clients.
-        self._daemon.stop(grace_s=60, also=workers)
+        self.daemon.ask_to_stop(signal.SIGINT)  # A fast shutdown: it does not wait for clients.
+        self.daemon.stop(grace_s=60, also=workers)
 
     def ensure_database(self, name: str) -> None:
         if not self._accepts(name):
@@ -149,7 +152,7 @@ class Postgres:
             time.sleep(0.1)
         lock = data / "postmaster.pid"
         # A lock that we have no record of may belong to another machine that shares this folder.
-        if self._daemon.was_started_here():
+        if self.daemon.was_started_here():
             lock.unlink(missing_ok=True)
 
     @contextlib.contextmanager

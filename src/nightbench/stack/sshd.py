@@ -34,12 +34,12 @@ class Sshd:
         self.config_file = self.folder / "ssh_config"
         self._host_key = self.folder / "host_key"
         self._tools = tools
-        self._daemon = Daemon("sshd", self.folder)
+        self.daemon = Daemon("sshd", self.folder)
         self._port = KeptPort(self.folder / "port")
 
     @property
     def pid(self) -> int | None:
-        return self._daemon.pid
+        return self.daemon.pid
 
     @property
     def port(self) -> int:
@@ -58,7 +58,7 @@ class Sshd:
         self._ensure_key(self._host_key)
         return " ".join(self._host_key.with_suffix(".pub").read_text().split()[:2])
 
-    def start(self) -> None:
+    def start(self, in_place: bool = False) -> None:
         if self.pid:
             return
         self._port.claim()
@@ -77,9 +77,9 @@ class Sshd:
         # From 9.8 on, sshd shuts out an address after a few failed logins, and all our clients share one.
         unpunished = [*command, "-o", "PerSourcePenalties=no"]
         command = command if _complaint(unpunished) else unpunished
-        self._daemon.start([*command, "-D", "-e"], {}, cwd="/")
+        self.daemon.start([*command, "-D", "-e"], {}, in_place, cwd="/")
         try:
-            self._daemon.wait_until(self._greets, timeout_s=60)
+            self.daemon.wait_until(self.is_ready, timeout_s=60)
         except BaseException:
             self.stop()
             raise
@@ -87,8 +87,8 @@ class Sshd:
     def stop(self) -> None:
         """Open connections are dropped too. What they started and detached goes on."""
         connections = own_children(self.pid, "sshd")
-        self._daemon.ask_to_stop()
-        self._daemon.stop(grace_s=5, also=connections)
+        self.daemon.ask_to_stop()
+        self.daemon.stop(grace_s=5, also=connections)
 
     def _ensure_key(self, path: Path) -> None:
         if path.with_suffix(".pub").exists() and path.exists():
@@ -139,7 +139,7 @@ class Sshd:
             "  StrictHostKeyChecking yes",
         )
 
-    def _greets(self) -> bool:
+    def is_ready(self) -> bool:
         try:
             with socket.create_connection((self.host, self.port), timeout=5) as connection:
                 return connection.recv(4) == b"SSH-"

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from nightbench.cli.stack import embedded_stack
+from nightbench.settings_file import OLD_SETTINGS
 
 _PART_STOPPED = 1
 
@@ -17,7 +18,10 @@ def command(
     check: Annotated[bool, typer.Option("--check", help="Exit with 1 unless every part is running.")] = False,
 ) -> None:
     """Show which parts of the embedded stack are running."""
-    status = embedded_stack().status()
+    stack = embedded_stack()
+    status = stack.status()
+    if stack.has_old_settings():
+        print(f"nightbench: {OLD_SETTINGS}", file=sys.stderr)
     if as_json:
         print(json.dumps(asdict(status)))
     else:
