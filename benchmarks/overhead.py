@@ -1,9 +1,14 @@
-"""What nightbench costs when the benchmarks cost nothing, beside ReFrame and a bash loop.
+"""What nightbench costs when the benchmarks cost nothing, beside an earlier commit, ReFrame and a bash loop.
 
 python benchmarks/overhead.py --reframe VENV/bin/reframe
+
+It needs this repository's history, and a machine that does nothing else. The earlier commit runs with this
+environment's dependencies. It exits 1 if a goal is missed.
 """
 
 import argparse
+import compileall
+import contextlib
 import csv
 import itertools
 import os
@@ -12,13 +17,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from nightbench.stack import Stack
-from nightbench.stack.project import create_project
-
-NIGHTBENCH = Path(sys.executable).with_name("nightbench")
+CHECKOUT = Path(__file__).resolve().parent.parent
 SUITE = """name: {name}
 targets:
   here: {{backend: local, lock: false, workdir: "{workdir}"}}
@@ -46,18 +49,82 @@ print(count, time.perf_counter() - began)
 """
 
 
-def timed(project: Path, *command: str | Path) -> float:
+def timed(folder: Path, *command: str | Path) -> float:
     began = time.perf_counter()
-    done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return time.perf_counter() - began
 
 
-def write_suite(project: Path, name: str, cases: int) -> Path:
-    path = project / "include/suites" / f"{name}.yaml"
-    path.write_text(SUITE.format(name=name, cases=cases, workdir=project / "target"))
-    return path
+def median_s(what: str, repeats: int, folder: Path, *command: str | Path) -> float:
+    return shown(what, [timed(folder, *command) for _ in range(repeats)])
+
+
+def shown(what: str, times: list[float]) -> float:
+    """Prints their median, and returns it."""
+    spread = f" (the median of {len(times)}, from {min(times):.2f} to {max(times):.2f})" * (len(times) > 1)
+    print(f"{what}: {statistics.median(times):.2f} s{spread}", flush=True)
+    return statistics.median(times)
+
+
+class Version:
+    """A source tree, with a project of its own that has the suites `one` and `many`."""
+
+    def __init__(self, name: str, tree: Path, project: Path, cases: int) -> None:
+        self.name, self.project, self._cases = name, project, cases
+        settings = [f"PYTHONPATH={tree / 'src'}", f"NIGHTBENCH_HOME={project / '.nightbench'}"]
+        self.command = ("env", *settings, sys.executable, "-P", "-m", "nightbench")
+        compileall.compile_dir(tree / "src", quiet=2)
+        project.mkdir()
+        self.call("init", project)
+        for suite, count in (("one", 1), ("many", cases)):
+            text = SUITE.format(name=suite, cases=count, workdir=project / "target")
+            (project / f"include/suites/{suite}.yaml").write_text(text)
+
+    def call(self, *arguments: str | Path) -> None:
+        timed(self.project, *self.command, *arguments)
+
+    def median_s(self, what: str, repeats: int, *arguments: str) -> float:
+        return median_s(f"{self.name}, {what}", repeats, self.project, *self.command, *arguments)
+
+    def try_s(self, repeats: int) -> float:
+        """Each into a new folder, so that none pays for removing the one before."""
+        self.call("try", "one", "--out", "first")  # installs Allure, and sends the agent
+        outs = [self.project / f"out{number}" for number in range(repeats)]
+        times = [timed(self.project, *self.command, "try", "many", "--out", out) for out in outs]
+        require_reports(outs)
+        return shown(f"{self.name}, try, {self._cases} cases", times)
+
+    def run_s(self, repeats: int) -> tuple[float, float]:
+        """Of one case and of many. The stack is up and has parsed both suites, as on any night but the first."""
+        with self._stack():
+            self.call("run", "one")
+            one_s = self.median_s("run, one case", repeats, "run", "one")
+            many_s = self.median_s(f"run, {self._cases} cases", 1, "run", "many")
+        require_reports([file.parent for file in self.project.glob(".nightbench/runs/*/run.json")])
+        return one_s, many_s
+
+    @contextlib.contextmanager
+    def _stack(self) -> Iterator[None]:
+        try:
+            self.call("up")
+            yield
+        finally:
+            self.call("down")
+
+
+def require_reports(run_folders: list[Path]) -> None:
+    """A run whose Allure fails still passes, and would be quicker for it."""
+    if not run_folders or not all((folder / "report/index.html").exists() for folder in run_folders):
+        sys.exit("a run made no Allure report, so its time does not count")
+
+
+def checked_out(commit: str, folder: Path) -> Path:
+    folder.mkdir()
+    timed(CHECKOUT, "git", "archive", "--output", folder / "tree.tar", commit)
+    timed(folder, "tar", "xf", "tree.tar")
+    return folder
 
 
 def median_gap_ms(run_folder: Path) -> float:
@@ -68,18 +135,6 @@ def median_gap_ms(run_folder: Path) -> float:
         walls = [float(row["value"]) for row in csv.DictReader(table) if row["metric"] == "wall_time"]
     periods = [after - before for before, after in itertools.pairwise(starts)]
     return 1000 * statistics.median(period - wall for period, wall in zip(periods, walls, strict=False))
-
-
-def on_the_stack(project: Path, cases: int) -> tuple[float, float]:
-    """The stack is up and has parsed both suites, as on any night but the first."""
-    write_suite(project, "one", 1)
-    stack = Stack(project / ".nightbench", project)
-    stack.up()
-    try:
-        timed(project, NIGHTBENCH, "run", "one")
-        return timed(project, NIGHTBENCH, "run", "one"), timed(project, NIGHTBENCH, "run", f"noop{cases}")
-    finally:
-        stack.down()
 
 
 def parse_fifty_s(project: Path) -> float:
@@ -98,38 +153,59 @@ def parse_fifty_s(project: Path) -> float:
     return float(seconds)
 
 
+def meets(what: str, found: float | None, most: float, form: str = "{:.1%}") -> bool:
+    """False only for a goal that was measured and missed."""
+    verdict = (
+        "not measured" if found is None else f"{form.format(found)}, {'met' if found <= most else 'MISSED'}"
+    )
+    print(f"{what}, at most {form.format(most)}: {verdict}")
+    return found is None or found <= most
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=1000)
+    parser.add_argument("--repeats", type=int, default=3, help="of the figures that take seconds")
+    parser.add_argument("--beside", default="ab47c10", metavar="COMMIT")
     parser.add_argument("--reframe", type=Path, help="ReFrame's command; without it there is no peer")
     options = parser.parse_args()
     os.environ.setdefault("NIGHTBENCH_TOOLS", str(Path(sys.prefix) / "tools"))
-    with tempfile.TemporaryDirectory(prefix="nightbench-overhead-") as scratch:
-        project, cases = Path(scratch), options.cases
-        os.environ["NIGHTBENCH_HOME"] = str(project / ".nightbench")
-        create_project(project)
-        suite = write_suite(project, f"noop{cases}", cases)
-        loop_s = timed(project, "bash", "-c", f"for n in $(seq {cases}); do bash -c true; done")
-        print(f"a bash loop: {loop_s:.1f} s, {1000 * loop_s / cases:.1f} ms a case")
+    os.environ.pop("NIGHTBENCH_RUNS", None)
+    with tempfile.TemporaryDirectory(prefix="nightbench-overhead-") as temporary:
+        scratch, cases, repeats = Path(temporary), options.cases, options.repeats
+        now = Version("this tree", CHECKOUT, scratch / "now", cases)
+        then = Version(options.beside, checked_out(options.beside, scratch / "tree"), scratch / "then", cases)
+        help_s = median_s(
+            "this tree, ./nightbench --help", 3 * repeats, scratch, CHECKOUT / "nightbench", "--help"
+        )
+        for version in (now, then):
+            version.median_s("--help", 3 * repeats, "--help")
+        now.median_s(f"plan, {cases} cases", repeats, "plan", "many")
+        loop = f"for n in $(seq {cases}); do bash -c true; done"
+        median_s(f"a bash loop, {cases} cases", repeats, scratch, "bash", "-c", loop)
+        try_s = now.try_s(repeats)
+        print(
+            f"this tree, the agent's median gap between two cases: {median_gap_ms(now.project / 'out0'):.1f} ms"
+        )
+        then.try_s(1)
+        one_s, many_s = now.run_s(repeats)
+        one_then_s, _ = then.run_s(repeats)
+        print(
+            f"this tree, parsing 50 suite files, beyond importing Airflow: {parse_fifty_s(now.project):.2f} s"
+        )
         peer_s = None
         if options.reframe:
-            (project / "noop.py").write_text(REFRAME_TEST.format(cases=cases))
-            peer_s = timed(project, "env", f"HOME={project}", options.reframe, "-c", "noop.py", "-r")
-            print(f"ReFrame, local: {peer_s:.1f} s")
-
-        def show(what: str, seconds: float) -> None:
-            print(
-                f"{what}: {seconds:.1f} s" + (f", {seconds / peer_s:.2f} of ReFrame's time" if peer_s else "")
-            )
-
-        print(f"plan: {timed(project, NIGHTBENCH, 'plan', suite):.2f} s")
-        timed(project, NIGHTBENCH, "try", suite, "--cases", "noop[n=1]", "--out", "out")  # installs Allure
-        show(f"try, {cases} cases", timed(project, NIGHTBENCH, "try", suite, "--out", "out"))
-        print(f"the agent's median gap between two cases: {median_gap_ms(project / 'out'):.1f} ms")
-        one_s, many_s = on_the_stack(project, cases)
-        show(f"run, {cases} cases", many_s)
-        print(f"run, one case: {one_s:.1f} s")
-        print(f"parsing 50 suite files, beyond importing Airflow: {parse_fifty_s(project):.2f} s")
+            (scratch / "noop.py").write_text(REFRAME_TEST.format(cases=cases))
+            peer = ("env", f"HOME={scratch}", options.reframe.absolute(), "-c", "noop.py", "-r")
+            peer_s = median_s(f"ReFrame, {cases} cases", 1, scratch, *peer)
+    print("\nGoals")
+    met = [
+        meets(f"{cases} cases through the DAG, of ReFrame's time", peer_s and many_s / peer_s, 1 / 8),
+        meets(f"{cases} cases through try, of ReFrame's time", peer_s and try_s / peer_s, 1 / 20),
+        meets(f"One case through the DAG, of {then.name}'s time", one_s / one_then_s, 0.7),
+        meets("./nightbench --help", help_s, 0.3, "{:.2f} s"),
+    ]
+    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":
