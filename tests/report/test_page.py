@@ -174,7 +174,8 @@ def test_the_command_of_another_allure_makes_the_same_report_from_the_same_resul
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NIGHTBENCH_ALLURE", shlex.join(other))
         with Allure(7) as by_command:
-            by_command.generate(tmp_path / "results", tmp_path / "page")
+            by_command.begin(tmp_path / "results", tmp_path / "page")
+            by_command.finish()
 
     def shown(page):
         data = data_of(SimpleNamespace(address=page))

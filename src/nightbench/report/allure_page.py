@@ -21,9 +21,8 @@ _DATA_FOLLOWS = b"<script>window.allureReportData = {};</script>"
 _CHARSET, _APP = b'<meta charset="utf-8">', b'<div id="app">'
 
 
-def generate_page(allure: Allure, results: Path, output: Path, counts: Mapping[str, int], lead: str) -> Path:
-    """`output` must not exist yet."""
-    said = allure.generate(results, output)
+def generate_page(allure: Allure, output: Path, counts: Mapping[str, int], lead: str) -> Path:
+    said = allure.finish()
     try:
         stats = json.loads((output / "summary.json").read_bytes())["stats"]
         page = (output / "index.html").read_bytes()

@@ -21,17 +21,21 @@ _SCRIPT = Path(__file__).with_name("generate.mjs")
 
 
 class Allure:
-    """Makes one report. It starts on entry where it can, to load while the results are being written."""
+    """Makes one report. Where it can, it starts on entry, and reads the results while more are being written."""
 
     def __init__(self, cases: int) -> None:
         self._heap_mb = max(_LEAST_HEAP_MB, cases // _CASES_PER_HEAP_MB)
         self._process: subprocess.Popen[bytes] | None = None
+        self._results = self._output = Path()
+        self._unsent = bytearray()
 
     def __enter__(self) -> Self:
-        with contextlib.suppress(NightbenchError, OSError):  # `generate` tries again, and says what is wrong
+        with contextlib.suppress(NightbenchError, OSError):  # `finish` tries again, and says what is wrong
             if tools.is_own_allure(self._command):
                 node, command = self._command
                 self._process = self._start([node, str(_SCRIPT), command], Path("/"))
+                assert self._process.stdin
+                os.set_blocking(self._process.stdin.fileno(), False)
         return self
 
     def __exit__(self, *_error: object) -> None:
@@ -39,15 +43,26 @@ class Allure:
             with self._process:
                 self._process.kill()
 
-    def generate(self, results: Path, output: Path) -> str:
+    def begin(self, results: Path, output: Path) -> None:
+        """`results` holds its settings and history by now, and `output` must not exist."""
+        self._results, self._output = results, output
+        self.tell(json.dumps({"results": str(results), "config": CONFIG_FILE, "output": str(output)}))
+
+    def tell(self, name: str) -> None:
+        """Of each file in the results, once it is whole. It never waits."""
+        self._unsent += f"{name}\n".encode()
+        if self._process and self._process.stdin:
+            with contextlib.suppress(BlockingIOError, BrokenPipeError):
+                del self._unsent[: os.write(self._process.stdin.fileno(), self._unsent)]
+
+    def finish(self) -> str:
         """Returns what Allure said, for a message."""
-        task = json.dumps({"results": str(results), "config": CONFIG_FILE, "output": str(output)}).encode()
+        rest = bytes(self._unsent) if self._process else b""
+        # It runs in the results, where its settings name the history file.
+        arguments = ["generate", ".", "--config", CONFIG_FILE, "--output", str(self._output)]
         try:
-            if not self._process:
-                # It runs in `results`, where its settings name the history file.
-                arguments = ["generate", ".", "--config", CONFIG_FILE, "--output", str(output)]
-                self._process, task = self._start(self._command, results, arguments), b""
-            printed, _ = self._process.communicate(task, _PATIENCE_S)
+            self._process = self._process or self._start(self._command, self._results, arguments)
+            printed, _ = self._process.communicate(rest, _PATIENCE_S)
         except (OSError, subprocess.TimeoutExpired) as error:
             raise NightbenchError(f"Allure could not be run: {error}") from error
         said = line(printed.decode(errors="replace").strip(), 500) or "it printed nothing"

@@ -110,13 +110,22 @@ def _build_allure(
         page_of=partial(page_of, run.info.run_id),
     )
     with tempfile.TemporaryDirectory(prefix="nightbench-report-") as scratch:
-        results, made = Path(scratch, RESULTS_FOLDER), {}
+        results, output = Path(scratch, RESULTS_FOLDER), Path(scratch, "page")
         results.mkdir()
-        for name, content in itertools.chain(general, Cases(run.folder, outcome, overview).files(room_bytes)):
-            made[f"{RESULTS_FOLDER}/{name}"] = results / name
-            (results / name).write_bytes(content)
+        made = {}
+
+        def write(name: str, content: bytes) -> str:
+            path = made[f"{RESULTS_FOLDER}/{name}"] = results / name
+            path.write_bytes(content)
+            return name
+
+        first = list(itertools.starmap(write, general))
+        allure.begin(results, output)
+        cases = Cases(run.folder, outcome, overview).files(room_bytes)
+        for name in itertools.chain(first, itertools.starmap(write, cases)):
+            allure.tell(name)
         try:
-            made[PAGE_FILE] = generate_page(allure, results, Path(scratch, "page"), outcome.counts(), lead)
+            made[PAGE_FILE] = generate_page(allure, output, outcome.counts(), lead)
         finally:
             # Also with no page, since an Allure elsewhere can make one from these.
             run.folder.remove(RESULTS_FOLDER)

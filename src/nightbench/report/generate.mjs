@@ -1,9 +1,14 @@
 // Does what `allure generate` does, through the library of the Allure that nightbench installed.
-// The argument is that Allure's command. Standard input, once the results are written, says where they are.
-import { readFileSync, readdirSync } from "node:fs";
+// The argument is that Allure's command. Standard input says where the results go, and then names each file
+// once it is written.
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { text } from "node:stream/consumers";
+import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
+
+// Little runs often enough to repay optimising it, which took a third of the time.
+setFlagsFromString("--no-opt");
 
 const { resolve } = createRequire(process.argv[2]);
 const load = (name) => import(pathToFileURL(resolve(`@allurereport/${name}`)));
@@ -22,11 +27,12 @@ class WholeFile extends BufferResultFile {
   }
 }
 
-const { results, config, output } = JSON.parse(await text(process.stdin));
+const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+const { results, config, output } = JSON.parse((await lines.next()).value);
 process.chdir(results);
 const report = new AllureReport(await readConfig(results, config, { output }));
 await report.start();
-for (const name of readdirSync(".").sort()) {
+for await (const name of lines) {
   await report.readResult(new WholeFile(readFileSync(name), name));
 }
 await report.done();
