@@ -36,6 +36,11 @@ _FOR_TASKS = (
     "nightbench.steps.mending",
     "nightbench.steps.opening",
     "nightbench.steps.submit",
+    # What those import only when they come to need it: pandas, matplotlib and scipy.
+    "nightbench.run.tables",
+    "nightbench.report.capacity",
+    "nightbench.report.trend",
+    "scipy.special",
 )
 
 
