@@ -32,7 +32,8 @@ def connect() -> Connection:
     except psycopg2.OperationalError as error:
         said = str(error).strip().partition("\n")[0]
         raise NightbenchError(
-            f"cannot reach the database: {said}; run `nightbench up`, or check AIRFLOW_CONN_NIGHTBENCH_DB"
+            f"cannot reach the database: {said}; run `nightbench up`, "
+            "or check AIRFLOW_CONN_NIGHTBENCH_DB in nightbench.env or the environment"
         ) from None
 
 

@@ -14,9 +14,10 @@ from typing import Any
 import psycopg2
 
 from nightbench.backends.checks import Check
+from nightbench.backends.transport import CALLERS_PATH
 from nightbench.cli.database import connect
 from nightbench.cli.stack import embedded_stack
-from nightbench.stack.processes import has_variable
+from nightbench.stack.processes import environment_of, has_variable
 from nightbench.steps.secrets import declared_sources
 from nightbench.store.readiness import readiness
 from nightbench.suite.cases import Suite
@@ -25,6 +26,7 @@ from nightbench.suite.model import Settings
 log = logging.getLogger(__name__)
 
 _DATABASE = "AIRFLOW_CONN_NIGHTBENCH_DB"
+_SSH_AGENT = "SSH_AUTH_SOCK"
 _AIRFLOWS_PATIENCE_S = 120
 
 
@@ -36,6 +38,16 @@ def given_here(suite: Suite) -> dict[str, str]:
     names = [f"AIRFLOW_CONN_{name.upper()}" for name in connections]
     names += [*(f"AIRFLOW_VAR_{name.upper()}" for name in variables), *_secrets(suite, "env")]
     return {name: os.environ[name] for name in names if os.environ.get(name)}
+
+
+def take_the_stacks_place() -> None:
+    """A night has the PATH and the ssh-agent that the stack was started with, and not this terminal's."""
+    scheduler = embedded_stack().status().pids["scheduler"]
+    if not (theirs := environment_of(scheduler) if scheduler else {}):
+        return
+    if os.environ.pop(_SSH_AGENT, None) not in (None, theirs.get(_SSH_AGENT)):
+        log.info("Logging in without this terminal's ssh-agent, since Airflow does not have it.")
+    os.environ.update({name: theirs[name] for name in (CALLERS_PATH, _SSH_AGENT) if name in theirs})
 
 
 def borrow_from_airflow(suite: Suite) -> None:

@@ -52,11 +52,17 @@ def own_children(pid: int | None, name: str) -> list[Process]:
     return family
 
 
-def has_variable(pid: int, name: str, value: str) -> bool:
+def environment_of(pid: int) -> dict[str, str]:
+    """As it was started. Empty if that cannot be read."""
     try:
-        return f"{name}={value}".encode() in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+        entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
     except OSError:
-        return False
+        return {}
+    return {name: value for name, _, value in (entry.partition("=") for entry in entries) if name}
+
+
+def has_variable(pid: int, name: str, value: str) -> bool:
+    return environment_of(pid).get(name) == value
 
 
 def boot_id() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -45,31 +46,35 @@ def git(
     folder: Path, remote: Remote, *arguments: str, is_bare: bool = True, patience_s: float = _PATIENCE_S
 ) -> bytes:
     environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-    try:
-        done = subprocess.run(
-            # Without collection, a commit that was measured stays to be had after a forced push.
-            ["git", "-c", "gc.auto=0", "--git-dir" if is_bare else "-C", folder.absolute(), *arguments],
-            cwd=remote.clone,
-            env=environment | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **remote.settings},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=patience_s,
-            start_new_session=True,  # so that ssh cannot ask for a password either
-        )
-    except subprocess.TimeoutExpired:
-        shown = without_login(remote.url)
-        raise NightbenchError(
-            f"git {arguments[0]} of {shown} took over {patience_s}s; check the network"
-        ) from None
-    if done.returncode:
-        said = without_login(done.stderr.decode(errors="replace")).strip().partition("\n")[0]
+    with subprocess.Popen(
+        # Without collection, a commit that was measured stays to be had after a forced push.
+        ["git", "-c", "gc.auto=0", "--git-dir" if is_bare else "-C", folder.absolute(), *arguments],
+        cwd=remote.clone,
+        env=environment | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **remote.settings},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,  # so that ssh cannot ask for a password either
+    ) as process:
+        try:
+            printed, errors = process.communicate(timeout=patience_s)
+        except subprocess.TimeoutExpired:
+            shown = without_login(remote.url)
+            raise NightbenchError(
+                f"git {arguments[0]} of {shown} took over {patience_s}s; check the network"
+            ) from None
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)  # with its ssh or its helper for HTTP
+    if process.returncode:
+        said = without_login(errors.decode(errors="replace")).strip().partition("\n")[0]
         remedy = (
             f"check that `git fetch {remote.name}` works in {remote.clone}, or clone all of its history"
             if remote.clone
             else "check source.git, and access to it from here"
         )
         raise GitError(arguments[0], remote.url, said, remedy)
-    return done.stdout
+    return printed
 
 
 def is_shallow(clone: Path) -> bool:

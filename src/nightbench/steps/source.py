@@ -9,6 +9,7 @@ import hashlib
 import logging
 import os
 import re
+import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -58,8 +59,13 @@ class Repository:
 
     def reach(self, patience_s: float) -> None:
         """Raises unless it answers soon, which a first fetch need not."""
-        with self._turn():
-            git(self._copy, self._source, "ls-remote", "--", self._source.url, "HEAD", patience_s=patience_s)
+        asked = ("ls-remote", "--", self._source.url, "HEAD")
+        try:
+            with self._turn():
+                git(self._copy, self._source, *asked, patience_s=patience_s)
+        except GitError as error:
+            again = shlex.join(["git", "ls-remote", self._shown, "HEAD"])
+            raise NightbenchError(f"{error}, until `{again}` works without asking anything") from None
 
     def resolve(self, ref: str) -> str:
         """The commit that `ref` names now."""

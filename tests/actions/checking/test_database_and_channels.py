@@ -9,7 +9,8 @@ from unittest import mock
 import psycopg2
 import pytest
 
-from nightbench.cli.own_checks import check_database, check_stack
+from nightbench.backends.transport import CALLERS_PATH
+from nightbench.cli.own_checks import check_database, check_stack, take_the_stacks_place
 from nightbench.errors import NightbenchError
 from nightbench.stack.stack import PARTS, Stack, StackStatus
 from nightbench.store.migrations import migrate
@@ -126,7 +127,7 @@ def test_an_airflow_of_ones_own_is_asked_for_its_connections_and_variables(
 
 def test_a_stack_that_lacks_a_part_or_a_variable_of_this_shell_fails(monkeypatch):
     """One plain process stands for all of the stack's parts."""
-    given = {"AIRFLOW_VAR_CHAT": "new"}
+    given = {"AIRFLOW_VAR_CHAT": "new", CALLERS_PATH: "/theirs"}
     with subprocess.Popen(["/bin/cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=given) as part:
         os.write(part.stdin.fileno(), b"x")
         part.stdout.read(1)
@@ -135,5 +136,8 @@ def test_a_stack_that_lacks_a_part_or_a_variable_of_this_shell_fails(monkeypatch
         assert [each.ok for each in check_stack(given)] == [True]
         (stale,) = check_stack(given | {"AIRFLOW_CONN_RIG": "hunter2"})
         assert (stale.ok, "without the AIRFLOW_CONN_RIG that" in stale.detail) == (False, True)
+        with mock.patch.dict(os.environ, SSH_AUTH_SOCK="/mine"):
+            take_the_stacks_place()
+            assert (os.environ[CALLERS_PATH], os.environ.get("SSH_AUTH_SOCK")) == ("/theirs", None)
         pids["triggerer"] = None
         assert [each.detail for each in check_stack(given)] == ["not running: triggerer; run `nightbench up`"]

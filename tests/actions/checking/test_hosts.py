@@ -1,14 +1,19 @@
 """Logins, Python and workdirs, on a real sshd. Where a remedy can be pasted here, it is."""
 
+import contextlib
 import json
 import os
+import select
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nightbench.actions.checking import sites
+from nightbench.actions.checking import sites, suite
 from tests.rigs.checks import pasted
+from tests.rigs.processes import all_processes, argv_of
+from tests.rigs.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -105,30 +110,38 @@ def test_a_refused_login_is_tried_once_however_many_targets_share_it(check, rack
 
 
 def test_more_silent_hosts_than_log_in_at_once_wait_side_by_side(check, rack, monkeypatch):
-    monkeypatch.setattr(sites, "PATIENCE_S", 3)
-    monkeypatch.setattr(sites, "_TURN_S", 0.1)
-    waiting, most = set(), []
+    monkeypatch.setattr(sites, "_TURN_S", 0.05)
+    count = sites.AT_ONCE + 1
 
-    with socket.create_server(("127.0.0.1", 0), backlog=50) as silent:
-        hosts = {f"hung{n}": {"Port": silent.getsockname()[1]} for n in range(sites.AT_ONCE + 1)}
-        real_stop = sites.Checklist.stop
+    def still_waiting_when_the_last_one_comes():
+        with contextlib.ExitStack() as hanging_up:
+            clients = [hanging_up.enter_context(silent.accept()[0]) for _ in range(count)]
+            ended = select.poll()
+            for client in clients:
+                ended.register(client, select.POLLRDHUP)
+            return count - len(ended.poll(0))
 
-        def stop(self, detail):
-            silent.setblocking(False)
-            while not most:
-                try:
-                    waiting.add(silent.accept()[0])
-                except BlockingIOError:
-                    most.append(len(waiting))
-            real_stop(self, detail)
+    with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor() as pool:
+        silent.settimeout(120)
+        waiting = pool.submit(still_waiting_when_the_last_one_comes)
+        hosts = {f"hung{n}": {"Port": silent.getsockname()[1]} for n in range(count)}
+        found = check({"rack": rack(**hosts, good={})})
+    assert (waiting.result(), found.results("rack", "good")) == (count, FINE)
 
-        monkeypatch.setattr(sites.Checklist, "stop", stop)
-        found = check({"rack": rack(**hosts)})
-        for each in waiting:
-            each.close()
-    assert most == [len(hosts)]
-    assert [found.results("rack", host) for host in hosts] == [{"login": False, **UNTRIED}] * len(hosts)
-    assert "no answer within 3s" in found.row("login", "rack", "hung0")["detail"]
+
+def test_a_host_or_a_source_that_never_answers_is_given_up(check, rack, monkeypatch):
+    monkeypatch.setattr(sites, "PATIENCE_S", 0.3)
+    monkeypatch.setattr(suite, "_SOURCE_PATIENCE_S", 0.3)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        port = silent.getsockname()[1]
+        found = check(
+            {"rack": rack(hung={"Port": port})}, source={"git": f"http://u:hunter2@127.0.0.1:{port}/x"}
+        )
+        wait_until(lambda: not any(f":{port}/x" in " ".join(argv_of(each)) for each in all_processes()), 60)
+    assert found.results("rack") == {"login": False, **UNTRIED}
+    assert "no answer within" in found.row("login", "rack")["detail"]
+    assert found.row("source")["detail"].startswith(f"git ls-remote of http://127.0.0.1:{port}/x took over")
 
 
 def test_an_error_after_the_login_belongs_to_its_own_check(check, rack, tmp_path):

@@ -4,8 +4,10 @@ import asyncio
 import logging
 import os
 import tempfile
+import threading
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -66,7 +68,7 @@ async def check_suite(
             **others,
         }
         for name, checker in checkers.items():
-            work[f"the {name}"] = _rows("", "", _guarded(name, asyncio.to_thread(checker)))
+            work[f"the {name}"] = _rows("", "", _guarded(name, _in_a_thread(checker)))
         rows = await _all_of(work)
     order = [*suite.settings.targets, ""]
     return sorted([*rows, *_host_counts(suite, rows)], key=lambda each: order.index(each.target))
@@ -87,6 +89,21 @@ async def _all_of(work: Mapping[str, Coroutine[Any, Any, list[Row]]]) -> list[Ro
     if late := [name for name, task in tasks.items() if not task.done()]:
         log.info("Waiting for %s", some(late))
     return [each for rows in await asyncio.gather(*tasks.values()) for each in rows]
+
+
+async def _in_a_thread(checker: Checker) -> Sequence[Check]:
+    """Not one of a pool, for which Ctrl-C would wait as long as a first fetch takes."""
+    answer: Future[Sequence[Check]] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            answer.set_result(checker())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(answer)
 
 
 async def _rows(target: str, host: str, checks: Awaitable[Sequence[Check]]) -> list[Row]:

@@ -48,7 +48,9 @@ def _room(folder: RoundFolder, files_bytes: int) -> Part:
         return True, "{} has {:,.1f} GB free".format(workdir, free / 1e9)
     return False, (
         "{} has {:,.0f} MB free, and a run should have {:,.0f} MB; drop old work with "
-        "`nightbench prune --remote 1d`, or set another workdir".format(workdir, free / 1e6, needed / 1e6)
+        "`nightbench prune SUITE --remote 1d`, or set another workdir".format(
+            workdir, free / 1e6, needed / 1e6
+        )
     )
 
 

@@ -48,6 +48,7 @@ def command(
         "database": partial(own_checks.check_database, whole.settings),
         "channel": partial(own_checks.check_channels, whole.settings, notify),
     }
+    own_checks.take_the_stacks_place()
     own_checks.borrow_from_airflow(chosen)
     rows = asyncio.run(check_suite(file, whole, selection, OUTSIDE_AIRFLOW, own))
     print(json.dumps(list(map(asdict, rows)), indent=1) if as_json else _table(whole.name, rows))
