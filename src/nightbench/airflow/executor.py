@@ -24,8 +24,8 @@ from nightbench.tools import logs
 _SHORTEST_WAIT_S = 0.25
 # Below the scheduler's heartbeat.
 _LONGEST_WAIT_S = 4.0
-_ASK_WORKERS_S = 0.02
-_ASK_DATABASE_S = 0.25
+_LOOK_S = 0.25
+_LOOK_WITH_TASKS_S = 0.04
 _TRIM_LOGS_S = 300
 _WAITING_FOR_A_TIME = ("up_for_retry", "up_for_reschedule")
 
@@ -81,10 +81,5 @@ class LocalExecutor(local_executor.LocalExecutor):
                 return True
             if time.monotonic() > until:
                 return False
-            self._wait_for_workers()
-
-    def _wait_for_workers(self) -> None:
-        until = time.monotonic() + _ASK_DATABASE_S
-        while not self.event_buffer and time.monotonic() < until:
-            time.sleep(_ASK_WORKERS_S if self.running else _ASK_DATABASE_S)
+            time.sleep(_LOOK_WITH_TASKS_S if self.running else _LOOK_S)
             self.sync()
