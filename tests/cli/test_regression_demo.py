@@ -1,8 +1,8 @@
 import pytest
 
 from nightbench.cli import demo_project
+from nightbench.cli.commands import demo
 from nightbench.cli.demo_project import DemoProject
-from nightbench.cli.regression_demo import show_regression
 from nightbench.errors import NightbenchError
 from nightbench.suite.loader import load_suite
 
@@ -47,5 +47,5 @@ def test_it_starts_nothing_without_git_or_on_a_teams_database(tmp_path, monkeypa
     monkeypatch.setenv("NIGHTBENCH_HOME", str(tmp_path / "home"))
     monkeypatch.setenv(name, value)
     with pytest.raises(NightbenchError, match=said):
-        show_regression()
+        demo.command(regression=True)
     assert not (tmp_path / "home").exists()

@@ -7,12 +7,11 @@ import os
 import shlex
 import shutil
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import typer
 
-from nightbench.cli.commands import backfill, bisect
 from nightbench.cli.demo_project import PAST_COMMITS, DemoProject
 from nightbench.cli.reading import gathered, reader_of
 from nightbench.cli.stack import embedded_stack
@@ -27,8 +26,10 @@ from nightbench.suite.loader import load_suite, suite_files
 
 _NAME = "demo-regression"
 
+Command = Callable[..., None]
 
-def show_regression() -> None:
+
+def show_regression(backfill: Command, bisect: Command) -> None:
     """Leaves the stack up if there is a finding to look at, and otherwise as it was found."""
     if not shutil.which("git"):
         raise NightbenchError("demo --regression makes a git repository, and git is not on PATH; install it")
@@ -44,7 +45,7 @@ def show_regression() -> None:
     try:
         project = DemoProject(_new_folder(stack))
         project.create()
-        finding = _find_regression(project)
+        finding = _find_regression(project, backfill, bisect)
     except BaseException:
         stack.down(started)
         raise
@@ -58,7 +59,7 @@ def show_regression() -> None:
     print(f"Finding:  {stack.url}/nightbench/findings/{finding.finding_id}")
 
 
-def _find_regression(project: DemoProject) -> FindingItem:
+def _find_regression(project: DemoProject, backfill: Command, bisect: Command) -> FindingItem:
     file = os.path.relpath(project.suite_file)
     _announce(
         f"\n2. Measuring the past commits of a small program, in {os.path.relpath(project.repository)}.",
@@ -66,7 +67,7 @@ def _find_regression(project: DemoProject) -> FindingItem:
     )
     logging.getLogger("nightbench.steps").setLevel(logging.WARNING)  # They have five lines for each commit.
     with _going_on_after(0):
-        backfill.command(file, last=PAST_COMMITS)
+        backfill(file, last=PAST_COMMITS)
 
     commits = "".join(f"\n     {line}" for line in project.commit_todays_work())
     _announce(f"\n3. Running the night, after three more commits. One of them is slow.{commits}", "run", file)
@@ -76,7 +77,7 @@ def _find_regression(project: DemoProject) -> FindingItem:
     number = str(_regression_of(project).finding_id)
     _announce("\n4. The night failed, as it should. Looking for the commit.", "bisect", number)
     with _going_on_after(0, FAILED):  # The finding says so if no commit was named.
-        bisect.command(number)
+        bisect(number)
     return _regression_of(project)
 
 

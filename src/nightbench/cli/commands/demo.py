@@ -20,9 +20,10 @@ def command(
 ) -> None:
     """Run the demo suite over SSH on the embedded stack, and print the report's path."""
     if regression:
+        from nightbench.cli.commands import backfill, bisect
         from nightbench.cli.regression_demo import show_regression
 
-        show_regression()
+        show_regression(backfill.command, bisect.command)
         return
     from nightbench.cli.stack_runs import run_on_stack
 
