@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.rigs.lanes",
     "tests.rigs.postgres",
     "tests.rigs.programs",
+    "tests.rigs.containers",
     "tests.rigs.gitea",
     "tests.rigs.server",
     "tests.rigs.slurm",

@@ -7,18 +7,17 @@ from typing import Callable, Dict, Iterator, List, Optional, Sequence
 from . import idle, keeping, progress, requirements, source
 from .capacity.search import Search
 from .configuration.recorder import Recorder
+from .containers.container import Container
 from .context import RunnerContext
 from .hardware import given_gpus, order_notes, visibility
 from .plan import Json, Plan, Step
 from .profiling.profiler import Profiler
 from .reasons import COMMAND_FAILURES, HOOK_FAILURES, Reason
 from .service import Service
-from .shell import Command, Ran, Watch, exported, lost_exports, skipped_itself
+from .shell import HOOK_LIMIT_S, Command, Ran, Watch, exported, lost_exports, skipped_itself
 from .state import MEASURED_FILE, Unmeasured, disk_full, write_json
 from .tails import FatalPatterns, WindowMarks
 
-# A hook may download a model or drop caches, so a short timeout for the repeats does not bind it.
-HOOK_LIMIT_S = 3600.0
 _HURRIED_TEARDOWN_S = 30.0
 
 
@@ -38,9 +37,10 @@ class CaseRunner:
         self._scope = context.scope + "case/"
         self._folder = context.folder.path("cases", step.number)
         self._cwd = context.folder.path("work", step.number)
-        self._env = context.env.plus(
-            {**step.env, **context.secret_values(step.secrets), "NIGHTBENCH_CASE": step.case}
-        )
+        self._own = {**step.env, **context.secret_values(step.secrets), "NIGHTBENCH_CASE": step.case}
+        self._suite_env, self._env = context.env, context.env.plus(self._own)
+        self._container: Optional[Container] = None
+        self._seen_gpus = context.hardware["gpus"]
         self._watches: List[Watch] = [self._shell.interruption]
         self._fatal = FatalPatterns(self._shell.logs, step.fail_on, self._cwd, step.logs)
         self._keeper = keeping.Keeper(self._folder, context.secrets.values())
@@ -66,7 +66,7 @@ class CaseRunner:
         progress.mark(self._context.folder, self._step.number, what)
 
     def _gpus(self) -> List[Json]:
-        return given_gpus(self._context.hardware["gpus"], self._env.values)
+        return given_gpus(self._seen_gpus, self._env.values)
 
     def _note_gpus(self) -> None:
         known = self._context.hardware["gpus"] is not None
@@ -94,17 +94,16 @@ class CaseRunner:
         """Returns the variables that its service gets."""
         step = self._step
         keeping.fresh_folder(self._cwd, self._context.bundled(step.files))
+        image = self._enter(step.container) if step.container else None
         self._began_work = True
         if step.revision:
-            shared = dict(
-                shared, NIGHTBENCH_SOURCE=source.built(self._context, self._plan, step, self._build)
-            )
-            self._env = self._env.plus(shared)
+            built = {"NIGHTBENCH_SOURCE": source.built(self._context, self._plan, step, self._build, image)}
+            shared, self._env = {**shared, **built}, self._env.plus(built)
         self._outcome["notes"] += idle.wait(
             self._shell, step.wait_for_idle_s, self._gpus(), self._service, self._report
         )
         if self._service:
-            self._outcome["service_start_s"] = self._service.ensure(shared)
+            self._outcome["service_start_s"] = self._service.ensure(shared, self._record)
             self._watches.append(self._service.watch)
         self._watches.append(self._fatal.check)
         if step.setup:
@@ -117,9 +116,23 @@ class CaseRunner:
             self._note_gpus()
         return shared
 
+    def _enter(self, spec: Json) -> Optional[str]:
+        """From here on its commands run in a container. Returns the image's digest."""
+        log, scope = os.path.join(self._folder, "container.log"), self._scope + "container/"
+        container = self._container = Container(self._context, self._plan, self._step, spec, scope, log)
+        container.open(self._env, self._cwd, [self._folder], self._record)
+        if self._step.needs_bash() and not container.shell.bash:
+            raise Unmeasured(
+                Reason.CONTAINER_FAILED, "pytest and the built-in profilers need bash; add it to the image"
+            )
+        self._shell, self._seen_gpus, self._suite_env = container.shell, container.gpus, container.env
+        self._env = container.env.plus({**self._own, **container.gpu_variables})
+        self._mark("case")  # anew, since the next case will not have to pull
+        return container.image.digest
+
     def _build(self, script: str, tree: str) -> None:
         log, scope = os.path.join(self._folder, "build.log"), self._scope + "build/"
-        env = self._context.env.plus({"NIGHTBENCH_SOURCE": tree})
+        env = self._suite_env.plus({"NIGHTBENCH_SOURCE": tree})
         ran = self._shell.run(
             Command("build", script, scope, tree, env, log, log, login=True), 6 * HOOK_LIMIT_S, self._watches
         )
@@ -171,7 +184,9 @@ class CaseRunner:
             search = Search(
                 self._step, self._folder, self._cwd, self._outcome, self._context.secrets.values()
             )
-            search.run(self._turns, lambda: self._service.recover(shared) if self._service else None)
+            search.run(
+                self._turns, lambda: self._service.recover(shared, self._record) if self._service else None
+            )
         else:
             list(self._turns(0, {}))
 
@@ -252,13 +267,23 @@ class CaseRunner:
         """After the repeats, so that it warms no cache for them, and before a teardown undoes the setup."""
         try:
             if not self._step.profile:
-                self._outcome["configuration"] = self._recorder.record(self._step, self._env, self._cwd)
+                self._outcome["configuration"] = self._recorder.record(
+                    self._step, self._env, self._cwd, self._container
+                )
         except OSError as error:
             self._outcome["notes"].append("packages and settings were not recorded: {}".format(error))
+
+    def _describe_containers(self) -> List[Container]:
+        roles = (("benchmark", self._container), ("service", self._service and self._service.container))
+        found = {role: each for role, each in roles if each and each.described}
+        if found:
+            self._outcome["containers"] = {role: each.described for role, each in found.items()}
+        return list(found.values())
 
     def _save_measured(self) -> None:
         """A teardown may take long, and an agent that dies in it should not cost the results."""
         if self._step.teardown:
+            self._describe_containers()
             measured = dict(self._outcome, duration_s=time.monotonic() - self._began)
             write_json(os.path.join(self._folder, MEASURED_FILE), measured)
 
@@ -270,7 +295,10 @@ class CaseRunner:
         except Unmeasured as why:
             self._outcome["notes"].append(why.reason)
         finally:
-            self._shell.processes.end(self._scope)
+            if self._container:
+                self._container.close()
+            self._context.host.end(self._scope)
+        self._outcome["notes"] += dict.fromkeys(n for each in self._describe_containers() for n in each.notes)
         if self._service:
             self._service.copy_log(os.path.join(self._folder, "service.log"))
         for folder in (self._service.cwd, self._cwd) if self._service else (self._cwd,):

@@ -3,6 +3,7 @@
 from typing import Dict, NamedTuple
 
 from .plan import Json
+from .processes import Processes
 from .shell import Environment, Shell
 from .state import RoundFolder
 
@@ -15,6 +16,7 @@ class RunnerContext(NamedTuple):
     env: Environment
     hardware: Json
     secrets: Dict[str, str]  # by source
+    host: Processes  # where its shell runs commands
 
     def secret_values(self, sources: Dict[str, str]) -> Dict[str, str]:
         return {name: self.secrets[source] for name, source in sources.items()}

@@ -77,11 +77,15 @@ def _start(folder: RoundFolder, lock: int) -> None:
 
 def _recover(folder: RoundFolder) -> None:
     """A case that was running when its agent died is broken, never run again."""
+    from .containers import leftovers
+
     end_strays(folder.scope)
+    left = leftovers.remove_all(folder)
     keeping.remove(folder.path("work"))
     os.makedirs(folder.path("work"), exist_ok=True)
     said = last_lines(folder.path("logs", "agent.log"), 1)
     reason = "the agent died while this case ran: " + (said or "it was killed, or the host restarted")
+    reason = "; ".join([reason, *left])
     for number in folder.claimed() - folder.done():
         was_full = folder.met_full_disk(len(names_in(folder.path("runners"))))
         folder.abandon(number, disk_full() if was_full else Unmeasured(Reason.AGENT_DIED, reason))

@@ -6,10 +6,13 @@ import sys
 from typing import List, Sequence
 
 
+def agent_file() -> str:
+    return os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
 def agent_command(*arguments: object) -> List[str]:
     """`-I` keeps a target's PYTHONPATH and user packages out of the agent; commands still get them."""
-    zipapp = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    return [sys.executable, "-I", zipapp, *map(str, arguments)]
+    return [sys.executable, "-I", agent_file(), *map(str, arguments)]
 
 
 def detach(argv: Sequence[str], log: str, pass_fds: Sequence[int] = ()) -> None:

@@ -62,6 +62,10 @@ class Step(NamedTuple):
     def is_paired_with(self, other: "Step") -> bool:
         return bool(self.pair) and (self.host, self.case, self.pair) == (other.host, other.case, other.pair)
 
+    def needs_bash(self) -> bool:
+        """Whether its script is nightbench's own: that for pytest, or for a built-in profiler."""
+        return self.results_suffix == ".jsonl" or bool(self.profile and "command" not in self.profile)
+
     def longest_s(self) -> float:
         """The most that its repeats, their waits and its server's start can take."""
         runs = (self.warmup + self.repeats) * (self.search["most_visits"] if self.search else 1)

@@ -10,7 +10,7 @@ import select
 import signal
 import subprocess
 import time
-from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, Set
+from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 
 from .text import encoded
 
@@ -47,7 +47,9 @@ def _tag(pid: int) -> Optional[str]:
     return None
 
 
-def _end(find: Callable[[], List[int]], pause: Callable[[float], None]) -> None:
+def end_found(
+    find: Callable[[], List[int]], pause: Callable[[float], None], kill: Callable[[int, int], None] = os.kill
+) -> None:
     began = time.monotonic()
     asked: Set[int] = set()
     while True:
@@ -57,10 +59,10 @@ def _end(find: Callable[[], List[int]], pause: Callable[[float], None]) -> None:
         for pid in pids:
             with contextlib.suppress(OSError):
                 if waited > _GRACE_S:
-                    os.kill(pid, signal.SIGKILL)
+                    kill(pid, signal.SIGKILL)
                 elif pid not in asked:
-                    os.kill(pid, signal.SIGTERM)
-                    os.kill(pid, signal.SIGCONT)
+                    kill(pid, signal.SIGTERM)
+                    kill(pid, signal.SIGCONT)
         asked.update(pids)
         pause(0.02)
 
@@ -86,11 +88,44 @@ def end_strays(scope: str) -> None:
         known.update({pid: table[pid].started for pid in ours})
         return sorted(ours - {os.getpid()})
 
-    _end(find, time.sleep)
+    end_found(find, time.sleep)
 
 
-class Processes:
-    """There is one in an agent, since it reaps every child."""
+class Place:
+    """Where commands run: on the host, or in a container."""
+
+    def stage(
+        self, argv: Sequence[str], scope: str, cwd: str, env: Mapping[str, str], out: str, err: str
+    ) -> Callable[[], int]:
+        """Returns what starts it and gives its pid. Only that is timed."""
+        raise NotImplementedError
+
+    def exit_code(self, pid: int) -> Optional[int]:
+        """Negative for a signal, and None while it runs."""
+        raise NotImplementedError
+
+    def is_open(self, pid: int) -> bool:
+        """Whether the scope that it was started in has not been ended, so that its children may live."""
+        raise NotImplementedError
+
+    def pause(self, seconds: float) -> None:
+        """Returns early when a command exits or a signal arrives."""
+        raise NotImplementedError
+
+    def keep(self, scope: str) -> None:
+        """What runs now and cannot be placed belongs to this scope, so that ending an inner one spares it."""
+        raise NotImplementedError
+
+    def any_in(self, scope: str) -> bool:
+        """Whether anything of this scope still runs."""
+        raise NotImplementedError
+
+    def end(self, scope: str) -> None:
+        raise NotImplementedError
+
+
+class Processes(Place):
+    """The host's. There is one in an agent, since it reaps every child."""
 
     def __init__(self) -> None:
         self._exits: Dict[int, Optional[int]] = {}
@@ -109,50 +144,67 @@ class Processes:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.set_wakeup_fd(wake)
 
-    def start(
+    def stage(
         self, argv: Sequence[str], scope: str, cwd: str, env: Mapping[str, str], out: str, err: str
+    ) -> Callable[[], int]:
+        def start() -> int:
+            with open(out, "ab", 0) as stdout, open(err, "ab", 0) as stderr:
+                return self._start(
+                    argv, scope, cwd, env, (subprocess.DEVNULL, stdout.fileno(), stderr.fileno())
+                )
+
+        return start
+
+    def start_piped(
+        self, argv: Sequence[str], scope: str, cwd: str, env: Mapping[str, str], err: str
+    ) -> Tuple[int, int, int]:
+        """Its pid, and our ends of its input, which never blocks, and of its output."""
+        (its_input, our_input), (our_output, its_output) = os.pipe(), os.pipe()
+        os.set_blocking(our_input, False)
+        with open(its_input, "rb"), open(its_output, "wb"), open(err, "ab", 0) as stderr:
+            pid = self._start(argv, scope, cwd, env, (its_input, its_output, stderr.fileno()))
+        return pid, our_input, our_output
+
+    def _start(
+        self, argv: Sequence[str], scope: str, cwd: str, env: Mapping[str, str], streams: Tuple[int, int, int]
     ) -> int:
-        with open(out, "ab", 0) as stdout, open(err, "ab", 0) as stderr:
-            child = subprocess.Popen(
-                [encoded(part) for part in argv],
-                cwd=cwd,
-                env={encoded(name): encoded(value) for name, value in {**env, SCOPE_VARIABLE: scope}.items()},
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-            )
+        child = subprocess.Popen(
+            [encoded(part) for part in argv],
+            cwd=cwd,
+            env={encoded(name): encoded(value) for name, value in {**env, SCOPE_VARIABLE: scope}.items()},
+            stdin=streams[0],
+            stdout=streams[1],
+            stderr=streams[2],
+            start_new_session=True,
+        )
         child.returncode = 0  # or subprocess would reap it behind our back
         self._exits[child.pid] = None
         self._scopes[child.pid] = scope
         return child.pid
 
     def exit_code(self, pid: int) -> Optional[int]:
-        """Negative for a signal, and None while it runs."""
         self._reap()
         return self._exits[pid]
 
     def is_open(self, pid: int) -> bool:
-        """Whether the scope that it was started in has not been ended, so that its children may live."""
         return pid in self._scopes
 
-    def pause(self, seconds: float) -> None:
-        """Returns early when a child exits or a signal arrives."""
-        if select.select([self._wake], [], [], max(0.0, seconds))[0]:
+    def pause(self, seconds: float, pipes: Sequence[int] = ()) -> None:
+        """It also returns when one of `pipes` can be read."""
+        if self._wake in select.select([self._wake, *pipes], [], [], max(0.0, seconds))[0]:
             os.read(self._wake, 4096)
 
     def keep(self, scope: str) -> None:
-        """What runs now and cannot be placed belongs to this scope, so that ending an inner one spares it."""
         self._scopes.update(self._descendants(scope))
 
     def any_in(self, scope: str) -> bool:
-        """Whether anything of this scope still runs. Cheap while the process found last time lives."""
+        """Cheap while the process found last time lives."""
         if self._witness is None or not os.path.exists("/proc/{}".format(self._witness)):
             self._witness = min(self._members(scope), default=None)
         return self._witness is not None
 
     def end(self, scope: str) -> None:
-        _end(lambda: self._members(scope), self.pause)
+        end_found(lambda: self._members(scope), self.pause)
         if not self._adopts:
             end_strays(scope)
         self._scopes = {pid: own for pid, own in self._scopes.items() if not own.startswith(scope)}

@@ -9,7 +9,7 @@ import time
 from typing import Collection, Dict, List, Optional, Tuple
 
 from . import hardware, keeping, sampling, secrets
-from .case import HOOK_LIMIT_S, CaseRunner
+from .case import CaseRunner
 from .configuration.recorder import Recorder
 from .context import RunnerContext
 from .launch import agent_command, detach
@@ -19,7 +19,7 @@ from .processes import Processes
 from .reasons import COMMAND_FAILURES, Reason
 from .sampling.stream import LATE_XID_S
 from .service import Service
-from .shell import Command, Environment, Shell, exported, lost_exports
+from .shell import HOOK_LIMIT_S, Command, Environment, Shell, exported, lost_exports
 from .state import RoundFolder, Unmeasured, cancelled, disk_full, os_error_code, past_deadline, write_json
 from .text import last_lines, native
 
@@ -107,7 +107,8 @@ class Runner:
         self._start_sampler(stack)
         facts = hardware.probe()
         self._save(facts)
-        shell = Shell(Processes(), self._interruption)
+        host = Processes()
+        shell = Shell(host, self._interruption)
         stack.callback(shell.processes.end, self.scope)
         shell.processes.keep("sampler/")
         sources = self.plan._replace(steps=self._steps()).secret_sources()
@@ -115,7 +116,14 @@ class Runner:
         cache = os.path.join(self.folder.workdir, "cache", native(self.plan.suite))
         os.makedirs(cache, exist_ok=True)
         context = RunnerContext(
-            self.folder, self.name, self.scope, shell, Environment(dict(os.environ), {}), facts, self._secrets
+            self.folder,
+            self.name,
+            self.scope,
+            shell,
+            Environment(dict(os.environ), {}),
+            facts,
+            self._secrets,
+            host,
         )
         env = context.env.plus({**context.secret_values(self.plan.secrets), "NIGHTBENCH_CACHE": cache})
         if all(step.suite_env is None for step in self.plan.steps):
@@ -252,7 +260,7 @@ class Runner:
         try:
             context = self._on_side(context, step)
             if step.service and not self._service:
-                self._service = Service(context, step)
+                self._service = Service(context, self.plan, step)
             self._recorder = self._recorder or Recorder(context, self.plan)
             outcome = CaseRunner(context, self.plan, step, self._service, self._report, self._recorder).run()
         except Unmeasured as why:

@@ -20,7 +20,7 @@ _SHORTEST = 4
 _CHUNK = 1 << 20
 _OWN_NAME = re.compile(
     r"(warmup|repeat)-\d+\.(std(out|err)\.log|results\.(csv|txt|jsonl)|window|files|profile)"
-    r"|(build|setup|before_each|teardown|service)\.log|logs|artifacts|masked|(started|\.measured)\.json"
+    r"|(build|setup|before_each|teardown|service|container)\.log|logs|artifacts|masked|(started|\.measured)\.json"
 )
 _CREDENTIAL = re.compile(r"(^|_)(TOKEN|SECRET|KEY|JWT|CREDENTIALS?|AUTH)($|_)|PASSW(OR)?D", re.IGNORECASE)
 _LOGIN = re.compile(r"://[^/\s:@]*:[^/\s@]+@")

@@ -3,14 +3,15 @@
 import contextlib
 import os
 import time
-from typing import Dict, Optional
+from typing import Callable, Dict, Optional
 
 from . import keeping
+from .containers.container import Container
 from .context import RunnerContext
 from .hardware import GpuUsers
-from .plan import Step
+from .plan import Plan, Step
 from .reasons import COMMAND_FAILURES, Reason
-from .shell import Command, Environment, exit_reason, never_began
+from .shell import Command, Environment, Ran, exit_reason, never_began
 from .state import Unmeasured
 from .tails import FatalPatterns
 from .text import last_lines
@@ -21,10 +22,12 @@ _ASK_EVERY_S = 0.1
 
 
 class Service:
-    def __init__(self, context: RunnerContext, step: Step) -> None:
+    def __init__(self, context: RunnerContext, plan: Plan, step: Step) -> None:
         assert step.service is not None
         self.group = step.service["group"]
         self._context, self._step, self._spec = context, step, step.service
+        self._plan, self._shell = plan, context.shell
+        self.container: Optional[Container] = None
         self._scope = context.scope + "service/"
         self.cwd = context.folder.path("work", context.runner + "-service")
         self._log = self.cwd + ".log"
@@ -35,7 +38,7 @@ class Service:
         self._given_up: Optional[Unmeasured] = None
         self.gpu_users = GpuUsers()
 
-    def ensure(self, extra: Dict[str, str]) -> Optional[float]:
+    def ensure(self, extra: Dict[str, str], record: Callable[[str, Ran], None]) -> Optional[float]:
         """Returns the seconds until it was ready, if this was its first start."""
         if self._given_up:
             raise self._given_up
@@ -43,19 +46,19 @@ class Service:
             with contextlib.suppress(Unmeasured):
                 self.watch()
                 return None
-            return self.ensure(extra)
+            return self.ensure(extra, record)
         secrets = self._context.secret_values(self._step.secrets)
         gpus = self._context.hardware["gpus"] if self._step.wait_for_idle_s else ()
         try:
             with self.gpu_users.starting_service(gpus or ()):
-                took_s = self._start(self._context.env.plus({**self._spec["env"], **secrets, **extra}))
+                took_s = self._start({**self._spec["env"], **secrets, **extra}, record)
         except Unmeasured as why:
             self._halt()
             self._given_up = why
             raise
         return took_s if self._starts == 1 else None
 
-    def recover(self, extra: Dict[str, str]) -> None:
+    def recover(self, extra: Dict[str, str], record: Callable[[str, Ran], None]) -> None:
         """After a search has overloaded it on purpose: waits for its backlog, or else starts it anew."""
         self._starts, self._given_up = 0, None
         try:
@@ -64,7 +67,7 @@ class Service:
         except Unmeasured:
             self._context.shell.interruption()
             self._halt()
-        self.ensure(extra)
+        self.ensure(extra, record)
         self._starts = 1
 
     def catch_up(self) -> None:
@@ -75,9 +78,9 @@ class Service:
             if to_the_end:
                 self._fatal.catch_up()
             more = self._fatal.check()
-            code = None if self._pid is None else self._context.shell.processes.exit_code(self._pid)
+            code = None if self._pid is None else self._shell.processes.exit_code(self._pid)
             # A command that exits 0 has put its server in the background.
-            if code or (code == 0 and not self._context.shell.processes.any_in(self._scope + "server/")):
+            if code or (code == 0 and not self._shell.processes.any_in(self._scope + "server/")):
                 self._fatal.catch_up()
                 died = exit_reason(_TITLE, code, self._log, self._log).under(Reason.SERVICE_DIED)
                 raise (self._server and never_began(self._server)) or died
@@ -104,14 +107,16 @@ class Service:
         keeping.unlink(self._log)
 
     def _halt(self) -> None:
-        self._context.shell.processes.end(self._scope)
+        if self.container:
+            self.container.close()
+        self._context.host.end(self._scope)
         self._pid = None
         self.gpu_users.forget_service()
 
-    def _start(self, env: Environment) -> float:
-        shell = self._context.shell
+    def _start(self, own: Dict[str, str], record: Callable[[str, Ran], None]) -> float:
         self._starts += 1
         keeping.fresh_folder(self.cwd, self._context.bundled(self._step.files))
+        env, shell = self._enter(own, record), self._shell
         self._fatal = FatalPatterns(shell.logs, self._step.fail_on, self.cwd, [self._log, *self._step.logs])
         script, scope = self._spec["command"], self._scope + "server/"
         self._server = Command(_TITLE, script, scope, self.cwd, env, self._log, self._log, login=True)
@@ -119,9 +124,21 @@ class Service:
         self._pid = shell.start(self._server)
         return self._await_ready(began)
 
+    def _enter(self, own: Dict[str, str], record: Callable[[str, Ran], None]) -> Environment:
+        """Starts its container, if it has one. Returns the server's environment."""
+        env, spec = self._context.env.plus(own), self._spec.get("container")
+        if not spec:
+            return env
+        self.container = Container(
+            self._context, self._plan, self._step, spec, self._scope + "container/", self._log
+        )
+        self.container.open(env, self.cwd, [], lambda name, ran: record("service " + name, ran))
+        self._shell = self.container.shell
+        return self.container.env.plus({**own, **self.container.gpu_variables})
+
     def _await_ready(self, began: float) -> float:
         assert self._server is not None
-        shell, server, limit_s = self._context.shell, self._server, self._spec["ready_timeout_s"]
+        shell, server, limit_s = self._shell, self._server, self._spec["ready_timeout_s"]
         answer, scope = os.path.join(self.cwd, ".ready.log"), self._scope + "ready/"
         ready = Command("ready", self._spec["ready"], scope, self.cwd, server.env, answer, answer)
         watches = [shell.interruption, self.watch]

@@ -6,11 +6,11 @@ import re
 import signal
 import time
 from functools import partial
-from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from .keeping import unlink
 from .logs import Logs
-from .processes import Processes
+from .processes import Place
 from .reasons import Reason
 from .state import Unmeasured
 from .text import last_lines
@@ -19,6 +19,8 @@ from .text import last_lines
 Watch = Callable[[], bool]
 
 TICK_S = 0.05
+# A hook may download a model or drop caches, so a short timeout for the repeats does not bind it.
+HOOK_LIMIT_S = 3600.0
 LOGIN_REMEDY = (
     "in ~/.bash_profile, ~/.profile or ~/.bashrc on the target, keep exec, exit and read "
     "for interactive shells, as in: [[ $- != *i* ]] || exec zsh"
@@ -45,6 +47,12 @@ nightbench_save
 """
 # There `exit` does not run ~/.bash_logout, which may fail. The outer shell's word on a signal would quote all this.
 _IN_SUBSHELL = "{ (" + _SCRIPT + ") 2>&9 9>&-; } 9>&2 2>/dev/null"
+# For an image without bash, where no login profile is read.
+_IN_SH = """(set -o pipefail) 2>/dev/null && set -o pipefail
+NIGHTBENCH_SCRIPT=$1 NIGHTBENCH_EXPORTS=$2; : >"$3"; set --
+[ "$NIGHTBENCH_EXPORTS" = /dev/null ] || trap 'cat /proc/self/environ >"$NIGHTBENCH_EXPORTS"' EXIT
+set -e; eval "$NIGHTBENCH_SCRIPT"
+"""
 _PER_SHELL = ("_", "SHLVL", "PWD", "OLDPWD", "SHELLOPTS", "BASHOPTS")
 
 
@@ -87,43 +95,52 @@ class Ran(NamedTuple):
 
 
 class Shell:
-    def __init__(self, processes: Processes, interruption: Watch) -> None:
-        self.processes = processes
-        self.interruption = interruption
+    def __init__(self, processes: Place, interruption: Watch, bash: Optional[str] = "bash") -> None:
+        self.processes, self.interruption, self.bash = processes, interruption, bash
         self.logs = Logs()
 
-    def start(self, command: Command, exports: str = os.devnull) -> int:
-        env = command.env.values
-        argv = ["bash", "--norc", "-e", "-o", "pipefail", "-c", command.script]
+    def elsewhere(self, processes: Place, bash: Optional[str]) -> "Shell":
+        other = Shell(processes, self.interruption, bash)
+        other.logs = self.logs
+        return other
+
+    def start(self, command: Command) -> int:
+        return self._stage(command, os.devnull)()
+
+    def _stage(self, command: Command, exports: str) -> Callable[[], int]:
+        argv, env = self._call(command, exports)
+        start = self.processes.stage(argv, command.scope, command.cwd, env, command.out, command.err)
+
+        def start_with_logs() -> int:
+            pid = start()
+            for path in (command.out, command.err):
+                self.logs.add(path, partial(self.processes.is_open, pid))
+            return pid
+
+        return start_with_logs
+
+    def _call(self, command: Command, exports: str) -> Tuple[List[str], Dict[str, str]]:
+        env, mark = command.env.values, command.login_mark if command.login else os.devnull
         if command.login:
-            unlink(command.login_mark)
-            # A script that notes its own process id, as before it execs a server, must be that process.
-            text = _AFTER_PROFILE + (_SCRIPT if "$$" in command.script else _IN_SUBSHELL)
-            argv = [
-                "bash",
-                "-l",
-                "-c",
-                text,
-                "bash",
-                command.cwd,
-                command.script,
-                exports,
-                command.login_mark,
-            ]
-            env = {**env, **{_KEEP + name: value for name, value in command.env.pinned.items()}}
-            env["NIGHTBENCH_PATH"] = env.get("PATH", os.defpath)
-        pid = self.processes.start(argv, command.scope, command.cwd, env, command.out, command.err)
-        for path in (command.out, command.err):
-            self.logs.add(path, partial(self.processes.is_open, pid))
-        return pid
+            unlink(mark)
+        if not self.bash:
+            return ["/bin/sh", "-c", _IN_SH, "sh", command.script, exports or os.devnull, mark], env
+        if not command.login:
+            return [self.bash, "--norc", "-e", "-o", "pipefail", "-c", command.script], env
+        # A script that notes its own process id, as before it execs a server, must be that process.
+        text = _AFTER_PROFILE + (_SCRIPT if "$$" in command.script else _IN_SUBSHELL)
+        env = {**env, **{_KEEP + name: value for name, value in command.env.pinned.items()}}
+        env["NIGHTBENCH_PATH"] = env.get("PATH", os.defpath)
+        return [self.bash, "-l", "-c", text, "bash", command.cwd, command.script, exports, mark], env
 
     def run(
         self, command: Command, timeout_s: float, watches: Sequence[Watch], exports: str = os.devnull
     ) -> Ran:
         """Leaves its background processes running; the caller ends the scope."""
+        start, code, wall_s = self._stage(command, exports), None, 0.0
         started_at, began = time.time(), time.monotonic()
-        pid, code = self.start(command, exports), None
         try:
+            pid = start()
             while True:
                 code, wall_s = self.processes.exit_code(pid), time.monotonic() - began
                 if code is not None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from typing import Callable
+from typing import Callable, Optional
 
 from . import keeping
 from .context import RunnerContext
@@ -14,14 +14,18 @@ from .state import Unmeasured
 from .text import native
 
 
-def built(context: RunnerContext, plan: Plan, step: Step, build: Callable[[str, str], None]) -> str:
-    """The built tree. `build(script, folder)` is called if there is none yet."""
+def trees_folder(context: RunnerContext, plan: Plan) -> str:
+    return os.path.join(context.folder.workdir, "sources", native(plan.suite))
+
+
+def built(
+    context: RunnerContext, plan: Plan, step: Step, build: Callable[[str, str], None], image: Optional[str]
+) -> str:
+    """The built tree. `build(script, folder)` is called if there is none yet for this digest of an image."""
     # The build sees the variables, so one that holds a compiler's flag needs a tree for each value.
-    inputs = json.dumps([step.build, plan.env_of(step)], sort_keys=True)
+    inputs = json.dumps([step.build, plan.env_of(step), *filter(None, [image])], sort_keys=True)
     recipe = hashlib.sha256(inputs.encode("ascii")).hexdigest()[:10]
-    tree = os.path.join(
-        context.folder.workdir, "sources", native(plan.suite), "{}-{}".format(step.revision, recipe)
-    )
+    tree = os.path.join(trees_folder(context, plan), "{}-{}".format(step.revision, recipe))
     failure = context.folder.path("work", os.path.basename(tree) + ".failed")
     os.makedirs(os.path.dirname(tree), exist_ok=True)
     with open(tree + ".lock", "wb") as lock:

@@ -104,6 +104,10 @@ class RoundFolder:
         return read_json(self.path("cases", number, "started.json")) or {}
 
     def complete(self, number: int, outcome: Json) -> None:
+        containers = outcome.pop("containers", None)
+        if containers:  # beside what the back end has put there
+            digests = {role: each["digest"] for role, each in containers.items()}
+            outcome["details"] = dict(outcome.get("details", {}), containers=containers, image_ids=digests)
         write_json(self.path("done", "{}.json".format(number)), outcome)
 
     def abandon(self, number: int, why: Unmeasured) -> None:

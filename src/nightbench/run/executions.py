@@ -141,7 +141,9 @@ class Execution:
         )
 
     def without_build_s(self) -> float:
-        building_s = sum(phase.wall_s for phase in self.phases if phase.name == "build")
+        building_s = sum(
+            phase.wall_s for phase in self.phases if phase.name in ("build", "pull", "service pull")
+        )
         return max(0.0, (self.duration_s or 0) - building_s)
 
     def series_of(self, value: Value, spec: Benchmark | None = None) -> Series:

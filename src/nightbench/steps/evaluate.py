@@ -177,6 +177,7 @@ class Evaluation:
             "before_each": step.before_each,
             "teardown": step.teardown,
             "service": spec.service and spec.service.command,
+            "container": _containers(step),
             "files": step.files,
             "variables": settings.variables,
             "env": settings.env | spec.env,
@@ -241,6 +242,11 @@ class Evaluation:
             quarantined=case.spec.quarantine,
             snapshot=self._run.info.snapshot,
         )
+
+
+def _containers(step: Step) -> dict[str, Any]:
+    roles = {"benchmark": step.container, "service": (step.service or {}).get("container")}
+    return {role: {k: v for k, v in spec.items() if v} for role, spec in roles.items() if spec}
 
 
 def _moment(unix_time: float | None) -> datetime | None:

@@ -28,7 +28,7 @@ _GPU_FACTS = {
     "versions": {"GPU driver": "driver", "GPU runtime": "runtime", "VBIOS": "vbios"},
     "clocks": {"GPU power limit in W": "power_limit_w", "PCIe link": "pcie"},
 }
-_SCRIPTS = ("command", "setup", "before_each", "teardown", "service")
+_SCRIPTS = ("command", "setup", "before_each", "teardown", "service", "container")
 
 
 class Circumstances(NamedTuple):

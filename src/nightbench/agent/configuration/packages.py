@@ -2,9 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import string
-from typing import Dict, Iterable, List, Mapping, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, Iterable, List, Mapping, NamedTuple, Optional, Tuple
 
 from ..text import native, readable
 
@@ -30,9 +31,17 @@ LIST_PYTHON_PATHS = r"""import sys
 print("".join("\npath\t" + each for each in sys.path) + "\nprefix\t" + sys.prefix)
 print("version\t" + sys.version.split()[0])
 """
+# The agent cannot look into a container's folders, so its Python does.
+_LIST_ENTRIES = r"""import os
+for folder in sys.path + [os.path.join(sys.prefix, "conda-meta")]:
+    if os.path.isdir(folder) and os.access(folder, os.R_OK):
+        print("".join("\nentry\t%s\t%s" % (folder, name) for name in os.listdir(folder)))
+"""
 _BETWEEN_WORDS = re.compile(r"[\s=;&|()<>]+")
 _PYTHON = re.compile(r"/python[\d.]*$")
 _DISTRIBUTION = re.compile(r"([^-]+)(?:-([^-]+))?.*\.(?:dist-info|egg-info|egg)$")
+
+Lister = Callable[[str], List[str]]
 
 
 class Python(NamedTuple):
@@ -52,11 +61,38 @@ def system_packages(listed: str) -> Dict[str, str]:
     return {name: ", ".join(sorted(set(found))) for name, found in versions.items()}
 
 
+def _named_pythons(command: str, env: Mapping[str, str]) -> List[str]:
+    words = filter(_PYTHON.search, _BETWEEN_WORDS.split(re.sub("[\"']", "", command)))
+    return [string.Template(re.sub(r"^~/", "$HOME/", word)).safe_substitute(env) for word in words]
+
+
+def listing_script(command: str, env: Mapping[str, str]) -> str:
+    """For a container: asks the Python that `python_of` would choose."""
+    pythons = " ".join(map(shlex.quote, [*_named_pythons(command, env), "python3", "python"]))
+    script = 'for each in {}; do if command -v "$each" >/dev/null; then exec "$each" -c {}; fi; done'
+    return script.format(pythons, shlex.quote(LIST_PYTHON_PATHS + _LIST_ENTRIES))
+
+
+def from_listing(listed: str) -> Dict[str, Dict[str, str]]:
+    entries: Dict[str, List[str]] = {}
+    for fields in (line.split("\t") for line in listed.splitlines()):
+        if len(fields) == 3 and fields[0] == "entry":
+            entries.setdefault(native(fields[1]), []).append(fields[2])
+    folders, prefix, version, _ = described_python(listed)
+
+    def names(folder: str) -> List[str]:
+        return entries.get(folder, [])
+
+    return {
+        "python": {**python_packages(folders, names), **({"python": version} if version else {})},
+        "conda": conda_packages(os.path.join(prefix, "conda-meta"), names),
+    }
+
+
 def python_of(command: str, env: Mapping[str, str], cwd: str) -> Optional[str]:
     """The one that the command names by its path, or else the first on the PATH."""
-    for word in filter(_PYTHON.search, _BETWEEN_WORDS.split(re.sub("[\"']", "", command))):
-        path = string.Template(re.sub(r"^~/", "$HOME/", word)).safe_substitute(env)
-        path = os.path.join(cwd, native(path))
+    for word in _named_pythons(command, env):
+        path = os.path.join(cwd, native(word))
         if os.path.isfile(path) and os.access(path, os.X_OK):
             return path
     for folder in native(env.get("PATH", os.defpath)).split(":"):
@@ -75,26 +111,26 @@ def described_python(listed: str) -> Python:
     return Python(folders, native(said.get("prefix", "")), said.get("version", ""))
 
 
-def python_packages(folders: Iterable[str]) -> Dict[str, str]:
+def _names(folder: str) -> List[str]:
+    try:
+        return [readable(name) for name in os.listdir(folder)]
+    except OSError:
+        return []
+
+
+def python_packages(folders: Iterable[str], names: Lister = _names) -> Dict[str, str]:
     """From the names of their metadata. As with an import, the first folder that has a package wins."""
     found: Dict[str, str] = {}
     for folder in folders:
         here: Dict[str, List[str]] = {}
-        for match in filter(None, map(_DISTRIBUTION.match, _names(folder))):
+        for match in filter(None, map(_DISTRIBUTION.match, names(folder))):
             name = re.sub(r"[-_.]+", "-", match.group(1)).lower()
             here.setdefault(name, []).append(match.group(2) or "unversioned")
         found = {**{name: ", ".join(sorted(set(versions))) for name, versions in here.items()}, **found}
     return found
 
 
-def conda_packages(meta_folder: str) -> Dict[str, str]:
+def conda_packages(meta_folder: str, names: Lister = _names) -> Dict[str, str]:
     """With the build, which tells MKL from OpenBLAS and one CUDA from another."""
-    named = (name[: -len(".json")].rsplit("-", 2) for name in _names(meta_folder) if name.endswith(".json"))
+    named = (name[: -len(".json")].rsplit("-", 2) for name in names(meta_folder) if name.endswith(".json"))
     return {parts[0]: "{} ({})".format(*parts[1:]) for parts in named if len(parts) == 3}
-
-
-def _names(folder: str) -> List[str]:
-    try:
-        return [readable(name) for name in os.listdir(folder)]
-    except OSError:
-        return []

@@ -9,10 +9,11 @@ import time
 from typing import Callable, Dict, Iterable, List, Optional, Tuple
 
 from .. import secrets
+from ..containers.container import Container
 from ..context import RunnerContext
 from ..keeping import unlink
 from ..plan import Plan, Step
-from ..shell import Command, Environment
+from ..shell import Command, Environment, Shell
 from ..state import Unmeasured, write_json
 from ..text import native, read_text, readable
 from . import packages, settings, variables
@@ -37,10 +38,14 @@ class Recorder:
         self._latest: Tuple[object, float, List[str]] = (None, 0, [])
         self._system_env = Environment(dict(os.environ, LC_ALL="C"), {})
 
-    def record(self, step: Step, env: Environment, cwd: str) -> List[str]:
+    def record(
+        self, step: Step, env: Environment, cwd: str, container: Optional[Container] = None
+    ) -> List[str]:
         """The names of the parts. `env` is what the case's setup left."""
         # A hook may change anything, and costs more than looking again does.
         has_hook = step.setup or step.before_each or step.suite_env is not None
+        if container:
+            return self._in_container(step, env, cwd, container, step.number if has_hook else None)
         python = packages.python_of(step.command, env.values, cwd)
         alike = (step.benchmark, python, _choosing_python(step.env), step.number if has_hook else None)
         if self._latest[0] == alike and time.monotonic() < self._latest[1]:  # one of many short cases
@@ -54,6 +59,28 @@ class Recorder:
         self._latest = (alike, time.monotonic() + _FRESH_S, names)
         return names
 
+    def _in_container(
+        self, step: Step, env: Environment, cwd: str, container: Container, after_hook: Optional[int]
+    ) -> List[str]:
+        """The packages are those of the image, as the case left it."""
+        key, shell = (container.image.digest, after_hook), container.shell
+        script = packages.listing_script(step.command, env.values)
+        runtime = {"settings": {"container runtime": container.described["runtime"]}}
+
+        def python() -> Part:
+            try:
+                return packages.from_listing(self._output("asking Python", script, env, cwd, shell))
+            except Unmeasured as why:
+                return {UNREAD: {"python": why.reason}}
+
+        return [
+            self._once(("system", *key), lambda: self._system(container.env.plus({"LC_ALL": "C"}), shell)),
+            self._once(("settings", after_hook), self._settings),
+            self._once(json.dumps(runtime), lambda: runtime),
+            self._once((script, _choosing_python(step.env), *key), python),
+            self._tuning(step, env),
+        ]
+
     def _once(self, key: object, read: Callable[[], Part]) -> str:
         if key not in self._names:
             part = read()
@@ -65,9 +92,9 @@ class Recorder:
             self._names[key] = name
         return self._names[key]
 
-    def _system(self) -> Part:
+    def _system(self, env: Optional[Environment] = None, shell: Optional[Shell] = None) -> Part:
         try:
-            listed = self._output("listing them", packages.LIST_SYSTEM, self._system_env, "/")
+            listed = self._output("listing them", packages.LIST_SYSTEM, env or self._system_env, "/", shell)
         except Unmeasured as why:
             return {UNREAD: {"system": why.reason}}
         found = packages.system_packages(listed)
@@ -136,13 +163,15 @@ class Recorder:
     def _masked(self, values: Dict[str, str]) -> Dict[str, str]:
         return {name: secrets.masked(value, self._context.secrets.values()) for name, value in values.items()}
 
-    def _output(self, title: str, script: str, env: Environment, cwd: str) -> str:
+    def _output(
+        self, title: str, script: str, env: Environment, cwd: str, shell: Optional[Shell] = None
+    ) -> str:
         """Raises with a reason that quotes no output, which anyone who sees the pages could read."""
-        context = self._context
+        context, shell = self._context, shell or self._context.shell
         out, scope = context.folder.path("work", context.runner + ".listed"), context.scope + "listing/"
         command = Command(title, script, scope, cwd if os.path.isdir(cwd) else "/", env, out, out + "-errors")
-        ran = context.shell.run(command, _LIMIT_S, [context.shell.interruption])
-        context.shell.processes.end(scope)
+        ran = shell.run(command, _LIMIT_S, [shell.interruption])
+        shell.processes.end(scope)
         said = read_text(out) or ""
         for path in (command.out, command.err):
             unlink(path)

@@ -87,6 +87,7 @@ class Profiler:
         assert step.profile is not None
         self._asked, self._command, self._scratch, self._cwd = step.profile, step.command, scratch, cwd
         self._tool: str = step.profile["tool"]
+        self._is_contained = bool(step.container)
 
     def begin(self) -> str:
         """Returns what to run in place of the command."""
@@ -106,6 +107,7 @@ class Profiler:
                 file.write(text.encode("utf-8"))
         period_s = self._asked.get("period_s") or 1
         python, *arguments = (shlex.quote(readable(word)) for word in agent_command("profiling.perf.fold"))
+        python = "python3" if self._is_contained else python
         fold = " ".join([python, *arguments])
         record, convert = (
             each.format(period_ns=round(period_s * 1e9), rate=round(1 / period_s), fold=fold, python=python)
@@ -146,7 +148,8 @@ class Profiler:
     def _failure(self, ran: Ran, out: str, err: str) -> Unmeasured:
         code, said = read_text(os.path.join(self._scratch, "exit")), last_lines(err, 40)
         if code is None and ran.exit_code == _NOT_FOUND:
-            reason = "{} is not on the target's PATH; {}".format(self._tool, _INSTALL[self._tool])
+            where = "image" if self._is_contained else "target"
+            reason = "{} is not on the {}'s PATH; {}".format(self._tool, where, _INSTALL[self._tool])
             return Unmeasured(Reason.EXIT_CODE, reason)
         if code is None or code == "0":
             reason = self._refusal(said) or "{} failed; it said: {}".format(

@@ -9,6 +9,7 @@ _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 # Between fork and exec, a process of an srun step still has slurmstepd's environment.
 _UNDECIDED_S = 2.0
+_MARKED_IN = ("/proc/%d/environ", "/proc/%d/cmdline")
 
 
 class Process(NamedTuple):
@@ -143,13 +144,14 @@ class Census:
         self._others.add(pid)
         found = process(pid)
         tree = self._place(found.parent) if found and found.parent else None
-        if (
-            tree is None
-            and self._mark
-            and self._mark in b"\0" + read_bytes("/proc/%d/environ" % pid, 1 << 18)
-        ):
+        if tree is None and self._mark and self._is_marked(pid, self._mark):
             tree = self.own
         if tree is not None:
             self._others.remove(pid)
             tree.members[pid] = None
         return tree
+
+    @staticmethod
+    def _is_marked(pid: int, mark: bytes) -> bool:
+        """A container's first process has the mark as an argument, since it may be another user's."""
+        return any(mark in b"\0" + read_bytes(path % pid, 1 << 18) for path in _MARKED_IN)

@@ -10,6 +10,7 @@ import time
 from typing import List, Optional
 
 from .. import requirements
+from ..containers import leftovers
 from ..context import RunnerContext
 from ..plan import Json, Step
 from ..processes import end_strays
@@ -39,18 +40,20 @@ def run(root: str, number: str) -> None:
     folder = RoundFolder(root)
     agent = os.fork()
     if agent:
-        sys.exit(_outlive(agent, "{}{}/".format(folder.scope, number)))
+        sys.exit(_outlive(agent, folder, number))
     with folder.noting_full_disk(number):
         _run(folder, int(number))
 
 
-def _outlive(agent: int, scope: str) -> int:
+def _outlive(agent: int, folder: RoundFolder, runner: str) -> int:
     """Without control groups, Slurm loses sight of a dead agent's commands, which would load the node for good."""
     signal.signal(signal.SIGTERM, lambda *_: _pass_on(agent))
     status = os.waitpid(agent, 0)[1]
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if status:
-        end_strays(scope)
+        end_strays("{}{}/".format(folder.scope, runner))
+        for note in leftovers.remove_all(folder, runner):
+            print(note)
     if os.WIFSIGNALED(status):
         print("the agent was killed by signal {}".format(os.WTERMSIG(status)))
         return 128 + os.WTERMSIG(status)

@@ -17,23 +17,10 @@ from ..launch import agent_command
 from ..processes import end_strays
 from ..runner import node_name
 from ..state import RoundFolder, write_json
+from .steps import own_step_environment
 
 _ANSWER = b"nightbench-done\n"
 _SAMPLER_PATIENCE_S = 25.0
-# These describe the benchmark's tasks, and srun would apply them to ours.
-_TASK_SHAPE = (
-    "SLURM_NTASKS",
-    "SLURM_NPROCS",
-    "SLURM_CPUS_PER_",
-    "SRUN_CPUS_PER_",
-    "SLURM_GPUS_PER_TASK",
-    "SLURM_TRES_PER_TASK",
-    "SLURM_GPU_BIND",
-    "SLURM_TRES_BIND",
-    "SLURM_MEM_PER_",
-    "SLURM_DISTRIBUTION",
-    "SLURM_LABELIO",
-)
 
 
 class Peers:
@@ -42,9 +29,7 @@ class Peers:
         argv += ["--mem=0", "--mpi=none", "--cpu-bind=none", "--kill-on-bad-exit=0", "--wait=0"]
         argv += ["--export=ALL", "--input=all", "--job-name=nightbench-telemetry"]
         argv += agent_command("slurm.peers.serve", folder.root, runner, node_name(), interval_s, scope)
-        env = {name: value for name, value in os.environ.items() if not name.startswith(_TASK_SHAPE)}
-        # Without it this step would block the benchmark's own. As a variable, it is harmless to an old Slurm.
-        env["SLURM_OVERLAP"] = "1"
+        env = own_step_environment(os.environ)
         self._count = self._owed = nodes - 1
         self._heard = b""
         self._srun = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, bufsize=0)
