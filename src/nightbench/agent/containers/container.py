@@ -26,16 +26,11 @@ from ..text import last_lines, native, read_text
 from . import gpus, leftovers
 from .digests import digest_of
 from .inside import Inside, Line, shell_args
-from .runtimes import Image, Launch, Runtime, runtime_for
+from .runtimes import Image, Launch, Runtime, explained, runtime_for
 from .spec import ContainerSpec, Mount, is_path, mount_of
 
 # They name the host's programs and libraries, and would hide the image's.
 _OF_THE_HOST = re.compile(r"(.*_|PYTHON|MAN|C)?PATH$|LD_PRELOAD$|HOME$|BASH_ENV$")
-_GPU_REMEDY = "install NVIDIA's Container Toolkit, or write gpus: 0"
-_REMEDIES = (
-    (r"could not select device driver|unresolvable CDI", _GPU_REMEDY),
-    (r"/bin/sh.*[Nn]o such file|/bin/sh.*not found|no /bin/sh", "the image needs a shell at /bin/sh"),
-)
 
 
 class Container:
@@ -84,8 +79,10 @@ class Container:
         try:
             self._start(spec, env, folders)
         except Unmeasured as why:
-            remedy = next(("; " + words for said, words in _REMEDIES if re.search(said, why.reason)), "")
-            raise Unmeasured(why.code, why.reason + remedy, killed_by=why.killed_by) from None
+            if why.code != Reason.CONTAINER_FAILED:
+                raise
+            said = last_lines(self._log, 100).split(" | ")
+            raise Unmeasured(why.code, explained(why.reason, said), killed_by=why.killed_by) from None
         record("container", Ran(0, started_at, time.monotonic() - began, None))
 
     def close(self) -> None:

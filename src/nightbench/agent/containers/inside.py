@@ -28,8 +28,10 @@ _GREETING = r"""
 [ -z "$BASH_VERSION" ] || set +o posix -m
 exec 2>/dev/null
 trap exit TERM
-nightbench_say() { printf '\nnightbench %s\n' "$*"; }
+echo # after what the image's own start may have printed
+nightbench_say() { printf 'nightbench %s\n' "$*"; }
 nightbench_list() {
+  [ -z "$nightbench_began" ] || nightbench_say began "$nightbench_began"
   grep -aoHs 'NIGHTBENCH_SCOPE=[[:alnum:]/_.-]*' /proc/[0-9]*/environ </dev/null
   for nightbench_each in /proc/[0-9]*; do
     read -r nightbench_line <"$nightbench_each/stat" && nightbench_say stat "$nightbench_line"
@@ -38,14 +40,17 @@ nightbench_list() {
 nightbench_say fact pid $$
 for nightbench_each in bash setsid env; do nightbench_say fact $nightbench_each "$(command -v $nightbench_each)"; done
 """
+# Its pid is told later, since over srun's TCP one more line would hold back that of its exit for 40 ms.
 _JOB = """nightbench_job() {{
   (
     trap : HUP INT QUIT TERM
     (cd {cwd} || exit; {variables}; exec {argv}) </dev/null >>{out} 2>>{err}
     nightbench_say exit {number} $?
   ) &
-  nightbench_say began {number} $!
-}}"""
+  nightbench_began="{number} $!"
+}}
+[ -z "$nightbench_began" ] || nightbench_say began "$nightbench_began"
+"""
 _TAG = re.compile(r"/proc/(\d+)/environ:NIGHTBENCH_SCOPE=(.*)")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*$")
 

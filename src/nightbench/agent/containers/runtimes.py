@@ -20,6 +20,11 @@ from . import gpus
 from .spec import RUNTIMES, ContainerSpec, Mount, is_path, runtimes_for
 
 _PATIENCE_S = 60
+_GPU_REMEDY = "install NVIDIA's Container Toolkit, or write gpus: 0"
+_REMEDIES = (
+    (r"could not select device driver|unresolvable CDI", _GPU_REMEDY),
+    (r"/bin/sh.*[Nn]o such file|/bin/sh.*not found|no /bin/sh", "the image needs a shell at /bin/sh"),
+)
 
 
 class Image(NamedTuple):
@@ -101,6 +106,14 @@ def ask(argv: Sequence[str], env: Mapping[str, str]) -> Tuple[bool, str]:
         return False, "{}: {}".format(argv[0], error.strerror)
     out, err = (each.decode("utf-8", "replace").strip() for each in (done.stdout, done.stderr))
     return (False, " | ".join((err or out).splitlines()[-3:])) if done.returncode else (True, out)
+
+
+def explained(reason: str, said: Sequence[str]) -> str:
+    """Why a container did not start. Of the lines that Pyxis prints, the last say the least."""
+    errors = [line for line in said if re.search(r"\[ERROR\]|enroot-\w+:", line)]
+    errors += [line for line in said if "error: pyxis:" in line]
+    reason = reason.partition("it said: ")[0] + "it said: " + errors[0] if errors else reason
+    return reason + next(("; " + words for sign, words in _REMEDIES if re.search(sign, reason)), "")
 
 
 def _row(fields: Sequence[str]) -> str:
@@ -287,9 +300,10 @@ class Pyxis(_OfFiles):
 
 
 def _enroot_mount(mount: Mount) -> str:
-    """It becomes a line of an fstab."""
-    paths = (re.sub(r"[\s,:\\]", lambda m: "\\{:03o}".format(ord(m.group())), each) for each in mount[:2])
-    return ":".join([*paths, *["ro"] * mount.read_only])
+    for path in (each for each in mount[:2] if re.search(r"[\s,:\\]", each)):
+        reason = "Pyxis cannot mount {}; choose a workdir and mounts with no space, comma, colon or backslash"
+        raise Unmeasured(Reason.CONTAINER_FAILED, reason.format(path))
+    return ":".join([mount.source, mount.target, *["ro"] * mount.read_only])
 
 
 def _plain(image: str) -> str:
