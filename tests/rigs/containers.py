@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.rigs.kubernetes_images import PYTHON, write_images
+from tests.rigs.kubernetes_images import BUSYBOX, write_images
 from tests.rigs.programs import from_conda, missing
 from tests.rigs.runs import Bench, local_target
 from tests.rigs.waiting import wait_until
@@ -55,8 +55,8 @@ class Docker:
         return self("ps", "--all", "--quiet").split()
 
     def derive(self, name, *changes):
-        """An image that is PYTHON with these lines of a Dockerfile. Returns its id."""
-        container = self("create", PYTHON)
+        """An image that is BUSYBOX with these lines of a Dockerfile. Returns its id."""
+        container = self("create", BUSYBOX)
         made = self("commit", *(f"--change={each}" for each in changes), container, name)
         self("rm", container)
         return made

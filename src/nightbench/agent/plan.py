@@ -62,6 +62,10 @@ class Step(NamedTuple):
     def is_paired_with(self, other: "Step") -> bool:
         return bool(self.pair) and (self.host, self.case, self.pair) == (other.host, other.case, other.pair)
 
+    def containers(self) -> Dict[str, Json]:
+        roles = {"benchmark": self.container, "service": (self.service or {}).get("container")}
+        return {role: spec for role, spec in roles.items() if spec}
+
     def needs_bash(self) -> bool:
         """Whether its script is nightbench's own: that for pytest, or for a built-in profiler."""
         return self.results_suffix == ".jsonl" or bool(self.profile and "command" not in self.profile)

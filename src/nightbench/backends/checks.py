@@ -32,6 +32,7 @@ class Needs:
     files_bytes: int
     secrets: Sequence[str]
     """The sources that the target must find by itself."""
+    has_containers: bool = False
 
 
 class Checklist:

@@ -30,7 +30,8 @@ class HostBackend:
         return Inventory((await self._agent.ask("probe"))["hardware"])
 
     def checks(self, needs: Needs) -> list[str]:
-        of_cases = ["hardware", "programs", *["secrets"] * bool(needs.secrets)] if needs.plan_for else []
+        of_cases = ["hardware", *["container"] * needs.has_containers, "programs"] if needs.plan_for else []
+        of_cases += ["secrets"] * bool(needs.secrets)
         return ["login", *["init"] * bool(self._agent.target.init), "python", "workdir", *of_cases]
 
     async def check(self, needs: Needs, found: Checklist) -> None:

@@ -245,8 +245,7 @@ class Evaluation:
 
 
 def _containers(step: Step) -> dict[str, Any]:
-    roles = {"benchmark": step.container, "service": (step.service or {}).get("container")}
-    return {role: {k: v for k, v in spec.items() if v} for role, spec in roles.items() if spec}
+    return {role: {k: v for k, v in spec.items() if v} for role, spec in step.containers().items()}
 
 
 def _moment(unix_time: float | None) -> datetime | None:

@@ -246,7 +246,7 @@ def test_docker_is_asked_for_the_cases_own_gpus(tmp_path, docker, monkeypatch):
     for name, value in StandInNvml(tmp_path, 3).environment.items():
         monkeypatch.setenv(name, value)
     (tmp_path / "docker").write_text(
-        '#!/bin/bash\nfor each; do shift\n'
+        "#!/bin/bash\nfor each; do shift\n"
         '[[ $each == --gpus=* ]] && echo "$each" >> "$shared/asked" || set -- "$@" "$each"; done\n'
         'exec /usr/bin/docker "$@"\n'
     )
@@ -328,4 +328,30 @@ def test_pytest_and_a_search_run_in_a_container(tmp_path, docker):
     )
     assert reasons(cases) == {}
     assert [name.rpartition("::")[2] for name in cases] == ["test_inside", "most"]
-    assert values_of(cases["most"], "score") == [3]
+    assert values_of(cases["most"], "best_load") == [3]
+
+
+def test_check_starts_an_image_that_is_there_and_looks_for_programs_in_it(bench, check):
+    benchmarks = {"inside": {"command": "httpd -h"}, "outside": {"command": "git -v", "container": False}}
+    checked = check({"rig": bench.target}, benchmarks)
+    assert (checked.row("container", "rig")["ok"], checked.row("programs", "rig")["ok"]) == (True, True)
+    assert "/bin/httpd in an image" in checked.row("programs", "rig")["detail"]
+
+    benchmarks = {"git": {"command": "git -v"}, "far": {"command": "x", "container": f"{REGISTRY}/none:1"}}
+    checked = check({"rig": bench.target}, benchmarks)
+    container, programs = (checked.row(name, "rig") for name in ("container", "programs"))
+    assert (container["ok"], f"would pull {REGISTRY}/none:1" in container["detail"]) == (None, True)
+    assert (programs["ok"], programs["detail"].startswith("git: git is not in its image")) == (False, True)
+
+
+def test_check_says_why_docker_cannot_be_used(on_docker, check, monkeypatch):
+    def said(container):
+        row = check({"rig": on_docker.target}, {"b": {"command": "true", "container": container}}).row(
+            "container", "rig"
+        )
+        assert row["ok"] is False
+        return row["detail"]
+
+    assert "unknown flag: --nonsense" in said({"image": BUSYBOX, "args": "--nonsense"})
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{on_docker.folder}/stopped.sock")
+    assert "docker cannot be used: Cannot connect" in said(BUSYBOX)

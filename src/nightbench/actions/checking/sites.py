@@ -91,7 +91,9 @@ class SiteChecks:
         own = [
             s for s in wanted if s.startswith("file:") or (s.startswith("env:") and not os.environ.get(s[4:]))
         ]
-        return Needs(partial(self._plan, name, host) if cases else None, self._files, self._files_bytes, own)
+        plan_for = partial(self._plan, name, host) if cases else None
+        has_containers = any(case.container or case.service_container for case in cases)
+        return Needs(plan_for, self._files, self._files_bytes, own, has_containers)
 
     def _plan(self, name: str, host: str, nodes: Mapping[str, Json]) -> Plan:
         attempts = first_attempts(self._run, name, {host: Probe(nodes=dict(nodes))})

@@ -12,6 +12,7 @@ from ..slurm.nodes import Node, in_partition, list_nodes
 from ..slurm.pools import Pool, pools_of, request_for
 from ..state import RoundFolder, Unmeasured
 from . import programs
+from .containers import Containers
 from .host import HARDWARE_REMEDY, secret_rows
 from .rows import Part, by_outcome, row
 
@@ -20,7 +21,7 @@ _START = re.compile(r"to start at (\S+)")
 _IN_A_JOB = (None, "its CPUs, memory and kind of GPU are seen only inside a job")
 
 
-def cases(_folder: RoundFolder, request: Json) -> Json:
+def cases(folder: RoundFolder, request: Json) -> Json:
     plan = plan_from_json(request["plan"])
     try:
         nodes = list_nodes()
@@ -53,6 +54,7 @@ def cases(_folder: RoundFolder, request: Json) -> Json:
     rows = [
         row("slurm", by_outcome(said) or [(None, "not asked, since no case would run here")]),
         row("hardware", by_outcome(fits) or [(None, "not tried, since no job can be made")], HARDWARE_REMEDY),
+        *Containers(folder, plan, (), on_login_node=True).rows(running),
         programs.check(plan, running, request["files"], on_login_node=True),
     ]
     return {"rows": rows + secret_rows(request["secrets"])}

@@ -12,6 +12,7 @@ from ..plan import Json, Plan, Step, plan_from_json
 from ..state import RoundFolder, Unmeasured
 from ..text import readable
 from . import programs
+from .containers import Containers
 from .rows import Part, by_outcome, row, some
 
 # For logs, samples and results, beside the files that are sent.
@@ -28,10 +29,12 @@ def basics(folder: RoundFolder, request: Json) -> Json:
     return {"rows": [row("python", [(True, python)]), row("workdir", parts)]}
 
 
-def cases(_folder: RoundFolder, request: Json) -> Json:
+def cases(folder: RoundFolder, request: Json) -> Json:
     plan, facts = plan_from_json(request["plan"]), hardware.probe()
     parts, running = _fit(plan, facts)
-    rows = [row("hardware", parts, HARDWARE_REMEDY), programs.check(plan, running, request["files"])]
+    containers = Containers(folder, plan, facts["gpus"] or (), on_login_node=False)
+    rows = [row("hardware", parts, HARDWARE_REMEDY), *containers.rows(running)]
+    rows.append(programs.check(plan, running, request["files"], in_image=containers.look_up))
     return {"rows": rows + secret_rows(request["secrets"])}
 
 

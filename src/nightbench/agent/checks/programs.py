@@ -6,7 +6,7 @@ import posixpath
 import shlex
 import subprocess
 import tempfile
-from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from ..plan import Json, Plan, Step
 from ..shell import LOGIN_REMEDY
@@ -24,7 +24,7 @@ _LOOK_UP = """printf %s "$0"; for name; do
 done"""
 _OF_THE_SHELL = ("builtin", "keyword")
 _RUN_NOTHING = ("true", "false", ":", "exit", "echo", "printf", "test")
-_IN_AN_IMAGE = (None, "not looked for, since it runs in a container")
+_IN_AN_IMAGE = (None, "not looked for, since it runs in a container that was not started")
 _NOT_PLAIN = (None, "not looked for, since it does not plainly start with a program")
 
 
@@ -37,13 +37,22 @@ class _Script(NamedTuple):
     ]  # in its folder, and whether each may be run; None in the source's tree
     in_login_shell: bool
     after: Optional[str]  # what runs before it, and so may supply its program
+    container: Optional[Json] = None
 
 
-def check(plan: Plan, steps: Sequence[Step], files: Json, on_login_node: bool = False) -> Json:
-    inside = [step for step in steps if step.container or (step.service or {}).get("container")]
-    numbers = {step.number for step in inside}
-    scripts = _scripts(plan, [step for step in steps if step.number not in numbers], files)
-    starts = [(each, start_of(each.text, each.variables)) for each in scripts]
+# Of a container, the variables, a program and whether its shell is a login shell, as `Containers.look_up`.
+InImage = Callable[[Json, Mapping[str, str], str, bool], Optional[str]]
+
+
+def check(
+    plan: Plan,
+    steps: Sequence[Step],
+    files: Json,
+    on_login_node: bool = False,
+    in_image: InImage = lambda *_: None,
+) -> Json:
+    every = [(each, start_of(each.text, each.variables)) for each in _scripts(plan, steps, files)]
+    starts = [(script, start) for script, start in every if not script.container]
     names = sorted({start.program for _, start in starts if start and not _is_relative(start.program)})
     plain = _look_up(names, ["--norc"])
     if plain is None:
@@ -54,9 +63,14 @@ def check(plan: Plan, steps: Sequence[Step], files: Json, on_login_node: bool = 
         said = "no setup, service or build would run, since a login script hangs or ends the shell; "
         return row("programs", [(False, said + LOGIN_REMEDY)])
     found: List[str] = []
-    others: List[Tuple[str, Part]] = [(step.benchmark, _IN_AN_IMAGE) for step in inside]
-    for script, start in starts:
-        ok, text = _judged(script, start, plain, after_login or {}, on_login_node) if start else _NOT_PLAIN
+    others: List[Tuple[str, Part]] = []
+    for script, start in every:
+        if start and script.container and not _is_relative(start.program):
+            ok, text = _in_image(script, start, in_image)
+        else:
+            ok, text = (
+                _judged(script, start, plain, after_login or {}, on_login_node) if start else _NOT_PLAIN
+            )
         if not ok:
             others.append((script.title, (ok, text)))
         elif text not in found:
@@ -73,23 +87,29 @@ def _scripts(plan: Plan, steps: Sequence[Step], files: Json) -> Iterator[_Script
     if plan.setup and steps:
         yield _Script("the suite's setup", plan.setup, shared, {}, True, None)
     for step in steps:
-        name, own, variables = step.benchmark, files.get(step.files or "", {}), {**shared, **step.env}
+        name, own, inside = step.benchmark, files.get(step.files or "", {}), step.containers()
+        box, server_box = inside.get("benchmark"), inside.get("service")
+        # A container has its image's variables, and not the host's.
+        base, server_base = ({"PWD": ".", **plan.env} if each else shared for each in (box, server_box))
+        variables = {**base, **step.env}
         after = first
         if step.build:
-            yield _Script("the source's build", step.build, shared, None, True, after)
+            yield _Script(
+                "the source's build", step.build, variables if box else shared, None, True, after, box
+            )
             after = "the source's build"
         if step.service:
-            server = {**shared, **step.service["env"]}
-            yield _Script(name + "'s service", step.service["command"], server, own, True, after)
-            yield _Script(name + "'s ready", step.service["ready"], server, own, False, after)
+            server = {**server_base, **step.service["env"]}
+            yield _Script(name + "'s service", step.service["command"], server, own, True, after, server_box)
+            yield _Script(name + "'s ready", step.service["ready"], server, own, False, after, server_box)
         if step.setup:
-            yield _Script(name + "'s setup", step.setup, variables, own, True, after)
+            yield _Script(name + "'s setup", step.setup, variables, own, True, after, box)
             after = "its setup"
         if step.before_each:
-            yield _Script(name + "'s before_each", step.before_each, variables, own, False, after)
+            yield _Script(name + "'s before_each", step.before_each, variables, own, False, after, box)
             after = after or "its before_each"
         excuse = "its skip_exit_code" if step.skip_exit_code == 127 else None
-        yield _Script(name, step.command, variables, own, False, after or excuse)
+        yield _Script(name, step.command, variables, own, False, after or excuse, box)
 
 
 def _is_relative(program: str) -> bool:
@@ -136,6 +156,17 @@ def _judged(
         asked = "srun bash -c " + shlex.quote("type " + shlex.quote(program))
         return None, "{} is not on the login node; ask a node with `{}`".format(program, asked)
     return False, text
+
+
+def _in_image(script: _Script, start: Start, look_up: InImage) -> Part:
+    place = look_up(script.container or {}, script.variables, start.program, script.in_login_shell)
+    if place is None:
+        return _IN_AN_IMAGE
+    found = {start.program: place if "/" in place else "builtin"} if place else {}
+    ok, text = _judged(script, start, found, {}, on_login_node=False)
+    if ok is False and start.program not in (script.files or {}):
+        return False, "{} is not in its image; add it there, or choose another image".format(start.program)
+    return ok, text + " in an image" * bool(ok)
 
 
 def _in_folder(program: str, files: Optional[Mapping[str, bool]]) -> Part:

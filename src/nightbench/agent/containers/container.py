@@ -27,7 +27,7 @@ from . import gpus, leftovers
 from .digests import digest_of
 from .inside import Inside, Line, shell_args
 from .runtimes import Image, Launch, Runtime, explained, runtime_for
-from .spec import ContainerSpec, Mount, is_path, mount_of
+from .spec import ContainerSpec, Mount, is_path
 
 # They name the host's programs and libraries, and would hide the image's.
 _OF_THE_HOST = re.compile(r"(.*_|PYTHON|MAN|C)?PATH$|LD_PRELOAD$|HOME$|BASH_ENV$")
@@ -73,7 +73,7 @@ class Container:
             "image": spec.image,
             "digest": self.image.digest,
             **({"from": self.image.source} if self.image.source else {}),
-            "runtime": "{} {}".format(self.runtime.name, self.runtime.version).strip(),
+            "runtime": self.runtime.title(),
         }
         started_at, began = time.time(), time.monotonic()
         try:
@@ -97,13 +97,7 @@ class Container:
         keeping.remove(self._home)
 
     def _find(self, name: str, record: Callable[[str, Ran], None]) -> Image:
-        image = self.runtime.held(name)
-        if not image and is_path(name):
-            reason = (
-                "the image {} does not exist on the target; correct its path, or make it in the suite's setup"
-            )
-            raise Unmeasured(Reason.IMAGE_MISSING, reason.format(name))
-        image = image or self._pull(name, record)
+        image = self.runtime.held_or_pullable(name) or self._pull(name, record)
         pause = self._context.shell.interruption
         return image._replace(
             digest=image.digest or digest_of(native(image.handle), self.runtime.images, pause)
@@ -170,19 +164,7 @@ class Container:
 
     def _further_mounts(self, spec: ContainerSpec) -> List[Mount]:
         ours = [self._context.bundled("plugins"), *[agent_file()] * bool(self._step.profile)]
-        mounts = [Mount(each, each, True) for each in ours if os.path.exists(each)]
-        for text in spec.mounts:
-            try:
-                source, target, read_only = mount_of(text)
-            except ValueError as error:
-                raise Unmeasured(Reason.CONTAINER_FAILED, str(error)) from None
-            mounts.append(Mount(os.path.expanduser(source), os.path.expanduser(target), read_only))
-            if not os.path.exists(native(mounts[-1].source)):
-                reason = (
-                    "the mount {} does not exist on the target; correct it, or make it in the suite's setup"
-                )
-                raise Unmeasured(Reason.CONTAINER_FAILED, reason.format(source))
-        return mounts
+        return [*(Mount(each, each, True) for each in ours if os.path.exists(each)), *spec.existing_mounts()]
 
     def _image_env(self, line: Line) -> Dict[str, str]:
         path = self._home + ".env"

@@ -19,7 +19,7 @@ from ..text import encoded, native
 from . import gpus
 from .spec import RUNTIMES, ContainerSpec, Mount, is_path, runtimes_for
 
-_PATIENCE_S = 60
+_PATIENCE_S = 30
 _GPU_REMEDY = "install NVIDIA's Container Toolkit, or write gpus: 0"
 _REMEDIES = (
     (r"could not select device driver|unresolvable CDI", _GPU_REMEDY),
@@ -56,12 +56,25 @@ class Runtime:
     def is_installed(cls, env: Mapping[str, str]) -> bool:
         return bool(shutil.which(cls.program, path=env.get("PATH")))
 
+    def title(self) -> str:
+        return "{} {}".format(self.name, self.version).strip()
+
     def _version(self) -> str:
         raise NotImplementedError
 
     def held(self, image: str) -> Optional[Image]:
         """None if this machine lacks it."""
         raise NotImplementedError
+
+    def held_or_pullable(self, image: str) -> Optional[Image]:
+        """Raises for a path that does not exist."""
+        held = self.held(image)
+        if not held and is_path(image):
+            reason = (
+                "the image {} does not exist on the target; correct its path, or make it in the suite's setup"
+            )
+            raise Unmeasured(Reason.IMAGE_MISSING, reason.format(image))
+        return held
 
     def pull(self, image: str) -> List[List[str]]:
         """The commands that fetch it."""
@@ -89,7 +102,7 @@ class Runtime:
         return said
 
 
-def ask(argv: Sequence[str], env: Mapping[str, str]) -> Tuple[bool, str]:
+def ask(argv: Sequence[str], env: Mapping[str, str], patience_s: float = _PATIENCE_S) -> Tuple[bool, str]:
     """Whether it ended well, and then its output, or else its last words."""
     try:
         done = subprocess.run(  # Python 3.6 has no capture_output
@@ -98,14 +111,18 @@ def ask(argv: Sequence[str], env: Mapping[str, str]) -> Tuple[bool, str]:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            timeout=_PATIENCE_S,
+            timeout=patience_s,
         )
     except subprocess.TimeoutExpired:
-        return False, "it gave no answer in {} s".format(_PATIENCE_S)
+        return False, "it gave no answer in {:g} s".format(patience_s)
     except OSError as error:
         return False, "{}: {}".format(argv[0], error.strerror)
     out, err = (each.decode("utf-8", "replace").strip() for each in (done.stdout, done.stderr))
-    return (False, " | ".join((err or out).splitlines()[-3:])) if done.returncode else (True, out)
+    return (
+        (False, " | ".join(list(filter(None, (err or out).splitlines()))[-3:]))
+        if done.returncode
+        else (True, out)
+    )
 
 
 def explained(reason: str, said: Sequence[str]) -> str:

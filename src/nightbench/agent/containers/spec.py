@@ -6,6 +6,7 @@ from typing import Callable, List, Mapping, NamedTuple, Optional, Tuple
 
 from ..reasons import Reason
 from ..state import Unmeasured
+from ..text import native
 
 RUNTIMES = ("docker", "podman", "apptainer", "pyxis")
 PLACEHOLDER = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -36,6 +37,20 @@ class ContainerSpec(NamedTuple):
             reason = "container names ${{{}}}, which is not set on the target; export it in the suite's setup"
             raise Unmeasured(Reason.CONTAINER_FAILED, reason.format(name))
         return self.replaced(lambda name: values[name])
+
+    def existing_mounts(self) -> List[Mount]:
+        """Docker would make a missing one, for root."""
+        try:
+            mounts = [
+                Mount(os.path.expanduser(each.source), os.path.expanduser(each.target), each.read_only)
+                for each in map(mount_of, self.mounts)
+            ]
+        except ValueError as error:
+            raise Unmeasured(Reason.CONTAINER_FAILED, str(error)) from None
+        for path in (each.source for each in mounts if not os.path.exists(native(each.source))):
+            reason = "the mount {} does not exist on the target; correct it, or make it in the suite's setup"
+            raise Unmeasured(Reason.CONTAINER_FAILED, reason.format(path))
+        return mounts
 
     def replaced(self, value: Callable[[str], str]) -> "ContainerSpec":
         def fill(text: str) -> str:
