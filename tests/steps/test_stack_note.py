@@ -31,8 +31,9 @@ def test_a_local_case_knows_what_its_own_projects_stack_used(tmp_path, monkeypat
     [host] = case.telemetry.hosts
     cores = host.stack_cpu_cores.mean
     assert (0 < cores <= host.foreign_cpu_cores.mean) if is_ours else cores == 0
-    assert bool(case.notes) == (cores >= 0.25)
+    assert bool(case.notes) == (cores >= 0.25 and case.telemetry.duration_s >= 1)
 
-    busy = replace(case.telemetry, hosts=(replace(host, stack_cpu_cores=steady(0.8)),))
+    busy = replace(case.telemetry, duration_s=5, hosts=(replace(host, stack_cpu_cores=steady(0.8)),))
     [note] = with_stack_note(replace(case, telemetry=busy, notes=())).notes
     assert note.startswith("nightbench's own Airflow and Postgres used 0.8 CPU cores")
+    assert not with_stack_note(replace(case, telemetry=replace(busy, duration_s=0.1), notes=())).notes

@@ -38,6 +38,9 @@ TUNING = {
     # A task that was killed with the stack is retried this soon.
     "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "90",
     "AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL": "30",
+    # A worker often notices its task's end only at the next heartbeat, and holds its slot until then.
+    "AIRFLOW__WORKERS__MIN_HEARTBEAT_INTERVAL": "1",
+    "AIRFLOW__WORKERS__MAX_FAILED_HEARTBEATS": "15",  # As long as the default 3 take at the default 5 s.
     # The default of 5 s is too short on a machine that is busy with a benchmark.
     "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "30",
     # In a wide font, Airflow's navigation would cut this label off.
