@@ -73,6 +73,20 @@ def test_try_leaves_a_folder_with_other_peoples_results_alone(bench):
     assert (done.returncode, (bench.folder / "results.csv").read_text()) == (2, "mine")
 
 
+def test_try_keeps_its_results_and_says_so_when_the_process_of_its_report_is_killed(bench):
+    out = bench.folder / "out"
+    done = nightbench(
+        "try",
+        bench.write({"b": {"command": "true"}}),
+        "--out",
+        out,
+        NIGHTBENCH_ALLURE="sh -c 'kill -9 $PPID'",
+        TMPDIR=str(bench.folder),
+    )
+    assert (done.returncode, statuses(out)) == (2, [("b", "passed", "")])
+    assert "ended with code -9; to try again, run `nightbench report`" in done.stderr
+
+
 def test_hardware_shows_this_machine():
     found = json.loads(nightbench("hardware", "--json").stdout)
     assert (found["kernel"], found["cpu"]["threads"]) == (os.uname().release, os.cpu_count())

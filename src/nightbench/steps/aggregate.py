@@ -1,6 +1,7 @@
 """Ends the measuring, and turns its raw files into the run folder's tables."""
 
 import logging
+from collections.abc import Callable
 
 from nightbench.run.executions import PRUNED_FILE, Outcome
 from nightbench.run.follow_up import read_follow_up, with_regressions
@@ -15,17 +16,20 @@ from nightbench.verdict.limits import apply_needs, flag_idle_limits
 log = logging.getLogger(__name__)
 
 
-async def aggregate(run: Run, credentials: Credentials) -> Outcome:
-    """Cancels whatever still runs. A second call only reads again, and tries the hosts that it could not fetch."""
+async def aggregate(
+    run: Run, credentials: Credentials, tell: Callable[[Outcome], None] | None = None
+) -> Outcome:
+    """Cancels whatever still runs. A second call only reads again, and tries the hosts that it could not fetch.
+
+    `tell` gets the outcome before the tables are written.
+    """
     await collect_all(run, credentials)
-    outcome = read_again(run)
+    outcome = read_again(run, tell)
     log.info("%s: %s", run.info.suite, outcome.headline())
     return outcome
 
 
-def read_again(run: Run) -> Outcome:
-    from nightbench.run.tables import write_outcome  # pandas, which `report` can mostly do without
-
+def read_again(run: Run, tell: Callable[[Outcome], None] | None = None) -> Outcome:
     if run.folder.exists(PRUNED_FILE):
         log.warning(
             "What the run had measured is not read again: its samples were pruned, so it would lose its energy figures."
@@ -37,8 +41,12 @@ def read_again(run: Run) -> Outcome:
         faults = NodeFaults.of(run, outcome)
         outcome = faults.annotated()
         write_remarks(run.folder, TOPIC, faults.remarks())
-    write_outcome(run, outcome)
     write_remarks(run.folder, "notes", from_notes(outcome.standing()))
+    if tell:
+        tell(outcome)
+    from nightbench.run.tables import write_outcome  # pandas, which `report` can mostly do without
+
+    write_outcome(run, outcome)
     if run.info.snapshot > 1:
         write_remarks(run.folder, "clearing-2-attempts", describe_attempts(run, outcome))
     return outcome

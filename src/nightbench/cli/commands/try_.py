@@ -12,8 +12,8 @@ import typer
 from nightbench.cli import selection as options
 from nightbench.cli.credentials import OUTSIDE_AIRFLOW
 from nightbench.cli.measuring import emptied, is_interrupted
+from nightbench.cli.reporter import Reporter
 from nightbench.cli.summary import FAILED, INTERRUPTED, print_verdict
-from nightbench.errors import NightbenchError
 from nightbench.steps.measure import measure
 from nightbench.steps.node_pairs import has_node_pairs
 from nightbench.steps.prepare import Request, prepare, revision_of
@@ -51,22 +51,13 @@ def command(
 
         interrupted = is_interrupted(partial(check_nodes, run, OUTSIDE_AIRFLOW))
 
-    # Imported late, so that measuring starts without waiting for all that they import.
-    from nightbench.report.build import build_report
-    from nightbench.steps.aggregate import aggregate
+    with Reporter(run) as reporter:
+        from nightbench.steps.aggregate import (
+            aggregate,
+        )  # late, so that measuring starts without waiting for numpy
 
-    outcome = asyncio.run(aggregate(run, OUTSIDE_AIRFLOW))
-    _install_allure()
-    for problem in build_report(run, outcome, None).problems:
-        log.warning("%s", problem)
+        outcome = asyncio.run(aggregate(run, OUTSIDE_AIRFLOW, reporter.begin))
+        for problem in reporter.problems():
+            log.warning("%s", problem)
     print_verdict(run.info.suite, run.folder, outcome)
     raise typer.Exit(INTERRUPTED if interrupted else 0 if outcome.passed() else FAILED)
-
-
-def _install_allure() -> None:
-    from nightbench.tools import ensure_allure
-
-    try:
-        ensure_allure()
-    except NightbenchError as error:
-        log.warning("%s", error)
