@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -72,7 +73,7 @@ class Version:
     """A source tree, with a project of its own that has the suites `one` and `many`."""
 
     def __init__(self, name: str, tree: Path, project: Path, cases: int) -> None:
-        self.name, self.project, self._cases = name, project, cases
+        self.name, self.project, self._tree, self._cases = name, project, tree, cases
         settings = [f"PYTHONPATH={tree / 'src'}", f"NIGHTBENCH_HOME={project / '.nightbench'}"]
         self.command = ("env", *settings, sys.executable, "-P", "-m", "nightbench")
         compileall.compile_dir(tree / "src", quiet=2)
@@ -93,7 +94,7 @@ class Version:
         self.call("try", "one", "--out", "first")  # installs Allure, and sends the agent
         outs = [self.project / f"out{number}" for number in range(repeats)]
         times = [timed(self.project, *self.command, "try", "many", "--out", out) for out in outs]
-        require_reports(outs)
+        self._check(outs)
         return shown(f"{self.name}, try, {self._cases} cases", times)
 
     def run_s(self, repeats: int) -> tuple[float, float]:
@@ -102,7 +103,7 @@ class Version:
             self.call("run", "one")
             one_s = self.median_s("run, one case", repeats, "run", "one")
             many_s = self.median_s(f"run, {self._cases} cases", 1, "run", "many")
-        require_reports([file.parent for file in self.project.glob(".nightbench/runs/*/run.json")])
+        self._check([file.parent for file in self.project.glob(".nightbench/runs/*/run.json")])
         return one_s, many_s
 
     @contextlib.contextmanager
@@ -113,11 +114,14 @@ class Version:
         finally:
             self.call("down")
 
-
-def require_reports(run_folders: list[Path]) -> None:
-    """A run whose Allure fails still passes, and would be quicker for it."""
-    if not run_folders or not all((folder / "report/index.html").exists() for folder in run_folders):
-        sys.exit("a run made no Allure report, so its time does not count")
+    def _check(self, run_folders: list[Path]) -> None:
+        """A run passes even if Allure fails, and Airflow might import the version that is installed."""
+        if not run_folders or not all((folder / "report/index.html").exists() for folder in run_folders):
+            sys.exit(f"a run of {self.name} made no Allure report, so its time does not count")
+        own = (self._tree / "src/nightbench/agent/runner.py").read_bytes()
+        for folder in run_folders:
+            if zipfile.Path(folder / "snapshot/agent.pyz", "nightbench_agent/runner.py").read_bytes() != own:
+                sys.exit(f"a run of {self.name} was made by another version, so its time does not count")
 
 
 def checked_out(commit: str, folder: Path) -> Path:
@@ -175,6 +179,7 @@ def main() -> None:
         scratch, cases, repeats = Path(temporary), options.cases, options.repeats
         now = Version("this tree", CHECKOUT, scratch / "now", cases)
         then = Version(options.beside, checked_out(options.beside, scratch / "tree"), scratch / "then", cases)
+        timed(scratch, CHECKOUT / "nightbench", "--version")  # installs what is missing
         help_s = median_s(
             "this tree, ./nightbench --help", 3 * repeats, scratch, CHECKOUT / "nightbench", "--help"
         )
