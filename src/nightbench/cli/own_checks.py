@@ -78,7 +78,7 @@ def check_stack(given: Mapping[str, str]) -> list[Check]:
     scheduler = status.pids["scheduler"] or 0
     if differing := [name for name, value in given.items() if not has_variable(scheduler, name, value)]:
         said = f"Airflow was started without the {', '.join(differing)} that this check used"
-        remedy = "see that nightbench.env has that, and run `nightbench down && nightbench up`"
+        remedy = "see that nightbench.env has that, and run `nightbench up`"
         return [Check("stack", False, f"{said}; {remedy}")]
     return [Check("stack", True, f"all parts are running, at {status.url}")]
 
