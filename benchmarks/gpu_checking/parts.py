@@ -42,9 +42,9 @@ class PartRunner:
         self._deadline += part.limit_s
         print(f"{part.title}, for at most {self._deadline - began:.0f} s", file=sys.stderr)
         out, err = (self._folder / f"{part.name}.{stream}.log" for stream in ("stdout", "stderr"))
-        pid = self._processes.start(
+        pid = self._processes.stage(
             part.command, "gpu_check/", str(self._folder), self._environment, str(out), str(err)
-        )
+        )()
         try:
             exit_code = self._wait(pid, self._deadline)
         finally:

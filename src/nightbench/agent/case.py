@@ -118,8 +118,8 @@ class CaseRunner:
 
     def _enter(self, spec: Json) -> Optional[str]:
         """From here on its commands run in a container. Returns the image's digest."""
-        log, scope = os.path.join(self._folder, "container.log"), self._scope + "container/"
-        container = self._container = Container(self._context, self._plan, self._step, spec, scope, log)
+        log = os.path.join(self._folder, "container.log")
+        container = self._container = Container(self._context, self._plan, self._step, spec, self._scope, log)
         container.open(self._env, self._cwd, [self._folder], self._record)
         if self._step.needs_bash() and not container.shell.bash:
             raise Unmeasured(

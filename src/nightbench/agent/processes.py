@@ -91,7 +91,7 @@ def end_strays(scope: str) -> None:
     end_found(find, time.sleep)
 
 
-class Place:
+class ProcessControl:
     """Where commands run: on the host, or in a container."""
 
     def stage(
@@ -124,7 +124,7 @@ class Place:
         raise NotImplementedError
 
 
-class Processes(Place):
+class Processes(ProcessControl):
     """The host's. There is one in an agent, since it reaps every child."""
 
     def __init__(self) -> None:

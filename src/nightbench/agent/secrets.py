@@ -131,6 +131,9 @@ def _mark_of(folder: RoundFolder, path: str) -> Optional[str]:
 def _mask_file(path: str, forms: List[bytes], mark: Optional[str]) -> None:
     if os.path.islink(path) or not os.path.isfile(path):
         return
+    if not os.access(path, os.R_OK | os.W_OK) and os.stat(path).st_uid != os.getuid():
+        os.remove(path)  # root wrote it, in a container that was killed
+        return
     # In place, since the mask is shorter than any secret: a full disk cannot keep a secret in a log.
     with open(path, "r+b", 0) as file:
         read = written = 0

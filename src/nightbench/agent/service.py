@@ -129,9 +129,7 @@ class Service:
         env, spec = self._context.env.plus(own), self._spec.get("container")
         if not spec:
             return env
-        self.container = Container(
-            self._context, self._plan, self._step, spec, self._scope + "container/", self._log
-        )
+        self.container = Container(self._context, self._plan, self._step, spec, self._scope, self._log)
         self.container.open(env, self.cwd, [], lambda name, ran: record("service " + name, ran))
         self._shell = self.container.shell
         return self.container.env.plus({**own, **self.container.gpu_variables})

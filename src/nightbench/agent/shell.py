@@ -10,7 +10,7 @@ from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from .keeping import unlink
 from .logs import Logs
-from .processes import Place
+from .processes import ProcessControl
 from .reasons import Reason
 from .state import Unmeasured
 from .text import last_lines
@@ -95,11 +95,11 @@ class Ran(NamedTuple):
 
 
 class Shell:
-    def __init__(self, processes: Place, interruption: Watch, bash: Optional[str] = "bash") -> None:
+    def __init__(self, processes: ProcessControl, interruption: Watch, bash: Optional[str] = "bash") -> None:
         self.processes, self.interruption, self.bash = processes, interruption, bash
         self.logs = Logs()
 
-    def elsewhere(self, processes: Place, bash: Optional[str]) -> "Shell":
+    def elsewhere(self, processes: ProcessControl, bash: Optional[str]) -> "Shell":
         other = Shell(processes, self.interruption, bash)
         other.logs = self.logs
         return other

@@ -157,19 +157,24 @@ def test_nothing_is_left_after_a_time_out_a_killed_agent_or_a_cancel(bench, monk
     assert codes == ["timeout", "agent_died", "cancelled"]
 
 
-def test_a_container_that_is_stuck_when_its_agent_dies_is_removed_by_the_next(on_docker, docker):
-    sleeper = Sleeper()
+def test_a_container_that_is_stuck_when_its_agent_dies_is_removed_by_the_next(on_docker, docker, monkeypatch):
+    monkeypatch.setenv("THE_SECRET", SECRET)
+    sleeper, container = Sleeper(), {"image": BUSYBOX, "args": "--user=0"}
+    command = f'echo "$token" > "$NIGHTBENCH_RESULTS"; {sleeper}'
     run = on_docker.open(
-        {"b": {"command": str(sleeper), "container": {"image": BUSYBOX, "args": "--user=0"}}}
+        {"b": {"command": command, "container": container}}, secrets={"token": {"env": "THE_SECRET"}}
     )
     round_ = on_docker.submit(run)
     [process] = wait_until(sleeper.processes, 120)
     for each in process.parents():
-        if "-s" in argv_of(each):
+        if " -s NIGHTBENCH_SCOPE=" in " ".join(argv_of(each)):
             each.suspend()
     agent_of(on_docker).kill()
     on_docker.watch(run, round_)
     assert (docker.containers(), sleeper.processes()) == ([], [])
+    # Root's file cannot be masked, and must neither be fetched nor keep the others from it.
+    [case] = on_docker.aggregate(run).executions
+    assert (case.reason_code, "repeat-1.results.csv" in case.files) == ("agent_died", False)
 
 
 def test_a_service_has_a_container_of_its_own_which_its_cases_reach(on_docker):

@@ -31,20 +31,20 @@ def test_pyxis_runs_a_case_as_a_step_of_its_job(tmp_path, slurm):
         {
             "late": {"command": f'setsid {late} & echo $! > "$shared/pid"; {late}', "timeout": "1s"},
             "step": {
-                "command": '[[ $SLURM_STEP_ID && ! $(cat "/proc/$(cat "$shared/pid")/cmdline") ]]\n'
+                "command": 'kill -0 "$helper"; [[ $SLURM_STEP_ID && ! $(cat "/proc/$(cat "$shared/pid")/cmdline") ]]\n'
                 + SCORE.format("$SLURM_CPUS_PER_TASK"),
                 "timeout": "1m",
-                "container": {"mounts": f"{bench.shared}:/data:ro"},
+                "container": {"mounts": ["/tmp:/data", f"{bench.shared}:/data:ro"]},
             },
             "spaced": {"command": "true", "container": {"mounts": "/tmp:/a b"}, "timeout": "1m"},
         },
-        setup=f"export PATH={tmp_path}:$PATH",
+        setup=f"export PATH={tmp_path}:$PATH; {Sleeper()} & export helper=$!",
     )
     assert [each.reason_code for each in cases.values()] == ["timeout", None, "container_failed"]
     assert "Pyxis cannot mount /a b" in cases["spaced"].reason
     assert (values_of(cases["step"], "score"), late.processes()) == ([2], [])
     assert bench.lines("imported") == ["docker://registry.invalid#a/b:1"]
-    assert bench.lines("asked")[-1].endswith(f",{bench.shared}:/data:ro")
+    assert bench.lines("asked")[-1].startswith(f"--container-mounts={bench.shared}:/data:ro,")
     digest = "sha256:" + hashlib.sha256(b"docker://registry.invalid#a/b:1\n").hexdigest()
     assert (cases["step"].details["image_ids"], "job_id" in cases["step"].details) == (
         {"benchmark": digest},

@@ -5,7 +5,7 @@ import time
 from typing import Dict, List, Mapping, Optional, Sequence, Tuple
 
 from ..containers.runtimes import Launch, Runtime, ask, explained, runtime_for
-from ..containers.spec import ContainerSpec, is_path
+from ..containers.spec import ContainerSpec, in_order, is_path
 from ..gpus.driver import Gpu
 from ..hardware import given_gpus
 from ..plan import Json, Plan, Step
@@ -73,7 +73,7 @@ class Containers:
 
     def _try(self, spec: ContainerSpec, has_gpus: bool) -> Part:
         runtime = runtime_for(spec, self._env, self._workdir, self._on_login_node)
-        mounts, name = spec.existing_mounts(), os.path.expanduser(spec.image)
+        mounts, name = in_order(spec.existing_mounts()), os.path.expanduser(spec.image)
         if is_path(name) and not os.path.isabs(name):
             return None, "{} is there; {} is looked for in the case's folder".format(runtime.title(), name)
         image = runtime.held_or_pullable(name)

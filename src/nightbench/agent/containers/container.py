@@ -27,7 +27,7 @@ from . import gpus, leftovers
 from .digests import digest_of
 from .inside import Inside, Line, shell_args
 from .runtimes import Image, Launch, Runtime, explained, runtime_for
-from .spec import ContainerSpec, Mount, is_path
+from .spec import ContainerSpec, Mount, in_order, is_path
 
 # They name the host's programs and libraries, and would hide the image's.
 _OF_THE_HOST = re.compile(r"(.*_|PYTHON|MAN|C)?PATH$|LD_PRELOAD$|HOME$|BASH_ENV$")
@@ -49,13 +49,16 @@ class Container:
     def __init__(
         self, context: RunnerContext, plan: Plan, step: Step, spec: Json, scope: str, log: str
     ) -> None:
+        """`scope` is that of the case or service, below which its commands run."""
         self._context, self._plan, self._step = context, plan, step
-        self._spec, self._scope, self._log = ContainerSpec(**spec), scope, log
+        self._spec, self._log = ContainerSpec(**spec), log
+        self._owner, self._scope = scope, scope + "container/"
         self._name = "nightbench-{}-{}".format(plan.run_id, os.urandom(4).hex())
         self._home = context.folder.path("work", self._name + ".home")
         # A registry's login may be a secret.
         self._client_env = {**context.env.values, **context.secret_values(step.secrets)}
         self._line: Optional[Line] = None
+        self._inside: Optional[Inside] = None
         self.notes: List[str] = []
         self.described: Json = {}
 
@@ -88,8 +91,8 @@ class Container:
     def close(self) -> None:
         line, self._line = self._line, None
         if line:
-            if hasattr(self, "shell"):
-                self.shell.processes.end(self._context.scope)
+            if self._inside:
+                self._inside.end(self._owner)
             if line.close():
                 leftovers.forget(self._context.folder, self._name)
             self._context.shell.processes.end(self._scope)
@@ -140,18 +143,19 @@ class Container:
         given = given_gpus(every, env.values)
         self.gpus = gpus.renumbered(every, given) if runtime.hides_other_gpus else every
         mounts = [*(Mount(each, each) for each in (work, *folders, *lasting)), *self._further_mounts(spec)]
+        mounts = in_order(mounts)
         argv = runtime.command(
             Launch(self._name, self.image, mounts, given, spec.args, shell_args(self._scope))
         )
         client_env = runtime.environment(self._client_env, given)
         leftovers.note(context.folder, context.runner, self._name, runtime.removal(self._name), client_env)
         self._line = Line(context.host, argv, self._scope, work, client_env, self._log)
-        inside = Inside(self._line, self._scope, HOOK_LIMIT_S, context.shell.interruption)
+        inside = self._inside = Inside(self._line, self._scope, HOOK_LIMIT_S, context.shell.interruption)
         inside.image_env = self._image_env(self._line)
         self._give_files_back(inside, self._line, [work, *folders], lasting)
         self.shell = context.shell.elsewhere(inside, inside.facts["bash"] or None)
-        self.env = Environment(inside.image_env, {}).plus(self._carried())
         self.gpu_variables = visibility(gpus.as_seen(given, self.gpus)) if every else {}
+        self.env = Environment(inside.image_env, {}).plus({**self._carried(), **self.gpu_variables})
         self._note_limits(given)
 
     def _lasting_folders(self) -> List[str]:

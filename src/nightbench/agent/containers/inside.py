@@ -13,7 +13,7 @@ import signal
 import time
 from typing import Callable, Dict, List, Mapping, Optional, Sequence, Set, Tuple
 
-from ..processes import SCOPE_VARIABLE, Place, Processes, end_found
+from ..processes import SCOPE_VARIABLE, ProcessControl, Processes, end_found
 from ..reasons import Reason
 from ..shell import TICK_S, Watch, exit_reason
 from ..state import Unmeasured
@@ -145,7 +145,7 @@ class Line:
             (self.pids if said.group(1) == "began" else self.exits)[int(said.group(2))] = int(said.group(3))
 
 
-class Inside(Place):
+class Inside(ProcessControl):
     """What it calls a pid is the number of a job."""
 
     def __init__(self, line: Line, scope: str, patience_s: float, watch: Watch) -> None:

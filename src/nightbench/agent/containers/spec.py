@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Callable, List, Mapping, NamedTuple, Optional, Tuple
+from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from ..reasons import Reason
 from ..state import Unmeasured
@@ -70,6 +70,11 @@ def runtimes_for(image: str) -> Tuple[str, ...]:
     if is_path(image):
         return ("apptainer", "pyxis") if image.endswith(".sqsh") else ("apptainer",)
     return ("apptainer",) if "://" in image and not image.startswith("docker://") else RUNTIMES
+
+
+def in_order(mounts: Sequence[Mount]) -> List[Mount]:
+    """Outer folders first, or they would hide the inner ones. Of two for one place, the later counts."""
+    return sorted({each.target: each for each in mounts}.values(), key=lambda each: each.target.count("/"))
 
 
 def mount_of(text: str) -> Mount:
