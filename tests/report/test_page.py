@@ -191,6 +191,14 @@ def test_the_command_of_another_allure_makes_the_same_report_from_the_same_resul
     assert shown(tmp_path / "page/index.html") == (attachments, tests, names)
 
 
+def test_allure_counts_all_of_more_results_than_a_pipe_can_name(allure, tmp_path):
+    cases = tuple(unmeasured(f"case{number}") for number in range(1600))
+
+    report = build_report(run_at(tmp_path), Outcome(cases), None)
+
+    assert json.loads(data_of(report)["widgets/statistic.json"])["broken"] == 1600
+
+
 def test_a_run_with_no_cases_has_a_page_that_says_so(allure, tmp_path):
     report = build_report(run_at(tmp_path), Outcome(()), None)
 

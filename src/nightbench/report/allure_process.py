@@ -17,6 +17,8 @@ from nightbench.report.allure_run import CONFIG_FILE
 _PATIENCE_S = 600
 # Left alone, Node lets garbage pile up to a quarter of the machine's memory.
 _LEAST_HEAP_MB, _CASES_PER_HEAP_MB = 512, 20
+# Waking Node for each file would cost more than reading it does.
+_BATCH_BYTES = 8192
 _SCRIPT = Path(__file__).with_name("generate.mjs")
 
 
@@ -47,10 +49,15 @@ class Allure:
         """`results` holds its settings and history by now, and `output` must not exist."""
         self._results, self._output = results, output
         self.tell(json.dumps({"results": str(results), "config": CONFIG_FILE, "output": str(output)}))
+        self._send()
 
     def tell(self, name: str) -> None:
         """Of each file in the results, once it is whole. It never waits."""
         self._unsent += f"{name}\n".encode()
+        if len(self._unsent) >= _BATCH_BYTES:
+            self._send()
+
+    def _send(self) -> None:
         if self._process and self._process.stdin:
             with contextlib.suppress(BlockingIOError, BrokenPipeError):
                 del self._unsent[: os.write(self._process.stdin.fileno(), self._unsent)]
