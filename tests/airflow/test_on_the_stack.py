@@ -1,5 +1,6 @@
 """Suites under the real scheduler, triggerer and DAG processor. The scenarios run side by side, to save time."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -33,6 +34,7 @@ with DAG("own_dag", params=suite_params(suite)):
 def the_demo_runs_over_ssh_into_postgres_and_a_report(stack):
     done = nightbench(stack, "demo")
     assert done.returncode == 0, done.stderr
+    assert done.stderr.endswith("nightbench demo --regression\n")
     report = done.stdout.splitlines()[-1].removeprefix("Report: ")
     ((run_id, status, folder),) = query(
         stack, "SELECT run_id, status, folder FROM nightbench.runs WHERE suite = 'demo'"
@@ -54,6 +56,41 @@ def the_demo_runs_over_ssh_into_postgres_and_a_report(stack):
     with open(report) as page, open(f"{folder}/trend.png", "rb") as trend:
         assert "Allure" in page.read()
         assert trend.read(4) == b"\x89PNG"
+
+
+def the_regression_demo_ends_on_the_slow_commit_and_function_and_spares_a_users_suite(stack):
+    own = stack.project / "include/suites/mine.yaml"
+    own.write_text(
+        "name: demo-regression\ntargets: {here: {backend: local}}\nbenchmarks: {b: {command: 'true'}}\n"
+    )
+    done = nightbench(stack, "demo", "--regression")
+    own.unlink()
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    assert query(
+        stack,
+        "SELECT suite, trigger, count(*) FROM nightbench.runs WHERE suite ~ '^demo-regression' "
+        "GROUP BY 1, 2 ORDER BY 2",
+    ) == [("demo-regression-2", "backfill", 10), ("demo-regression-2", "manual", 1)]
+    ((number, commit, folder),) = query(
+        stack,
+        "SELECT finding_id, first_bad_commit, folder FROM nightbench.findings f "
+        "JOIN nightbench.runs r ON r.run_id = f.first_run_id "
+        "WHERE f.suite = 'demo-regression-2' AND kind = 'regression' AND state = 'open'",
+    )
+    slow = ["git", "log", "-1", "--format=%H", "-G", "STOP_WORDS = sorted"]
+    repository = stack.home / "demos/demo-regression-2/repository"
+    assert commit == subprocess.check_output(slow, cwd=repository, text=True).strip()
+    assert done.stdout.splitlines()[-1] == f"Finding:  {stack.url}/nightbench/findings/{number}"
+    assert f"  The first bad commit is {commit[:10]}: Keep the stop words in order\n" in done.stdout
+    # py-spy counts the wait for a core, so on a loaded machine only the graph is sure to have the function.
+    assert "drop_stop_words" in Path(folder, "flamegraph.html").read_text(encoding="utf-8")
+
+    (forget,) = re.findall("`nightbench (forget .*)`", done.stdout)
+    assert nightbench(stack, *forget.split()).returncode == 0
+    assert not query(
+        stack, "SELECT 1 FROM nightbench.findings WHERE finding_id = %s AND state = 'open'", number
+    )
 
 
 def a_typo_or_a_cleared_watch_during_a_run_loses_nothing_and_other_suites_still_trigger(stack):
@@ -241,6 +278,7 @@ def run_never_turns_a_paused_schedule_on(stack):
 
 SCENARIOS = [
     the_demo_runs_over_ssh_into_postgres_and_a_report,
+    the_regression_demo_ends_on_the_slow_commit_and_function_and_spares_a_users_suite,
     a_typo_or_a_cleared_watch_during_a_run_loses_nothing_and_other_suites_still_trigger,
     marking_watch_failed_cancels_and_clearing_submit_measures_only_what_broke,
     clearing_the_whole_run_takes_the_mended_suite_with_its_new_target,
