@@ -10,6 +10,9 @@ RUN apt-get update \
 RUN useradd --uid 50000 --create-home --shell /bin/bash nightbench \
     && install -d -o nightbench -g nightbench -m 700 /var/lib/nightbench /secrets /demo-keys
 
+# The base image has no compiled standard library, and our user could not keep one: every task would compile it.
+RUN python -c "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2)"
+
 ENV PATH=/opt/nightbench/.venv/bin:$PATH \
     NIGHTBENCH_TOOLS=/opt/nightbench-tools
 

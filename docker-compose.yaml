@@ -1,9 +1,15 @@
-# nightbench on a team's server: `docker compose up --build --detach`. See docs/deployment.md.
+# nightbench on a team's server: `docker compose up --build --wait`. See docs/deployment.md.
 name: nightbench
+
+# Docker's default keeps a container's output for ever.
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 10m, max-file: "3"}
 
 x-image: &image
   build: .
   init: true
+  logging: *logging
 
 x-airflow: &airflow
   <<: *image
@@ -37,6 +43,8 @@ x-airflow: &airflow
     AIRFLOW__API__HOST: 0.0.0.0
     AIRFLOW__API__PORT: "8080"
     AIRFLOW__API__BASE_URL: ${NIGHTBENCH_URL:-http://127.0.0.1:${NIGHTBENCH_PORT:-8080}}
+    # A proxy arrives from the network's gateway, whose address varies. The port is published on loopback only.
+    FORWARDED_ALLOW_IPS: "*"
     AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
 
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_CMD: cat /secrets/airflow_database
@@ -61,7 +69,7 @@ x-airflow: &airflow
     migrate: {condition: service_completed_successfully}
 
 x-health: &health
-  interval: 60s
+  interval: 30s
   timeout: 30s
   retries: 3
   start_period: 120s
@@ -79,6 +87,7 @@ services:
     restart: unless-stopped
     command: [postgres, --max_connections=200]
     shm_size: 256m
+    logging: *logging
     environment:
       POSTGRES_USER: nightbench
       POSTGRES_PASSWORD_FILE: /secrets/postgres_password
@@ -107,43 +116,44 @@ services:
 
   api-server:
     <<: *airflow
-    command: [airflow, api-server]
+    command: [airflow, api-server, --proxy-headers]
     ports:
       - 127.0.0.1:${NIGHTBENCH_PORT:-8080}:8080
     healthcheck:
       <<: *health
-      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/api/v2/monitor/health')"]
+      test: [CMD, python, docker/is_healthy.py, metadatabase]
 
   scheduler:
     <<: *airflow
     command: [airflow, scheduler, --skip-serve-logs]
     healthcheck:
       <<: *health
-      test: [CMD, airflow, jobs, check, --job-type, SchedulerJob, --local]
+      test: [CMD, python, docker/is_healthy.py, scheduler]
 
   triggerer:
     <<: *airflow
     command: [airflow, triggerer, --skip-serve-logs]
     healthcheck:
       <<: *health
-      test: [CMD, airflow, jobs, check, --job-type, TriggererJob, --local]
+      test: [CMD, python, docker/is_healthy.py, triggerer]
 
   dag-processor:
     <<: *airflow
     command: [airflow, dag-processor]
     healthcheck:
       <<: *health
-      test: [CMD, airflow, jobs, check, --job-type, DagProcessorJob, --local]
+      test: [CMD, python, docker/is_healthy.py, dag_processor]
 
   demo-target:
     <<: *image
     restart: unless-stopped
+    hostname: demo-target  # or each new container would be another node to the results
     command: [/usr/sbin/sshd, -D, -e, -f, /opt/nightbench/docker/sshd_config]
     volumes:
       - demo-keys:/demo-keys:ro
     healthcheck:
       <<: *health
-      test: [CMD, ssh-keyscan, -p, "2222", 127.0.0.1]
+      test: [CMD, ssh-keyscan, -t, ed25519, -p, "2222", 127.0.0.1]
     depends_on:
       secrets: {condition: service_completed_successfully}
 

@@ -1,4 +1,7 @@
-"""docker-compose.yaml, without an engine: its syntax, and that it agrees with the embedded stack."""
+"""docker-compose.yaml, without an engine: its syntax, and that it agrees with the embedded stack.
+
+scripts/check_compose.py starts it.
+"""
 
 import json
 import re
@@ -65,6 +68,10 @@ def test_ports_are_on_loopback_and_servers_have_health_checks():
         "secrets",
         "migrate",
     }
+
+
+def test_every_containers_log_has_a_limit():
+    assert all({"max-size", "max-file"} <= set(each["logging"]["options"]) for each in SERVICES.values())
 
 
 @pytest.mark.slow
