@@ -58,10 +58,16 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def test_the_present_version_of_each_copied_file_is_listed():
+    """Whoever changes it next may have a clone with no history to find this one in."""
+    unlisted = shipped_versions.present() - shipped_versions.listed()
+    assert not unlisted, "run: python -m tests.upgrades.shipped_versions"
+
+
 def test_every_earlier_version_of_a_copied_file_is_listed():
     if not (locations.shipped() / ".git").exists():
         pytest.skip("this is no clone, so there is no history to read")
-    unlisted = shipped_versions.committed() - shipped_versions.present() - shipped_versions.listed()
+    unlisted = shipped_versions.committed() - shipped_versions.listed()
     assert not unlisted, "run: python -m tests.upgrades.shipped_versions"
 
 
