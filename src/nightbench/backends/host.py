@@ -9,20 +9,12 @@ from nightbench.backends.protocol import Inventory, Progress, Work
 from nightbench.backends.remote import RemoteAgent
 from nightbench.errors import TargetError
 
-_OTHER_WORKDIR = ("workdir", "; one that may serve is `workdir: /var/tmp/nightbench-$USER`")
-# For each error that comes after the login: the check that it belongs to, and what completes its remedy.
-_STAGES = {
-    Reason.INIT_FAILED: ("init", "; correct the target's `init`"),
-    Reason.NO_PYTHON: (
-        "python",
-        ", or run there `sudo apt-get install python3` or `sudo dnf install python3`",
-    ),
-    Reason.WORKDIR: _OTHER_WORKDIR,
-    Reason.DISK_FULL: _OTHER_WORKDIR,
-}
+_INSTALL_PYTHON = ", or run there `sudo apt-get install python3` or `sudo dnf install python3`"
 
 
 class HostBackend:
+    _other_workdir = "; one that may serve is `workdir: /var/tmp/nightbench-$USER`"
+
     def __init__(self, agent: RemoteAgent) -> None:
         self._agent = agent
 
@@ -51,13 +43,24 @@ class HostBackend:
                 "checks.host.basics", files_bytes=needs.files_bytes, lock=target.lock
             )
         except TargetError as error:
-            stage, remedy = _STAGES.get(error.code) or ("login", await transport.remedy(error.code))
+            stage, remedy = self._stage_of(error.code) or ("login", await transport.remedy(error.code))
             self._passed_before(stage, found)
             if stage == "workdir":
                 found.add("python", True, "3.6 or later")
             raise TargetError(f"{error}{remedy}") from None
         self._passed_before("python", found)
         found.add_rows(answer["rows"])
+
+    def _stage_of(self, code: str) -> tuple[str, str] | None:
+        """For an error that comes after the login: the check that it belongs to, and what completes its remedy."""
+        stages: dict[str, tuple[str, str]] = {
+            Reason.INIT_FAILED: ("init", "; correct the target's `init`"),
+            # No other Python is looked for once the target names one.
+            Reason.NO_PYTHON: ("python", "" if self._agent.target.python else _INSTALL_PYTHON),
+            Reason.WORKDIR: ("workdir", self._other_workdir),
+            Reason.DISK_FULL: ("workdir", self._other_workdir),
+        }
+        return stages.get(code)
 
     def _passed_before(self, stage: str, found: Checklist) -> None:
         if stage != "login":

@@ -19,6 +19,8 @@ def login_agent(login: SlurmLogin, access: Access) -> RemoteAgent:
 class SlurmBackend(HostBackend):
     """The workdir is on the login node, so fetching and pruning are as on any host."""
 
+    _other_workdir = "; the nodes must share it, as in `workdir: /SCRATCH/$USER/nightbench`"
+
     def __init__(self, target: SlurmTarget, host: str, access: Access) -> None:
         super().__init__(login_agent(target, access))
         self._target = target

@@ -151,12 +151,16 @@ def test_an_error_after_the_login_belongs_to_its_own_check(check, rack, tmp_path
         {
             "init": good | {"init": "module load nothing"},
             "python": good | {"python": "/no/python"},
+            "bare": {key: good[key] for key in good if key != "python"} | {"init": f"PATH={tmp_path}"},
             "workdir": good | {"workdir": str(tmp_path / "file/below")},
             "lock": good | {"lock": str(tmp_path / "file/lock")},
         }
     )
     assert found.results("init") == {"login": True, "init": False, **UNTRIED}
     assert found.results("python") == {"login": True, **UNTRIED, "python": False}
+    assert "apt-get" not in found.row("python", "python")["detail"]
+    if not os.path.exists("/usr/libexec/platform-python"):  # It is found without a PATH.
+        assert "`sudo apt-get install python3`" in found.row("python", "bare")["detail"]
     assert found.results("workdir") == {"login": True, **UNTRIED, "python": True, "workdir": False}
     assert found.results("lock") == FINE | {"workdir": False}
     assert "cannot open the host lock" in found.row("workdir", "lock")["detail"]
