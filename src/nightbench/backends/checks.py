@@ -27,8 +27,8 @@ class Needs:
 
     plan_for: Callable[[Mapping[str, Json]], Plan] | None
     """Its first round, given a scheduler's nodes. None for a host that is only sampled."""
-    files: Mapping[str, Mapping[str, bool]]
-    """For each folder of the bundle, its files, and whether each may be run."""
+    files: Mapping[str, Mapping[str, str | None]]
+    """For each folder of the bundle, its files: None if one may not be run, or else any #! line."""
     files_bytes: int
     secrets: Sequence[str]
     """The sources that the target must find by itself."""

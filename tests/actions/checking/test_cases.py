@@ -48,6 +48,8 @@ def test_every_missing_secret_is_named_and_no_value_is_shown(check, here, tmp_pa
     mended = check(here, secrets=secrets)
     assert (mended.code, mended.row("secrets")["ok"], mended.row("secrets", "here")["ok"]) == (0, True, True)
     assert "hunter2" not in str(mended.rows)
+    loud = check({"here": here["here"] | {"init": 'echo "bad: $CHECKED_B" >&2; false'}}, secrets=secrets)
+    assert "bad: ***" in loud.row("init", "here")["detail"]
 
 
 def test_the_source_and_the_runs_folder_fail_by_themselves(check, here, tmp_path, monkeypatch):
@@ -70,7 +72,7 @@ def test_the_source_and_the_runs_folder_fail_by_themselves(check, here, tmp_path
 def test_programs_come_from_files_init_and_pytests_python(check, here, tmp_path):
     (tmp_path / "bin").mkdir()
     for name in ("run.sh", "bin/tool"):
-        (tmp_path / name).write_text("#!/bin/sh\n")
+        (tmp_path / name).write_text("#!/bin/sh\r\n" if name == "run.sh" else "#!/bin/sh\n")
     (tmp_path / "bin/tool").chmod(0o755)
     benchmarks = {"own": {"command": "./run.sh", "files": ["run.sh"]}, "tool": {"command": "tool -v"}}
     row = check(here, benchmarks | {"tests": {"pytest": {"path": "t", "python": "/no/python"}}}).row(
@@ -78,6 +80,7 @@ def test_programs_come_from_files_init_and_pytests_python(check, here, tmp_path)
     )
     assert "tests: there is no program /no/python" in row["detail"]
     subprocess.run(pasted(row, "chmod"), shell=True, check=True)
+    subprocess.run(pasted(check(here, benchmarks).row("programs", "here"), "sed"), shell=True, check=True)
     init = pasted(row, "init: ").removeprefix("init: ").replace("FOLDER", str(tmp_path / "bin"))
     mended = check({"here": here["here"] | {"init": init}}, benchmarks).row("programs", "here")
     assert (mended["ok"], mended["detail"]) == (True, f"found ./run.sh, {tmp_path}/bin/tool")

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import IO
 
 from nightbench.agent.plan import Json, Plan
 from nightbench.backends.checks import Check, Checklist, Needs
@@ -109,11 +110,17 @@ def _word(path: str) -> str:
     return "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
 
 
-def _listed(bundle: bytes) -> tuple[dict[str, dict[str, bool]], int]:
-    files, total = dict[str, dict[str, bool]](), 0
+def _interpreter_line(content: IO[bytes]) -> str:
+    line = content.readline(256).removesuffix(b"\n")  # Linux reads no more.
+    return line.decode(errors="replace") if line.startswith(b"#!") else ""
+
+
+def _listed(bundle: bytes) -> tuple[dict[str, dict[str, str | None]], int]:
+    files, total = dict[str, dict[str, str | None]](), 0
     with tarfile.open(fileobj=io.BytesIO(bundle)) as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             _, folder, name = member.name.split("/", 2)
-            files.setdefault(folder, {})[name] = bool(member.mode & 0o100)
+            content = archive.extractfile(member) if member.mode & 0o100 else None
+            files.setdefault(folder, {})[name] = _interpreter_line(content) if content else None
             total += member.size
     return files, total

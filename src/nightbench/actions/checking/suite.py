@@ -17,6 +17,7 @@ from typing import Any
 from nightbench import locations
 from nightbench.actions.checking.sites import SiteChecks, sites_of
 from nightbench.agent.checks.rows import Part, row, some
+from nightbench.agent.secrets import masked
 from nightbench.backends.checks import Check, node_count
 from nightbench.errors import NightbenchError
 from nightbench.run.folder import RunFolder
@@ -70,6 +71,9 @@ async def check_suite(
         for name, checker in checkers.items():
             work[f"the {name}"] = _rows("", "", _guarded(name, _in_a_thread(checker)))
         rows = await _all_of(work)
+    # A local target inherits these, and an `init` that fails is quoted.
+    secrets = [os.environ.get(each[4:], "") for each in declared_sources(whole) if each.startswith("env:")]
+    rows = [replace(each, detail=masked(each.detail, secrets)) for each in rows]
     order = [*suite.settings.targets, ""]
     return sorted([*rows, *_host_counts(suite, rows)], key=lambda each: order.index(each.target))
 

@@ -13,13 +13,14 @@ _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})")
 _PIECE = re.compile(_QUOTED + r"""|[^'"]+""", re.DOTALL)
 # These neither make a program nor change where one is looked for.
 _PREAMBLES = ("set", "export", "ulimit", "umask")
-_PREFIXES = ("exec", "time")
+_PREFIXES = ("exec", "time", "env", "nohup")
 
 
 class Start(NamedTuple):
     program: str
     is_alone: bool  # no other command follows
     has_fallback: bool  # `||` follows, so the script may expect it to be missing
+    argument: Optional[str]  # its first, if that is plain
 
 
 def start_of(script: str, variables: Mapping[str, str]) -> Optional[Start]:
@@ -38,15 +39,19 @@ def start_of(script: str, variables: Mapping[str, str]) -> Optional[Start]:
             return None
         assigned.update(name for word in words for name in _ASSIGNMENT.findall(word)[:1])
         position = end.end()
-    rest = script[position:].replace("\\\n", " ").strip()
+    rest = script[position:].replace("\\\n", " ").lstrip(" \t").rstrip()
     is_function = len(words) == 1 and rest.startswith("(")
     is_redirection = len(words) == 1 and words[0].isdigit()
     if "PATH" in assigned or is_function or is_redirection:
         return None
-    program = _expanded(words[0], {name: text for name, text in variables.items() if name not in assigned})
+    known = {name: text for name, text in variables.items() if name not in assigned}
+    program = _expanded(words[0], known)
     if not program or program.startswith("-"):
         return None
-    return Start(program, not re.search(r"[\n;|(`]|&&", rest), "||" in rest.partition("\n")[0])
+    # An unquoted variable may hold more words than the program.
+    argument = _expanded(words[1], known) if words[1:] and "$" not in re.sub(_QUOTED, "", words[0]) else None
+    has_fallback = "||" in re.split(r"[\n;]", re.sub(_QUOTED, "", rest))[0]
+    return Start(program, not re.search(r"[\n;|(`]|&&", rest), has_fallback, argument)
 
 
 def _statement(script: str, position: int) -> Tuple[List[str], int]:
