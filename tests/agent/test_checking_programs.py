@@ -168,3 +168,6 @@ def test_a_login_script_that_ends_the_shell_fails_only_a_suite_that_needs_one(tm
     assert checked("sleep 1")[0] is True
     ok, detail = checked("sleep 1", setup="true")
     assert (ok, "a login script hangs or ends the shell" in detail) == (False, True)
+    service = {"command": "of-login", "ready": "true", "env": {}}
+    detail = checked("absent", service=service)[1]
+    assert [said in detail for said in ("ends the shell", "absent is not", "of-login")] == [True, True, False]

@@ -67,9 +67,11 @@ def check(
         return row("programs", [(False, "bash gave no answer; see whether a folder of the PATH hangs")])
     missing, logs_in = [name for name in names if name not in plain], any(s.in_login_shell for s, _ in starts)
     after_login = _look_up(missing, ["-l"]) if missing or logs_in else {}
+    parts: List[Part] = []
     if after_login is None and logs_in:
         said = "no setup, service or build would run, since a login script hangs or ends the shell; "
-        return row("programs", [(False, said + LOGIN_REMEDY)])
+        parts.append((False, said + LOGIN_REMEDY))
+        every = [(script, start) for script, start in every if script.container or not script.in_login_shell]
     found: List[str] = []
     others: List[Tuple[str, Part]] = []
     for script, start in every:
@@ -84,7 +86,7 @@ def check(
         elif text not in found:
             found.append(text)
     where = "found on the login node: " if on_login_node else "found "
-    parts = by_outcome(others) + ([(True, where + some(found))] if found else [])
+    parts += by_outcome(others) + ([(True, where + some(found))] if found else [])
     return row("programs", parts or [(None, "not looked for, since no case would run here")])
 
 
