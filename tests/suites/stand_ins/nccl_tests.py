@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-BUS_GB_S, LATENCY_US, FLOAT_BYTES = 450, 20, 4
+BUS_GB_S, LATENCY_US, FLOAT_BYTES = 450 * float(os.environ.get("STAND_IN_SHARE", 1)), 20, 4
 
 
 def size(text):
