@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from nightbench.agent.plan import Plan, Step
 from nightbench.errors import TargetError
+from nightbench.presentation.wording import counted
 from nightbench.run.failures import read_failures
 from nightbench.run.profiles import PROFILE
 from nightbench.run.record import Run
@@ -163,7 +164,9 @@ async def start_round(run: Run, round_: Round, credentials: Credentials) -> None
                 if error.permanent or not (site.reached or waits) or site.observes:
                     site.lose(run.folder, loss_from(error))
                 return
-        log.info("%s: %s", name, "sampling" if site.observes else f"started {progress.total} cases")
+        log.info(
+            "%s: %s", name, "sampling" if site.observes else f"started {counted(progress.total, 'case')}"
+        )
 
     await asyncio.gather(*(start(site) for site in round_.sites if site.observes))
     await asyncio.gather(*map(start, round_.measuring()))
