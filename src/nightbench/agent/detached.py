@@ -9,7 +9,6 @@ from . import keeping, secrets
 from .launch import agent_command, detach
 from .locks import try_lock
 from .plan import Json
-from .processes import end_strays
 from .progress import progress
 from .reasons import Reason
 from .state import RoundFolder, Unmeasured, cancelled, disk_full, names_in
@@ -77,10 +76,9 @@ def _start(folder: RoundFolder, lock: int) -> None:
 
 def _recover(folder: RoundFolder) -> None:
     """A case that was running when its agent died is broken, never run again."""
-    from .containers import leftovers
+    from .containers import leftovers  # which every other request would pay for
 
-    end_strays(folder.scope)
-    left = leftovers.remove_all(folder)
+    left = leftovers.end_all(folder)
     keeping.remove(folder.path("work"))
     os.makedirs(folder.path("work"), exist_ok=True)
     said = last_lines(folder.path("logs", "agent.log"), 1)

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from nightbench.run.configurations import read_parts, whole
+from nightbench.run.executions import read_outcome
 from nightbench.run.findings import read_findings
 from nightbench.steps.watch import Watch
 from tests.rigs.containers import REGISTRY, USER_ID
@@ -71,7 +72,7 @@ def test_a_case_has_in_a_container_all_that_it_has_on_the_host(bench, monkeypatc
     checks = [
         IS_INSIDE,
         f'[[ $(id -u) == {USER_ID} && $value == "$(cat "$shared/odd")" && $(cat input) == shipped ]]',
-        "[[ $FROM_SUITE == 1 && $FROM_SETUP == 2 && $(twice 2) == 4 && -z $OF_THE_HOST && $PATH != */of-the-host* ]]",
+        "[[ $MODEL_PATH == 1 && $FROM_SETUP == 2 && $(twice 2) == 4 && -z $OF_THE_HOST && $PATH != */of-the-host* ]]",
         '[[ $(cat "$NIGHTBENCH_SOURCE/built") == "from git" ]]',
         # What setup started lives on, although it hides, and what the last repeat started does not.
         'kill -0 "$(cat kept)"; if [[ -e left ]] && kill -0 "$(cat left)"; then exit 9; fi',
@@ -102,7 +103,7 @@ def test_a_case_has_in_a_container_all_that_it_has_on_the_host(bench, monkeypatc
                 "command": "trap 'kill 0' EXIT; bash -c 'kill -INT $$; true' || exit $?; echo ignored"
             },
         },
-        setup="export FROM_SUITE=1 PATH=$PATH:/of-the-host",
+        setup="export MODEL_PATH=1 PATH=$PATH:/of-the-host",
         source={"git": "code", "build": f"if {IS_INSIDE}; then cp text built; fi"},
     )
     broken = reasons(cases)
@@ -142,13 +143,13 @@ def test_nothing_is_left_after_a_time_out_a_killed_agent_or_a_cancel(bench, monk
         secrets={"token": {"env": "THE_SECRET"}},
     )
     round_ = bench.submit(run)
-    [process] = wait_until(orphaned.processes, 120)
+    [process] = wait_until(orphaned.processes, 120, 0.4)
     assert late.processes() == []
     assert [argv for argv in map(argv_of, all_processes()) if "hunter2 " in " ".join(argv)] == []
     assert process.environ()["token"] == SECRET
 
     agent_of(bench).kill()
-    wait_until(lambda: not orphaned.processes() + server.processes(), 60)  # with nobody looking after it
+    wait_until(lambda: not orphaned.processes() + server.processes(), 60, 0.4)  # with nobody looking after it
     bench.watch_until(run, round_, cancelled.processes)
     asyncio.run(Watch(run, round_, bench.credentials).cancel())
     assert (cancelled.processes(), bench.lines("teardown")) == ([], ["ran"])
@@ -165,7 +166,7 @@ def test_a_container_that_is_stuck_when_its_agent_dies_is_removed_by_the_next(on
         {"b": {"command": command, "container": container}}, secrets={"token": {"env": "THE_SECRET"}}
     )
     round_ = on_docker.submit(run)
-    [process] = wait_until(sleeper.processes, 120)
+    [process] = wait_until(sleeper.processes, 120, 0.4)
     for each in process.parents():
         if " -s NIGHTBENCH_SCOPE=" in " ".join(argv_of(each)):
             each.suspend()
@@ -279,34 +280,23 @@ def test_a_pull_is_untimed_and_a_new_image_is_named_as_the_cause(tmp_path, docke
     monkeypatch.setenv("NIGHTBENCH_RUNS", str(tmp_path / "runs"))
     nights, name = Nights(Bench(tmp_path, local_target(tmp_path)), database), f"{REGISTRY}/bench:nightly"
     container = {"image": name, "runtime": "docker"}
-    benchmarks = {
-        "bench": {
-            "container": container,
-            "command": SCORE.format("$SCORE"),
-            "metrics": {"score": {"better": "higher"}},
-        }
-    }
-    old = docker.derive(name, "ENV SCORE=100")
+    benchmarks = {"bench": profiled("EXTRA", container=container)}
+    monkeypatch.setattr("nightbench.steps.profiling.rounds._MOST_TURNS", 1)
+    old = docker.derive(name, "ENV EXTRA=0")
     docker("push", name)
     docker("rmi", name)
     nights.seed(measured(100))
-    [first] = nights.bench.aggregate(nights.real(benchmarks)).executions
+    nights.confirm(run := nights.real(benchmarks))
+    [first] = read_outcome(run.folder).executions
     pull, _, repeat = first.phases
     assert (pull.name, pull.started_at + pull.wall_s <= repeat.started_at) == ("pull", True)
     assert first.details["containers"]["benchmark"]["from"].startswith(f"{REGISTRY}/bench@sha256:")
 
-    new = docker.derive(name, "ENV SCORE=70")
+    new = docker.derive(name, "ENV EXTRA=40")
     nights.confirm(run := nights.real(benchmarks))
     [finding] = read_findings(run.folder)
     assert f"Image changed: container benchmark {old[:19]} → {new[:19]}" in finding.causes
-
-
-def test_a_gate_compares_two_images_and_profiles_in_them(on_docker, docker, monkeypatch):
-    monkeypatch.setattr("nightbench.steps.profiling.rounds._MOST_TURNS", 1)
-    docker.derive("bench:old", "ENV EXTRA=0"), docker.derive("bench:new", "ENV EXTRA=40")
-    benchmark = profiled("EXTRA", container="bench:${tag}")
-    gate = on_docker.gate({"b": benchmark}, head={"tag": "new"}, variables={"tag": "old"})
-    assert [each.text.partition(" ")[0] for each in gate.profiles] == ["`decode_block`"]
+    assert any("`decode_block`" in each for each in finding.causes)
 
 
 def test_pytest_and_a_search_run_in_a_container(tmp_path, docker):
@@ -342,14 +332,15 @@ def test_check_starts_an_image_that_is_there_and_looks_for_programs_in_it(bench,
     assert (checked.row("container", "rig")["ok"], checked.row("programs", "rig")["ok"]) == (True, True)
     assert "/bin/httpd in an image" in checked.row("programs", "rig")["detail"]
 
+
+def test_check_pulls_nothing_and_says_what_is_missing(on_docker, check, monkeypatch):
+    on_docker.target["container"]["image"] = BUSYBOX
     benchmarks = {"git": {"command": "git -v"}, "far": {"command": "x", "container": f"{REGISTRY}/none:1"}}
-    checked = check({"rig": bench.target}, benchmarks)
+    checked = check({"rig": on_docker.target}, benchmarks)
     container, programs = (checked.row(name, "rig") for name in ("container", "programs"))
     assert (container["ok"], f"would pull {REGISTRY}/none:1" in container["detail"]) == (None, True)
     assert (programs["ok"], programs["detail"].startswith("git: git is not in its image")) == (False, True)
 
-
-def test_check_says_why_docker_cannot_be_used(on_docker, check, monkeypatch):
     def said(container):
         row = check({"rig": on_docker.target}, {"b": {"command": "true", "container": container}}).row(
             "container", "rig"

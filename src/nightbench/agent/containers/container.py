@@ -2,7 +2,6 @@
 
 import contextlib
 import glob
-import hashlib
 import os
 import pwd
 import re
@@ -15,22 +14,24 @@ from ..context import RunnerContext
 from ..gpus.driver import Gpu
 from ..hardware import given_gpus, visibility
 from ..launch import agent_file
-from ..locks import try_lock
 from ..plan import Json, Plan, Step
-from ..reasons import COMMAND_FAILURES, Reason
+from ..reasons import Reason
 from ..sampling.process_tree import read_bytes
-from ..shell import HOOK_LIMIT_S, Command, Environment, Ran, Shell, exported
+from ..shell import HOOK_LIMIT_S, Environment, Ran, Shell, exported
 from ..source import trees_folder
 from ..state import Unmeasured
-from ..text import last_lines, native, read_text
+from ..text import last_lines, native
 from . import gpus, leftovers
 from .digests import digest_of
 from .inside import Inside, Line, shell_args
+from .pulling import pulled
 from .runtimes import Image, Launch, Runtime, explained, runtime_for
 from .spec import ContainerSpec, Mount, in_order, is_path
 
 # They name the host's programs and libraries, and would hide the image's.
-_OF_THE_HOST = re.compile(r"(.*_|PYTHON|MAN|C)?PATH$|LD_PRELOAD$|HOME$|BASH_ENV$")
+_OF_THE_HOST = re.compile(
+    r"((LD_)?LIBRARY_|PKG_CONFIG_|PYTHON|MODULE|MAN|C)?PATH$|LD_PRELOAD$|HOME$|BASH_ENV$"
+)
 
 
 class Container:
@@ -100,56 +101,26 @@ class Container:
         keeping.remove(self._home)
 
     def _find(self, name: str, record: Callable[[str, Ran], None]) -> Image:
-        image = self.runtime.held_or_pullable(name) or self._pull(name, record)
-        pause = self._context.shell.interruption
-        return image._replace(
-            digest=image.digest or digest_of(native(image.handle), self.runtime.images, pause)
-        )
-
-    def _pull(self, name: str, record: Callable[[str, Ran], None]) -> Image:
-        shell, key = (
-            self._context.shell,
-            hashlib.sha256((self.runtime.name + name).encode("utf-8")).hexdigest()[:16],
-        )
-        failure = self._context.folder.path("work", "{}-{}.unpulled".format(self._context.runner, key))
-        if os.path.exists(failure):
-            raise Unmeasured(Reason.IMAGE_MISSING, read_text(failure) or "")
-        os.makedirs(self.runtime.images, exist_ok=True)
-        with open(os.path.join(self.runtime.images, key + ".lock"), "wb") as lock:
-            while not try_lock(lock):  # another job is pulling it
-                shell.wait(0.5, [shell.interruption])
-            if not self.runtime.held(name):
-                script = "\n".join(" ".join(map(shlex.quote, argv)) for argv in self.runtime.pull(name))
-                env, log = Environment(self._client_env, {}), self._log
-                command = Command("the pull", script, self._scope, self.runtime.images, env, log, log)
-                ran = shell.run(command, max(HOOK_LIMIT_S, self._step.timeout_s), [shell.interruption])
-                shell.processes.end(self._scope)
-                record(
-                    "pull", ran._replace(why=None) if ran.why and ran.why.code in COMMAND_FAILURES else ran
-                )
-        image = self.runtime.held(name)
-        if not image:
-            reason = "{} could not pull {}: {}; check the name, and this user's login to its registry".format(
-                self.runtime.name, name, last_lines(self._log, 2) or "it said nothing"
-            )
-            with open(failure, "wb") as file:  # the round's other cases need not find out again
-                file.write(reason.encode("utf-8", "replace"))
-            raise Unmeasured(Reason.IMAGE_MISSING, reason)
-        return image
+        context, runtime, limit_s = self._context, self.runtime, max(HOOK_LIMIT_S, self._step.timeout_s)
+        image = runtime.held_or_pullable(name)
+        image = image or pulled(context, runtime, name, self._scope, self._log, limit_s, record)
+        digest = image.digest or digest_of(native(image.handle), runtime.images, context.shell.interruption)
+        return image._replace(digest=digest)
 
     def _start(self, spec: ContainerSpec, env: Environment, folders: Sequence[str]) -> None:
         context, runtime, work = self._context, self.runtime, self._context.folder.path("work")
         every, lasting = context.hardware["gpus"] or [], self._lasting_folders()
         given = given_gpus(every, env.values)
         self.gpus = gpus.renumbered(every, given) if runtime.hides_other_gpus else every
-        mounts = [*(Mount(each, each) for each in (work, *folders, *lasting)), *self._further_mounts(spec)]
-        mounts = in_order(mounts)
+        writable = [Mount(each, each) for each in (work, *folders, *lasting)]
+        mounts = in_order([*writable, *self._further_mounts(spec)])
         argv = runtime.command(
             Launch(self._name, self.image, mounts, given, spec.args, shell_args(self._scope))
         )
         client_env = runtime.environment(self._client_env, given)
-        leftovers.note(context.folder, context.runner, self._name, runtime.removal(self._name), client_env)
         self._line = Line(context.host, argv, self._scope, work, client_env, self._log)
+        removal = runtime.removal(self._name)
+        leftovers.note(context.folder, context.runner, self._name, self._line.client, removal, client_env)
         inside = self._inside = Inside(self._line, self._scope, HOOK_LIMIT_S, context.shell.interruption)
         inside.image_env = self._image_env(self._line)
         self._give_files_back(inside, self._line, [work, *folders], lasting)
@@ -216,9 +187,7 @@ class Container:
             self.notes.append("{} has no bash, so its commands ran under sh".format(self.described["image"]))
         nvidia = [each for each in given if each["vendor"] == "nvidia"]
         if self._context.hardware["gpus"] is None or len(gpus.nvidia_ids(given)) < len(nvidia):
-            self.notes.append(
-                "the container was given no GPU that the driver could not name; see the hardware"
-            )
+            self.notes.append("the container may lack GPUs, since the driver did not list them all")
         mark = b"\0-s\0" + os.fsencode(shell_args(self._scope)[-1])
         if not any(mark in read_bytes(path) for path in glob.glob("/proc/[0-9]*/cmdline")):
             self.notes.append(

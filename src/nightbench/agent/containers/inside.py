@@ -67,7 +67,7 @@ class Line:
         self, host: Processes, argv: Sequence[str], scope: str, cwd: str, env: Mapping[str, str], log: str
     ) -> None:
         self._host, self._log = host, log
-        self._client, self._input, self._output = host.start_piped(argv, scope, cwd, env, log)
+        self.client, self._input, self._output = host.start_piped(argv, scope, cwd, env, log)
         self._unread, self._asked, self._answered = b"", 0, 0
         self._lines: List[str] = []
         self._lost: Optional[Unmeasured] = None
@@ -77,7 +77,7 @@ class Line:
 
     def require(self) -> None:
         self._hear()
-        code = self._host.exit_code(self._client)
+        code = self._host.exit_code(self.client)
         if code is not None and not self._lost:
             self._lost = exit_reason("the container", code, self._log, self._log).under(
                 Reason.CONTAINER_FAILED
@@ -109,12 +109,12 @@ class Line:
         """Whether the container ended by itself, and well."""
         os.close(self._input)
         until = time.monotonic() + (0 if self._lost else _PATIENCE_S if self._answered else 1)
-        while self._host.exit_code(self._client) is None and time.monotonic() < until:
+        while self._host.exit_code(self.client) is None and time.monotonic() < until:
             self.pause(TICK_S)
         if self._output >= 0:
             os.close(self._output)
         self._output, self._lost = -1, Unmeasured(Reason.CONTAINER_FAILED, "the container was closed")
-        return self._host.exit_code(self._client) == 0
+        return self._host.exit_code(self.client) == 0
 
     def _wait(self, until: float, watch: Optional[Watch], seconds: float) -> None:
         if watch:

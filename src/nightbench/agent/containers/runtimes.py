@@ -49,7 +49,7 @@ class Runtime:
     hides_other_gpus = False
 
     def __init__(self, env: Mapping[str, str], images: str) -> None:
-        self._env, self.images = env, images
+        self.env, self.images = dict(env), images
         self.version = self._version()
 
     @classmethod
@@ -92,7 +92,7 @@ class Runtime:
         return []
 
     def _ask(self, *argv: str) -> str:
-        is_good, said = ask(argv, self._env)
+        is_good, said = ask(argv, self.env)
         if not is_good:
             remedy = (
                 "start its daemon, add this user to the group docker, or set container.runtime to another"
@@ -168,7 +168,7 @@ class Docker(Runtime):
         return version
 
     def held(self, image: str) -> Optional[Image]:
-        is_there, said = ask([self.program, "image", "inspect", _plain(image)], self._env)
+        is_there, said = ask([self.program, "image", "inspect", _plain(image)], self.env)
         if not is_there:
             return None
         found = json.loads(said)[0]
@@ -199,7 +199,7 @@ class Docker(Runtime):
         return argv + ["--cpuset-cpus=" + ",".join(map(str, cpus))] * (len(cpus) < (os.cpu_count() or 0))
 
     def _gpus(self, given: Sequence[Gpu]) -> List[str]:
-        if gpus.device_paths(given) and "SLURM_JOB_ID" in self._env:
+        if gpus.device_paths(given) and "SLURM_JOB_ID" in self.env:
             reason = "docker cannot be held to a job's AMD or Intel GPUs; set container.runtime to apptainer"
             raise Unmeasured(Reason.NO_RUNTIME, reason)
         ids = gpus.nvidia_ids(given)
@@ -290,7 +290,7 @@ class Pyxis(_OfFiles):
 
     def _version(self) -> str:
         # A login node may have the plugin and not Enroot.
-        is_there, said = ask(["enroot", "version"], self._env)
+        is_there, said = ask(["enroot", "version"], self.env)
         return "with enroot " + said if is_there else ""
 
     def _convert(self, image: str, file: str) -> List[str]:
@@ -300,7 +300,7 @@ class Pyxis(_OfFiles):
 
     def command(self, launch: Launch) -> List[str]:
         argv = ["srun", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--mem=0", "--mpi=none"]
-        argv += ["--cpus-per-task=" + self._env.get("SLURM_CPUS_ON_NODE", "1"), "--cpu-bind=none"]
+        argv += ["--cpus-per-task=" + self.env.get("SLURM_CPUS_ON_NODE", "1"), "--cpu-bind=none"]
         argv += ["--export=ALL", "--input=all", "--job-name=" + launch.name]
         argv += ["--container-image=" + launch.image.handle, "--no-container-entrypoint"]
         argv += ["--no-container-mount-home"] * ("--container-mount-home" not in launch.args)

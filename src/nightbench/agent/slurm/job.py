@@ -51,8 +51,7 @@ def _outlive(agent: int, folder: RoundFolder, runner: str) -> int:
     status = os.waitpid(agent, 0)[1]
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if status:
-        end_strays("{}{}/".format(folder.scope, runner))
-        for note in leftovers.remove_all(folder, runner):
+        for note in leftovers.end_all(folder, runner):
             print(note)
     if os.WIFSIGNALED(status):
         print("the agent was killed by signal {}".format(os.WTERMSIG(status)))
