@@ -12,8 +12,8 @@ import subprocess
 from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from ..gpus.driver import Gpu
+from ..job_steps import own_step_environment
 from ..reasons import Reason
-from ..slurm.steps import own_step_environment
 from ..state import Unmeasured
 from ..text import encoded, native
 from . import gpus

@@ -13,11 +13,11 @@ import time
 from typing import List
 
 from .. import hardware, sampling
+from ..job_steps import own_step_environment
 from ..launch import agent_command
 from ..processes import end_strays
 from ..runner import node_name
 from ..state import RoundFolder, write_json
-from .steps import own_step_environment
 
 _ANSWER = b"nightbench-done\n"
 _SAMPLER_PATIENCE_S = 25.0

@@ -5,9 +5,9 @@ import math
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.plan import Json, Plan, Step
 from nightbench.agent.pod.live import TERMINATING
+from nightbench.agent.shell import HOOK_LIMIT_S
 from nightbench.backends.kubernetes.ledger import State
 from nightbench.suite.kubernetes import KubernetesTarget, PodPlacement
 from nightbench.suite.pod_template import all_containers, main_container

@@ -13,10 +13,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
-from nightbench.agent.case import HOOK_LIMIT_S
 from nightbench.agent.keeping import END_BYTES, MAX_FILE_BYTES
 from nightbench.agent.pod.live import TAIL_BYTES, presentable_tail
 from nightbench.agent.reasons import Reason
+from nightbench.agent.shell import HOOK_LIMIT_S
 from nightbench.backends.kubernetes.pod_exec import PodExec
 from nightbench.backends.kubernetes.runners import RunnerState
 from nightbench.backends.kubernetes.shell_report import fatal_output, write_report
