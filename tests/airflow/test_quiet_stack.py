@@ -37,6 +37,16 @@ seen["requests"] += [requested(), requested()]
 
 LocalExecutor(parallelism=1)._trim_logs()
 
+def drawn_in_a_fork():
+    source, sink = os.pipe()
+    if not os.fork():
+        os._exit(os.write(sink, sys.modules["numpy.random"].bytes(16)))
+    os.wait()
+    return os.read(source, 16).hex()
+
+preloading.for_tasks()
+seen["drawn"] = [drawn_in_a_fork(), drawn_in_a_fork()]
+
 seen["forks"] = [a_fork_has_the_modules()]
 preloading._stamp = lambda file: 0
 seen["forks"].append(a_fork_has_the_modules())
@@ -79,6 +89,10 @@ def test_a_changed_suite_has_our_dag_files_parsed_once(seen):
 
 def test_a_fork_keeps_the_imports_until_the_code_is_updated(seen):
     assert seen["forks"] == [True, False]
+
+
+def test_each_task_draws_random_numbers_of_its_own(seen):
+    assert len(set(seen["drawn"])) == 2
 
 
 def test_the_scheduler_rotates_the_logs_of_other_parts_too(seen, project):

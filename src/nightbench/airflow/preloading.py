@@ -61,6 +61,9 @@ def _preload(names: Iterable[str]) -> None:
             log.exception("Could not import %s", name)
     for model in _kinds_of(Section):
         model.model_rebuild()
+    # Python seeds its own generator anew in a fork. numpy does not, so every task would draw the same numbers.
+    if numpy_random := sys.modules.get("numpy.random"):
+        os.register_at_fork(after_in_child=numpy_random.seed)
     # A fork's collector would otherwise walk all these objects, and so copy their memory.
     gc.freeze()
     files = [file for name in _own_modules() if (file := getattr(sys.modules[name], "__file__", None))]
