@@ -28,6 +28,8 @@ _LOOK_S = 0.25
 _LOOK_WITH_TASKS_S = 0.04
 _TRIM_LOGS_S = 300
 _WAITING_FOR_A_TIME = ("up_for_retry", "up_for_reschedule")
+# Airflow's local executor leaves its own `running` empty.
+_WITH_A_WORKER = ("queued", "running")
 
 _IS_ACTIVE = DagRun.state.in_(["queued", "running"])
 # A row for each state of each active run's tasks.
@@ -56,9 +58,11 @@ class LocalExecutor(local_executor.LocalExecutor):
         assert settings.engine
         with settings.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             has_news = self._wait(connection)
-        is_timed = any(task_state in _WAITING_FOR_A_TIME for *_, task_state, _ in self._seen)
-        longest_s = 2 * _SHORTEST_WAIT_S if is_timed else _LONGEST_WAIT_S
+        longest_s = 2 * _SHORTEST_WAIT_S if self._saw_a_task(_WAITING_FOR_A_TIME) else _LONGEST_WAIT_S
         self._wait_s = _SHORTEST_WAIT_S if has_news else min(2 * self._wait_s, longest_s)
+
+    def _saw_a_task(self, states: tuple[str, ...]) -> bool:
+        return any(task_state in states for *_, task_state, _ in self._seen)
 
     def _trim_logs(self) -> None:
         """For every part of the embedded stack, since the scheduler is the one with a loop of ours."""
@@ -81,5 +85,5 @@ class LocalExecutor(local_executor.LocalExecutor):
                 return True
             if time.monotonic() > until:
                 return False
-            time.sleep(_LOOK_WITH_TASKS_S if self.running else _LOOK_S)
+            time.sleep(_LOOK_WITH_TASKS_S if self._saw_a_task(_WITH_A_WORKER) else _LOOK_S)
             self.sync()
