@@ -13,6 +13,7 @@ import pytest
 from nightbench import locations
 from nightbench.errors import NightbenchError
 from nightbench.stack import PARTS, AirflowApi, ApiError, Stack
+from nightbench.stack.foreground import supervise
 from nightbench.stack.processes import all_processes, process
 from tests.rigs.waiting import wait_until
 
@@ -51,6 +52,21 @@ def nightbench(stack, *arguments, start=subprocess.run):
     command = [sys.executable, "-m", "nightbench", *arguments]
     captured = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return start(command, cwd=stack.project, env=environment, **captured)
+
+
+def test_ctrl_c_while_the_supervisor_takes_over_leaves_nothing_running(unstarted, monkeypatch):
+    def interrupted(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    def prepare():
+        unstarted.sshd.daemon.start(["sleep", "60"], os.environ)
+        monkeypatch.setattr(unstarted.sshd, "stop", interrupted)
+
+    monkeypatch.setattr(unstarted, "prepare", prepare)
+    with pytest.raises(KeyboardInterrupt):
+        supervise(unstarted, ready=print)
+    assert not unstarted.status().running
 
 
 def test_looking_at_a_stack_that_never_ran_creates_nothing(unstarted):

@@ -45,11 +45,13 @@ def _hand_over(stack: Stack) -> None:
     with stack.turn():
         if stack.status().running:
             log.info("Stopping the parts that are running, to start them under the supervisor")
-        stack.stop_all()
-        try:
-            stack.prepare()  # Installing and migrating happen here, where an error reaches the user.
-        finally:
-            stack.stop_all()
         # Each part reads the file as it starts, so the supervisor must not hand on what it says today.
         given = dict(os.environ.items() - read_settings(stack.project).items())
-        stack.supervisor.supervise(PARTS, given | {"NIGHTBENCH_HOME": str(stack.home)}, stack.project)
+        try:
+            stack.stop_all()
+            stack.prepare()  # Installing and migrating happen here, where an error reaches the user.
+            stack.stop_all()
+            stack.supervisor.supervise(PARTS, given | {"NIGHTBENCH_HOME": str(stack.home)}, stack.project)
+        except BaseException:
+            stack.stop_all()  # A signal may have cut one of the stops above short.
+            raise
