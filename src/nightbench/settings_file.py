@@ -1,5 +1,6 @@
 """The project's nightbench.env: settings and connections that outlast a shell, and a reboot."""
 
+import os
 import re
 from pathlib import Path
 
@@ -7,6 +8,12 @@ from nightbench.errors import NightbenchError
 
 NAME = "nightbench.env"
 OLD_SETTINGS = f"{NAME} has changed since Airflow started; run `nightbench up` to apply it"
+
+
+def apply_settings(project: Path) -> None:
+    """To this process. A variable that it already has wins."""
+    for name, value in read_settings(project).items():
+        os.environ.setdefault(name, value)
 
 
 def read_settings(project: Path) -> dict[str, str]:

@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 
@@ -68,7 +69,7 @@ def test_a_component_that_started_with_other_settings_is_stopped(tmp_path):
     stack = Stack(tmp_path / "home", tmp_path)
     scheduler = stack._airflow.daemons["scheduler"]
     stack._stop_outdated()
-    scheduler.start(["sleep", "600"], os.environ)
+    scheduler.start(["sleep", "600"], os.environ, cwd=tmp_path)
     try:
         (tmp_path / "nightbench.env").write_text("# nothing yet\n")
         stack._stop_outdated()
@@ -76,16 +77,52 @@ def test_a_component_that_started_with_other_settings_is_stopped(tmp_path):
         assert not stack.has_old_settings()
         (tmp_path / "nightbench.env").write_text(TYPED)
         assert stack.has_old_settings()
+        (tmp_path / "elsewhere").mkdir()
+        (tmp_path / "elsewhere/nightbench.env").write_text("OTHER=1")
+        Stack(stack.home, tmp_path / "elsewhere")._stop_outdated()
+        assert scheduler.pid, "a command in another folder would start Airflow without the project's DAGs"
         stack._stop_outdated()
         assert (scheduler.pid, stack.has_old_settings()) == (None, False)
     finally:
         scheduler.stop(grace_s=0)
 
 
+@pytest.mark.parametrize("part", ["postgres", "sshd"])
+def test_airflow_starts_anew_when_a_supervised_server_has_to_move(tmp_path, monkeypatch, part):
+    stack = Stack(tmp_path / "home", tmp_path)
+    server = getattr(stack, part)
+    monkeypatch.setattr(server, "start", lambda in_place: None)  # It would replace this process.
+    scheduler = stack._airflow.daemons["scheduler"]
+    stack._stop_outdated()
+    scheduler.start(["sleep", "600"], os.environ, cwd=tmp_path)
+    try:
+        stack.become(part)
+        assert scheduler.pid
+        with socket.create_server((stack.sshd.host, server.port)):
+            stack.become(part)
+        assert not scheduler.pid
+    finally:
+        scheduler.stop(grace_s=0)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"), [("NIGHTBENCH_POSTGRES_BIN=/no/programs", "/no/programs"), ("typo", "nightbench.env:1")]
+)
+def test_a_supervised_part_reads_it_and_logs_what_is_wrong(tmp_path, line, said):
+    (tmp_path / "nightbench.env").write_text(line)
+    postgres = Stack(tmp_path / "home", tmp_path).postgres
+    postgres.folder.mkdir(parents=True)
+    environment = {"NIGHTBENCH_HOME": tmp_path / "home", "NIGHTBENCH_DAEMON_PROJECT": tmp_path}
+    subprocess.run([sys.executable, "-m", "nightbench.stack.part", "postgres"], env=environment, timeout=120)
+    assert said in postgres.daemon.log.read_text()
+
+
 def test_the_unit_has_the_shells_path_and_none_of_its_secrets(tmp_path, monkeypatch):
     project = tmp_path / "100% mine"
     project.mkdir()
-    (project / "nightbench.env").write_text("AIRFLOW_CONN_KEPT=ssh://kept\n")
+    (project / "nightbench.env").write_text(
+        'AIRFLOW_CONN_KEPT=ssh://kept\nAIRFLOW_CONN_RIG=ssh://old\nPATH=/a "b"/5%'
+    )
     shell = {
         "PATH": '/a "b"/5%',
         "AIRFLOW_CONN_RIG": "ssh://u:hunter2@rig",

@@ -6,7 +6,6 @@ import gc
 import importlib.util
 import io
 import logging
-import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -37,10 +36,9 @@ def _overview(
     ] = False,
 ) -> None:
     """Nightly GPU and HPC benchmarks: what got slower, whether that is real, and why."""
-    from nightbench.settings_file import read_settings
+    from nightbench.settings_file import apply_settings
 
-    for name, value in read_settings(Path.cwd()).items():
-        os.environ.setdefault(name, value)
+    apply_settings(Path.cwd())
 
 
 def command_modules() -> dict[str, str]:

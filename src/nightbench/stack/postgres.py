@@ -15,7 +15,7 @@ import psycopg2
 
 from nightbench.errors import NightbenchError
 from nightbench.stack.daemon import Daemon
-from nightbench.stack.processes import all_processes, own_children
+from nightbench.stack.processes import all_processes, own_children, works_in
 from nightbench.stack.state import LOOPBACK, KeptPort, kept_secret, write_private
 from nightbench.tools import postgres_bin
 from nightbench.tools.servers import conda_postgres_bin
@@ -78,6 +78,10 @@ class Postgres:
             f"{programs / 'postgres'}. Set NIGHTBENCH_POSTGRES_BIN to programs that it can reach."
         )
 
+    def claim_port(self) -> int:
+        """Before a start: the old port, or another if that is taken."""
+        return self._port.claim()
+
     def start(self, in_place: bool = False) -> None:
         if self.pid:
             return
@@ -87,7 +91,7 @@ class Postgres:
         self._clear_remains()
         settings = {
             "listen_addresses": LOOPBACK,
-            "port": self._port.claim(),
+            "port": self.claim_port(),
             "unix_socket_directories": "",
             "max_connections": 200,
             "timezone": "UTC",
@@ -146,7 +150,7 @@ class Postgres:
         """After a crash the lock file's pid may be a stranger's, and Postgres would refuse to start."""
         data = (self._cluster / "data").resolve()
         deadline = time.monotonic() + _WORKERS_END_S
-        while users := [p.pid for p in all_processes() if p.name == "postgres" and _works_in(p.pid, data)]:
+        while users := [p.pid for p in all_processes() if p.name == "postgres" and works_in(p.pid, data)]:
             if time.monotonic() > deadline:
                 raise NightbenchError(f"another Postgres (pid {min(users)}) is using {data}; stop it first")
             time.sleep(0.1)
@@ -199,13 +203,6 @@ def _public_folder(folder: Path) -> Path:
             step.mkdir()
             step.chmod(0o755)
     return folder
-
-
-def _works_in(pid: int, folder: Path) -> bool:
-    try:
-        return os.path.samefile(f"/proc/{pid}/cwd", folder)
-    except OSError:
-        return False
 
 
 def _environment() -> dict[str, str]:

@@ -65,5 +65,12 @@ def has_variable(pid: int, name: str, value: str) -> bool:
     return environment_of(pid).get(name) == value
 
 
+def works_in(pid: int, folder: Path) -> bool:
+    try:
+        return os.path.samefile(f"/proc/{pid}/cwd", folder)
+    except OSError:
+        return False
+
+
 def boot_id() -> str:
     return Path("/proc/sys/kernel/random/boot_id").read_text().strip()

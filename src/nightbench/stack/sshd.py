@@ -58,10 +58,14 @@ class Sshd:
         self._ensure_key(self._host_key)
         return " ".join(self._host_key.with_suffix(".pub").read_text().split()[:2])
 
+    def claim_port(self) -> int:
+        """Before a start: the old port, or another if that is taken."""
+        return self._port.claim()
+
     def start(self, in_place: bool = False) -> None:
         if self.pid:
             return
-        self._port.claim()
+        self.claim_port()
         self._ensure_key(self.key_file)
         write_private(self.known_hosts, f"[{self.host}]:{self.port} {self.host_key}\n")
         write_private(self.config_file, self._client_config())

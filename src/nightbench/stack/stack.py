@@ -24,6 +24,7 @@ from nightbench.stack.api import AirflowApi
 from nightbench.stack.connections import RESULTS_DATABASE, own_connections
 from nightbench.stack.daemon import Daemon
 from nightbench.stack.postgres import Postgres
+from nightbench.stack.processes import works_in
 from nightbench.stack.sshd import Sshd
 from nightbench.stack.state import LOOPBACK, write_private
 from nightbench.stack.supervisor import Supervisor
@@ -97,19 +98,23 @@ class Stack:
         self.await_supervised()
         return set()
 
+    def take_output(self, part: str) -> None:
+        """From now on, what this process prints goes to that part's log."""
+        self._daemons()[part].take_output()
+
     def become(self, part: str) -> None:
         """For supervisord's child: this process turns into that part."""
-        self._daemons()[part].take_output()
         while part in COMPONENTS and not self.postgres.is_ready():
             time.sleep(0.5)
         with self.turn():  # The lock ends with the exec.
-            if part == "postgres":
-                self.postgres.start(in_place=True)
-            elif part == "sshd":
-                self.sshd.start(in_place=True)
-            else:
+            if part in COMPONENTS:
                 self._settle_addresses()
                 self._airflow.launch(part, self.environment(), self.project, in_place=True)
+            else:
+                server = self.postgres if part == "postgres" else self.sshd
+                if server.port != server.claim_port():  # Airflow would go on trying the old one.
+                    self._stop_outdated()
+                server.start(in_place=True)
 
     def has_old_settings(self) -> bool:
         """Whether Airflow is running with another nightbench.env than the project has now."""
@@ -234,9 +239,16 @@ class Stack:
     def _given(self) -> list[str]:
         """Three ports, and a checksum of any settings."""
         given = [str(port) for port in (self.postgres.port, self.sshd.port, self._airflow.port.number)]
+        if self._serves_another_folder():
+            return given + self._started_with()[3:]
         if kept := read_settings(self.project):
             given.append(hashlib.sha256(json.dumps(kept, sort_keys=True).encode()).hexdigest())
         return given
+
+    def _serves_another_folder(self) -> bool:
+        """NIGHTBENCH_HOME reaches a stack from anywhere. A restart from there would cost it its project's DAGs."""
+        pids = [pid for daemon in self._airflow.daemons.values() if (pid := daemon.pid)]
+        return bool(pids) and not any(works_in(pid, self.project) for pid in pids)
 
     def _started_with(self) -> list[str]:
         record = self._folder / "ports"

@@ -33,6 +33,7 @@ WantedBy=default.target
 
 def user_unit(project: Path) -> str:
     kept = read_settings(project)
+    kept.pop("PATH", None)  # systemd's own would win over the file's.
     carried = [name for name in _CARRIED if os.environ.get(name) not in (None, kept.get(name))]
     return _UNIT.format(
         project=_plain(str(project)),
@@ -43,10 +44,8 @@ def user_unit(project: Path) -> str:
 
 def left_behind(project: Path) -> list[str]:
     """The settings and connections of this shell that the unit will not have."""
-    kept = {*read_settings(project), *_CARRIED}
-    return sorted(
-        name for name in os.environ if name.startswith(("AIRFLOW_", "NIGHTBENCH_")) and name not in kept
-    )
+    shells_own = dict(os.environ.items() - read_settings(project).items()).keys() - _CARRIED
+    return sorted(name for name in shells_own if name.startswith(("AIRFLOW_", "NIGHTBENCH_")))
 
 
 def _plain(text: str) -> str:
