@@ -71,8 +71,8 @@ class LocalExecutor(local_executor.LocalExecutor):
             if folder := os.environ.get(SERVER_FOLDER):
                 for file in Path(folder).parent.glob("*/*.log"):
                     logs.rotate(file)
-            parsers = Path(self.conf.get("logging", "dag_processor_child_process_log_directory"))
-            logs.remove_old_days(parsers, date.today())
+            parsers = self.conf.get_mandatory_value("logging", "dag_processor_child_process_log_directory")
+            logs.remove_old_days(Path(parsers), date.today())
         except OSError as error:
             self.log.warning("Could not rotate the logs: %s", error)
 

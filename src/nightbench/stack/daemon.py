@@ -78,7 +78,7 @@ class Daemon:
             self.take_output()
             _execute(command, environment, **options)
         with self.log.open("ab") as log:
-            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | options
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options}
             child = subprocess.Popen(command, env=environment, start_new_session=True, **options)
         try:
             self._write_record(child.pid, mark)
@@ -190,4 +190,4 @@ def _execute(
         os.setuid(user)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    os.execve(command[0], list(command), environment)
+    os.execve(command[0], tuple(command), environment)
