@@ -66,6 +66,7 @@ def agent_of(bench):
 def test_a_case_has_in_a_container_all_that_it_has_on_the_host(bench, monkeypatch):
     monkeypatch.setenv("THE_SECRET", SECRET)
     monkeypatch.setenv("OF_THE_HOST", "1")
+    monkeypatch.setenv("NIGHTBENCH_HOME", str(bench.folder / "home"))
     GitRepository(bench.folder / "code").commit("First", text="from git")
     (bench.folder / "input").write_text("shipped")
     kept, left = Sleeper(), Sleeper()
