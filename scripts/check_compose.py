@@ -306,6 +306,7 @@ def main() -> int:
     )
     folder = parser.parse_args().stand_ins
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.umask(0o022)  # The containers' user must read the copy.
     try:
         if not (NGINX and shutil.which("docker") and shutil.which("openssl")):
             raise Failed("this needs docker with Compose, nginx and openssl; install what is missing")
