@@ -117,6 +117,12 @@ class Project:
         command = ["docker", "compose", "--project-name", self.name, *arguments]
         return run(command, cwd=self.folder, env=self.environment)
 
+    def remove(self) -> None:
+        self.compose("down", "--volumes")
+        # `down --rmi` misses the images of the classic builder.
+        if images := run(["docker", "images", "--format={{.Repository}}", f"{self.name}-*"]).split():
+            run(["docker", "image", "rm", *images])
+
     def inside(self, service: str, *command: str) -> str:
         return self.compose("exec", "-T", service, *command).strip()
 
@@ -293,7 +299,7 @@ def check_in_copy(has_stand_ins: bool) -> None:
                 print(project.compose("logs", "--tail=15"), flush=True)
             raise
         finally:
-            project.compose("down", "--volumes", "--rmi=local")
+            project.remove()
 
 
 def main() -> int:
