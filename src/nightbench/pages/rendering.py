@@ -1,6 +1,7 @@
 """The pages' templates and static files. Whatever a template is given stays text."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
@@ -8,11 +9,13 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import jinja2
+from markupsafe import Markup, escape
 
 from nightbench.agent.reasons import Reason
 from nightbench.pages.visit import Page, Site
 from nightbench.presentation import palette, wording
 from nightbench.presentation.templates import environment_of
+from nightbench.presentation.wording import printable
 
 _STATIC = Path(__file__).with_name("static")
 _TONES = {
@@ -56,10 +59,16 @@ def _size(count: int) -> str:
 
 
 @cache
+def _with_code(text: str) -> Markup:
+    """A profile's sentence has its functions in backticks, for the terminal and for Markdown."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))
+
+
 def _environment() -> jinja2.Environment:
     environment = environment_of(__package__)
     environment.filters |= {
         "ago": ago,
+        "with_code": _with_code,
         "moment": moment,
         "size": _size,
         "segment": lambda text: quote(text, safe=""),
