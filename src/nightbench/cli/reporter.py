@@ -11,7 +11,7 @@ from nightbench.run.record import Run
 
 
 class Reporter:
-    """Enter it once the measuring is over: it loads matplotlib at once. No thread may be running."""
+    """Enter it once the measuring is over: it loads Allure and matplotlib at once. No thread may be running."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -49,12 +49,10 @@ class Reporter:
         self._ours.close()
         # The command has ended, or was interrupted too, and says why.
         with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt):
-            for name in ("build", "trend"):
-                importlib.import_module(f"nightbench.report.{name}")
-            self._its.send(self._report(self._its.recv()))
+            self._its.send(self._report())
 
-    def _report(self, outcome: Outcome) -> list[str] | Exception:
-        from nightbench.report.build import build_report
+    def _report(self) -> list[str] | Exception:
+        from nightbench.report.allure_process import Allure
         from nightbench.tools import ensure_allure
 
         problems = []
@@ -62,7 +60,12 @@ class Reporter:
             ensure_allure()
         except NightbenchError as error:
             problems.append(str(error))
-        try:
-            return [*problems, *build_report(self._run, outcome, None).problems]
-        except (NightbenchError, ConnectionError) as error:
-            return error
+        with Allure(len(self._run.suite.cases)) as allure:
+            from nightbench.report.build import build_with
+
+            importlib.import_module("nightbench.report.trend")
+            outcome = self._its.recv()
+            try:
+                return [*problems, *build_with(self._run, outcome, None, allure).problems]
+            except (NightbenchError, ConnectionError) as error:
+                return error

@@ -52,10 +52,11 @@ class Report:
 
 def build_report(run: Run, outcome: Outcome, connection: Connection | None) -> Report:
     with Allure(sum(outcome.counts().values())) as allure:
-        return _build(run, outcome, connection, allure)
+        return build_with(run, outcome, connection, allure)
 
 
-def _build(run: Run, outcome: Outcome, connection: Connection | None, allure: Allure) -> Report:
+def build_with(run: Run, outcome: Outcome, connection: Connection | None, allure: Allure) -> Report:
+    """For a caller that has started Allure ahead of the outcome."""
     folder, info = run.folder, run.info
     findings = read_findings(folder)
     history = read_history(connection, info, outcome.standing(), findings)

@@ -180,7 +180,8 @@ class Machine:
 
 @dataclass(frozen=True)
 class Outcome:
-    executions: tuple[Execution, ...] = ()
+    # Python 3.11's asyncio.run takes the repr of its result, which for 1,000 cases is a tenth of a second.
+    executions: tuple[Execution, ...] = field(default=(), repr=False)
     hardware: Mapping[str, Machine] = field(default_factory=dict)
 
     def standing(self) -> list[Execution]:

@@ -52,9 +52,8 @@ def command(
         interrupted = is_interrupted(partial(check_nodes, run, OUTSIDE_AIRFLOW))
 
     with Reporter(run) as reporter:
-        from nightbench.steps.aggregate import (
-            aggregate,
-        )  # late, so that measuring starts without waiting for numpy
+        # Late, so that measuring starts without waiting for numpy.
+        from nightbench.steps.aggregate import aggregate
 
         outcome = asyncio.run(aggregate(run, OUTSIDE_AIRFLOW, reporter.begin))
         for problem in reporter.problems():
