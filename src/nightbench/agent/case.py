@@ -293,7 +293,8 @@ class CaseRunner:
             if step.teardown and self._began_work:
                 self._hook("teardown", step.teardown, [self._hurry()])
         except Unmeasured as why:
-            self._outcome["notes"].append(why.reason)
+            is_lost = why.code == Reason.CONTAINER_FAILED
+            self._outcome["notes"].append("teardown did not finish: " * is_lost + why.reason)
         finally:
             if self._container:
                 self._container.close()

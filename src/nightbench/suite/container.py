@@ -11,7 +11,7 @@ from nightbench.suite.values import Many, Text, switch
 
 _OURS = "nightbench starts and ends the container itself"
 _REFUSED_ARGS = {
-    **dict.fromkeys(("-d", "--detach", "-t", "--tty", "-it", "-ti", "--restart", "--name"), _OURS),
+    **dict.fromkeys(("-d", "--detach", "-t", "--tty", "--restart", "--name"), _OURS),
     **dict.fromkeys(("--container-name", "--container-image"), _OURS),
     "--entrypoint": "the image's entrypoint is not run, so call it in command",
     "--pull": "to follow a tag, pull it in the suite's setup",
@@ -38,6 +38,8 @@ def _args(args: tuple[str, ...]) -> tuple[str, ...]:
             raise ValueError(f'"{each}" is not one option; write a list such as [--cap-add, IPC_LOCK]')
         if flag in _REFUSED_ARGS:
             raise ValueError(f"remove {flag}; {_REFUSED_ARGS[flag]}")
+        if re.fullmatch("-i*[dt][dit]*|--(rm|interactive)=.*", each):
+            raise ValueError(f"remove {each}; {_OURS}")
     return args
 
 

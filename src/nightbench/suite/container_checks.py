@@ -34,8 +34,9 @@ def check_containers(case: Case, settings: Settings) -> None:
 
 
 def _check_names(spec: ContainerSpec, case: Case, settings: Settings, values: Mapping[str, str]) -> None:
+    secrets = [*case.spec.secrets.items(), *settings.secrets.items()]
     for name in spec.names():
-        if name in case.spec.secrets or name in settings.secrets:
+        if any(name in (own, secret.env) for own, secret in secrets):
             raise ValueError(
                 f'container would put the secret "{name}" on a command line; '
                 "remove it, since secrets reach the container's environment anyway"

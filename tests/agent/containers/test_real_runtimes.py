@@ -26,6 +26,8 @@ SECRET = "hunter2 'hunter2'"
 ODD = "a 'b' \"$(c)\" \\ größe\nd"
 IS_INSIDE = "test -x /opt/bin/python3"
 BURN = "python3 -c 'import time\nwhile time.process_time() < 0.7: pass'"
+# A sample's worth of that may be lost at each end. Counted as foreign, next to nothing would be left.
+LEAST_OWN_CPU_S = 0.25
 
 
 @pytest.fixture(params=["docker", "apptainer"])
@@ -120,7 +122,7 @@ def test_a_case_has_in_a_container_all_that_it_has_on_the_host(bench, monkeypatc
     )
     assert list(bench.folder.glob("work*/cache/suite/.cache/model"))
     assert kept.processes() + left.processes() == []
-    assert own_cpu_s(cases["busy"]) > 0.45
+    assert own_cpu_s(cases["busy"]) > LEAST_OWN_CPU_S
 
     started, repeat = cases["busy"].phases
     assert (started.name, started.started_at + started.wall_s <= repeat.started_at) == ("container", True)
@@ -218,11 +220,13 @@ def test_what_root_does_in_a_container_stays_the_users_own(on_docker, monkeypatc
     assert log_of(on_docker, case, "repeat-1.files/out/r.csv") == "score,who\n0,***\n"
     [workdir] = on_docker.folder.glob("work*")
     assert {path.lstat().st_uid for path in workdir.rglob("*")} == {USER_ID}
-    assert own_cpu_s(case) > 0.45
+    assert own_cpu_s(case) > LEAST_OWN_CPU_S
 
 
 def test_what_keeps_a_container_from_running_is_named(on_docker, docker):
     docker("import", "-", "empty", input=bytes(10240))
+    theirs = on_docker.folder / "theirs"
+    theirs.mkdir()
     failing = {
         "unpulled": (f"{REGISTRY}/none:1", "image_missing", "check the name"),
         "no_file": ({"image": "/none.sif", "runtime": "apptainer"}, "no_runtime", "has no apptainer"),
@@ -231,21 +235,61 @@ def test_what_keeps_a_container_from_running_is_named(on_docker, docker):
         "bad_flag": ({"image": PYTHON, "args": "--nonsense"}, "container_failed", "--nonsense"),
         "no_shell": ("empty", "container_failed", "needs a shell at /bin/sh"),
         "stranger": ({"image": PYTHON, "args": "--user=1234"}, "container_failed", "remove --user"),
+        "option": ("${HELP}", "image_missing", '"--help" is not an image'),
+        "detached": ({"image": PYTHON, "args": ["--init", "${DETACH}"]}, "container_failed", "exit code 0"),
+        "given_back": (
+            {"image": PYTHON, "args": "--user=0", "mounts": f"{theirs}:${{NIGHTBENCH_CACHE}}/data"},
+            "container_failed",
+            "would become yours",
+        ),
     }
     benchmarks = {name: {"command": "true", "container": each[0]} for name, each in failing.items()}
     benchmarks["no_bash"] = {"pytest": {"path": "tests"}, "container": BUSYBOX}
-    benchmarks["ends"] = {"command": "kill -9 -1; sleep 600", "container": BUSYBOX}
+    benchmarks["ends"] = {"command": "kill -9 -1; sleep 600", "container": BUSYBOX, "teardown": "true"}
     failing |= {
         "no_bash": (None, "container_failed", "need bash"),
         "ends": (None, "container_failed", "SIGKILL"),
     }
-    cases = on_docker.run(benchmarks)
+    cases = on_docker.run(benchmarks, setup="export HELP=--help DETACH=-d")
     wrong = {
         name: (cases[name].reason_code, cases[name].reason)
         for name, (_, code, said) in failing.items()
         if cases[name].reason_code != code or said not in cases[name].reason
     }
     assert wrong == {}
+    assert (docker.containers(), theirs.stat().st_uid) == ([], 0)
+    assert cases["ends"].notes[0].startswith("teardown did not finish: the container")
+
+
+def test_a_cancel_waits_for_a_container_that_is_still_being_created(on_docker):
+    """The client is slow here, in place of a daemon that fills a large volume."""
+    (on_docker.folder / "docker").write_text(
+        '#!/bin/sh\n[ "$1" = run ] || exec /usr/bin/docker "$@"\n'
+        'echo began >> "$shared/run"; sleep 2.5; /usr/bin/docker "$@"; echo $? >> "$shared/run"\n'
+    )
+    (on_docker.folder / "docker").chmod(0o755)
+    run = on_docker.open(
+        {"b": {"command": str(Sleeper()), "container": BUSYBOX}},
+        setup=f"export PATH={on_docker.folder}:$PATH",
+    )
+    round_ = on_docker.submit(run)
+    wait_until(lambda: on_docker.lines("run"), 120)
+    asyncio.run(Watch(run, round_, on_docker.credentials).cancel())
+    assert on_docker.lines("run") == ["began", "0"]
+
+
+def test_packages_in_a_mount_are_recorded_for_each_case(on_docker):
+    for version in "12":
+        (on_docker.folder / version / f"torch-{version}.dist-info").mkdir(parents=True)
+    benchmark = {
+        "command": "true",
+        "container": {"image": PYTHON, "mounts": f"{on_docker.folder}/${{version}}:/packages"},
+        "env": {"PYTHONPATH": "/packages"},
+        "matrix": {"version": [1, 2]},
+    }
+    cases = on_docker.run({"b": benchmark}).values()
+    parts = read_parts(on_docker.last.folder)
+    assert [whole(map(parts.get, each.configuration))["python"]["torch"] for each in cases] == ["1", "2"]
 
 
 def test_docker_is_asked_for_the_cases_own_gpus(tmp_path, docker, monkeypatch):

@@ -62,8 +62,8 @@ class Recorder:
     def _in_container(
         self, step: Step, env: Environment, cwd: str, container: Container, after_hook: Optional[int]
     ) -> List[str]:
-        """The packages are those of the image, as the case left it."""
-        key, shell = (container.image.digest, after_hook), container.shell
+        """The packages are those of the image and its mounts, as the case left them."""
+        key, shell = (container.image.digest, container.spec, after_hook), container.shell
         script = packages.listing_script(step.command, env.values)
         runtime = {"settings": {"container runtime": container.described["runtime"]}}
 

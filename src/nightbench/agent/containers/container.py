@@ -40,6 +40,8 @@ class Container:
     shell: Shell
     env: Environment
     """The image's, with the suite's values."""
+    spec: ContainerSpec
+    """With its values filled in."""
     image: Image
     runtime: Runtime
     gpus: List[Gpu]
@@ -70,7 +72,7 @@ class Container:
         spec = self._spec.filled(env.values)
         if is_path(spec.image):
             spec = spec._replace(image=os.path.normpath(os.path.join(cwd, os.path.expanduser(spec.image))))
-        workdir = self._context.folder.workdir
+        self.spec, workdir = spec, self._context.folder.workdir
         self.runtime = runtime_for(spec, self._client_env, workdir, on_slurm=bool(self._step.placement))
         self.image = self._find(spec.image, record)
         self.described = {
@@ -94,7 +96,7 @@ class Container:
         if line:
             if self._inside:
                 self._inside.end(self._owner)
-            if line.close():
+            if line.close(has_daemon=bool(self.runtime.removal(self._name))):
                 leftovers.forget(self._context.folder, self._name)
             self._context.shell.processes.end(self._scope)
             self.notes += filter(None, [leftovers.remove(self._context.folder, self._name)])
@@ -164,6 +166,7 @@ class Container:
             )
 
         if "other" in line.ask("[ -O {} ] || echo other".format(shlex.quote(own[0]))):
+            _refuse_mounts_within(self.spec.existing_mounts(), [*own, *lasting])
             inside.after_each = chown(own)
             line.ask("trap {} EXIT".format(shlex.quote(chown([*own, *lasting]))))
 
@@ -193,3 +196,12 @@ class Container:
             self.notes.append(
                 "the agent cannot see the container's processes, so their CPU use counts as foreign"
             )
+
+
+def _refuse_mounts_within(mounts: Sequence[Mount], folders: Sequence[str]) -> None:
+    """chown would go on into them, and take other people's files."""
+    for source, target, read_only in mounts:
+        is_within = any((native(target) + "/").startswith(each + "/") for each in folders)
+        if is_within and source != target and not read_only:
+            reason = "the files of {} would become yours, as root's do at {}; mount it elsewhere, or add :ro"
+            raise Unmeasured(Reason.CONTAINER_FAILED, reason.format(source, target))

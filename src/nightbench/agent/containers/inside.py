@@ -105,16 +105,18 @@ class Line:
         self._host.pause(seconds, [self._output] if self._output >= 0 else [])
         self._hear()
 
-    def close(self) -> bool:
-        """Whether the container ended by itself, and well."""
+    def close(self, has_daemon: bool) -> bool:
+        """Whether the container ended well, and only now. A client may exit 0 and leave it running."""
         os.close(self._input)
-        until = time.monotonic() + (0 if self._lost else _PATIENCE_S if self._answered else 1)
+        # A daemon goes on creating a container when its client is killed, and cannot remove it meanwhile.
+        was_lost, patience_s = bool(self._lost), _PATIENCE_S if self._answered or has_daemon else 1
+        until = time.monotonic() + (0 if was_lost else patience_s)
         while self._host.exit_code(self.client) is None and time.monotonic() < until:
             self.pause(TICK_S)
         if self._output >= 0:
             os.close(self._output)
         self._output, self._lost = -1, Unmeasured(Reason.CONTAINER_FAILED, "the container was closed")
-        return self._host.exit_code(self.client) == 0
+        return not was_lost and self._host.exit_code(self.client) == 0
 
     def _wait(self, until: float, watch: Optional[Watch], seconds: float) -> None:
         if watch:

@@ -67,7 +67,10 @@ class Runtime:
         raise NotImplementedError
 
     def held_or_pullable(self, image: str) -> Optional[Image]:
-        """Raises for a path that does not exist."""
+        """Raises for a path that does not exist, and for a name that would be read as an option."""
+        if not is_path(image) and not re.match(r"\w", _plain(image)):
+            reason = '"{}" is not an image; correct the value that container takes'.format(image)
+            raise Unmeasured(Reason.IMAGE_MISSING, reason)
         held = self.held(image)
         if not held and is_path(image):
             reason = (
