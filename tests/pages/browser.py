@@ -51,5 +51,9 @@ def visit(page, address):
             page.goto(address)
             return
         except Error as error:
+            # An earlier try may arrive after all, and would cut short every later one in turn.
+            if f'another navigation to "{address}"' in error.message:
+                page.wait_for_url(lambda url: url == address)
+                return
             if not patience or not any(words in error.message for words in ("interrupted", "ERR_ABORTED")):
                 raise
