@@ -138,6 +138,9 @@ class Summary:
             for key in _SELDOM_SET:
                 if gpu[key] in (None, []):
                     del gpu[key]
+        for host in stored["hosts"]:
+            if host["stack_cpu_cores"] is None:
+                del host["stack_cpu_cores"]
         if not self.ports:
             del stored["ports"]
         return stored
