@@ -61,7 +61,7 @@ def _size(count: int) -> str:
 @cache
 def _with_code(text: str) -> Markup:
     """A profile's sentence has its functions in backticks, for the terminal and for Markdown."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _environment() -> jinja2.Environment:

@@ -68,7 +68,8 @@ def test_with_no_source_tonight_is_set_against_the_last_healthy_night(nights, ni
     nights.connection.commit()
     with Visitor(database_url, nights.bench.folder / "runs") as visitor:
         graph = f"/runs/{run.info.run_id}/flamegraph"
-        assert (NAMED in visitor.read(page), f'src="{graph}#' in visitor.page(page)) == (True, True)
+        shown = "on rig: <code>decode_block</code> +40 s of +40 s"
+        assert (shown in visitor.page(page), f'src="{graph}#' in visitor.page(page)) == (True, True)
         assert "sandbox allow-scripts" in visitor.get(graph).headers["content-security-policy"]
         assert visitor.get(graph, headers={"logs": "other"}).status_code == 403
         assert "needs the permission to read its DAG's task logs" in visitor.read(page, logs="other")
@@ -84,7 +85,7 @@ def test_with_no_source_tonight_is_set_against_the_last_healthy_night(nights, ni
             for each in (healthy, run)
             for name in (PROFILES_FOLDER, FLAME_GRAPH_FILE)
         )
-        assert NAMED in visitor.read(page)
+        assert shown in visitor.page(page)
         assert "The flame graph is no longer in its run's folder" in visitor.read(page)
 
 
