@@ -2,7 +2,11 @@
 
 import subprocess
 
+import pytest
+
 from tests.rigs.checks import pasted
+
+pytestmark = pytest.mark.slow
 
 
 def test_nothing_of_the_suite_is_run_and_the_table_counts_what_was_not_tried(

@@ -17,6 +17,8 @@ from nightbench.backends.transport import Exit
 from nightbench.suite.kubernetes import KubernetesTarget
 from tests.rigs.programs import missing
 
+pytestmark = pytest.mark.slow
+
 LIMIT, END = 100_000, 1000
 
 
@@ -130,14 +132,12 @@ def test_a_command_s_odd_files_beside_its_results_hide_no_others(image):
     assert (image.run(command)["status"], image.text("repeat-1.results.csv")) == ("measured", "7\n")
 
 
-@pytest.mark.slow
 @only_in_busybox
 def test_thousands_of_results_files_are_all_kept(image):
     report = image.run('for n in $(seq 2001); do echo "$n" > "rank-$n.csv"; done', result_files=["*.csv"])
     assert image.results(report) == {f"rank-{n}.csv": f"{n}\n" for n in range(1, 2002)}
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("small_limits")
 def test_a_log_is_trimmed_while_its_command_runs_and_no_number_is_read_from_it(image):
     trimmed = 'while [ -s "${NIGHTBENCH_RESULTS%.results.csv}.stdout.log" ]; do sleep 0.1; done'
