@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_INTERRUPTED = 130
-
 
 def command(
     foreground: Annotated[
@@ -47,6 +45,7 @@ def _print_login(stack: "Stack", password: str) -> None:
 
 
 def _supervise(stack: "Stack") -> None:
+    from nightbench.cli.summary import INTERRUPTED
     from nightbench.stack.foreground import supervise
 
     stopping = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -54,7 +53,7 @@ def _supervise(stack: "Stack") -> None:
     def stop(number: int, _: object) -> None:
         for each in stopping:
             signal.signal(each, lambda *_: None)  # Stopping takes a few seconds, and must be whole.
-        raise SystemExit(_INTERRUPTED if number == signal.SIGINT else 0)
+        raise SystemExit(INTERRUPTED if number == signal.SIGINT else 0)
 
     def ready() -> None:
         # A service's output goes to a journal, which others may read.
